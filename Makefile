@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO := .scratch/demo
+DEMO_ENV := AFTERWORD_HOME=$(DEMO)
+
+.PHONY: run test lint clis
+
+run: .venv/installed
+	@rm -rf $(DEMO)
+	@$(DEMO_ENV) $(BIN)/afterword run examples/sessions --agent builtin --project examples
+	@echo
+	@cat "$$($(DEMO_ENV) $(BIN)/afterword path --project examples)/MEMORY.md"
+
+test: .venv/installed-test clis
+	$(BIN)/python tests/support/loopback_only.py $(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict orchestrator
+
+clis:
+	@if command -v npm >/dev/null; then $(MAKE) --no-print-directory .tools/installed; \
+	else echo "NOTICE: Node.js is not installed, so the tests of the real CLIs will be skipped."; fi
+
+.tools/installed: tests/clis/package.json
+	mkdir -p .tools
+	cp $< .tools/package.json
+	cd .tools && npm install --no-audit --no-fund --no-package-lock --loglevel=error
+	touch $@
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/installed-%: .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,61 @@
+# Claude Code. docs/agents.md explains the keys and the {placeholders}.
+executable: claude
+login: Run `claude auth login`.
+
+transcripts:
+  home_env: CLAUDE_CONFIG_DIR
+  home: ~/.claude
+  globs: [projects/*/*.jsonl]
+
+extract:
+  model: haiku
+  argv: ["{executable}", -p, --output-format, json, --model, "{model}",
+         --tools, "", --strict-mcp-config, --no-session-persistence, --settings, "{settings_file}"]
+  optional:
+    - [--safe-mode]  # Without it, the settings file and the variables below do the same.
+    - [--disable-slash-commands]
+    - [--system-prompt-file, "{system_file}"]
+    - [--json-schema, "{schema}"]
+    - [--max-turns, "4"]
+  env:
+    CLAUDE_CODE_DISABLE_ATTACHMENTS: "1"  # Or an @path in a transcript sends that file.
+    CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1"
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1"
+    CLAUDE_CODE_MAX_RETRIES: "2"
+    DISABLE_AUTOUPDATER: "1"
+    DISABLE_PROMPT_CACHING: "1"  # Writing to the cache costs extra, and this prompt is sent once.
+  # The session that started us. CLAUDE_CONFIG_DIR and the provider switches must stay.
+  unset_env: &session
+    [CLAUDECODE, AI_AGENT, CLAUDE_PID, CLAUDE_PROJECT_DIR, CLAUDE_ENV_FILE, CLAUDE_EFFORT,
+     CLAUDE_CODE_ENTRYPOINT, CLAUDE_CODE_SESSION_ID, CLAUDE_CODE_SESSION_ATTENDED,
+     CLAUDE_CODE_CHILD_SESSION, CLAUDE_CODE_CHILD_NOTES_DIR, CLAUDE_CODE_MESSAGING_SOCKET,
+     CLAUDE_CODE_MESSAGING_TOKEN, CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS,
+     CLAUDE_CODE_PERSONS_COREDUMP_FILTER, CLAUDE_CODE_SSE_PORT]
+
+consolidate:
+  model: sonnet
+  # --restricted drops the user's own allow rules, which would let writes leave the folder.
+  argv: ["{executable}", -p, --output-format, json, --model, "{model}",
+         --restricted, --tools, "Read,Write,Edit,Glob,Grep", --permission-mode, dontAsk,
+         --allowedTools, "Edit(/MEMORY.md),Edit(/memory_summary.md),Edit(/retired.md),Edit(/topics/**),Edit(/skills/**)",
+         --strict-mcp-config, --no-session-persistence, --settings, "{settings_file}"]
+  optional:
+    - [--safe-mode]
+    - [--disable-slash-commands]
+    - [--system-prompt-file, "{system_file}"]
+    - [--effort, low]
+    - [--max-turns, "40"]
+    - [--max-budget-usd, "2"]
+  env:
+    CLAUDE_CODE_DISABLE_ATTACHMENTS: "1"
+    CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1"
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1"
+    CLAUDE_CODE_MAX_RETRIES: "2"
+    DISABLE_AUTOUPDATER: "1"
+  unset_env: *session
+
+errors:
+  auth: [no_credential, "status 401", Not logged in, Invalid API key, OAuth token has expired]
+  quota: [usage_limit_reached, "status 429", Credit balance is too low]
+  context_overflow: [prompt_too_long, blocking_limit]
+  unknown_option: ["unknown option '([^']+)'", "option '(--[\\w-]+)[^']*' argument .* is invalid"]

@@ -1,0 +1,49 @@
+"""Building a command line, and giving up the parts that a version of a CLI refuses."""
+
+import re
+
+from orchestrator.agents.driver import Launch
+from orchestrator.errors import JobError
+
+_PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
+
+
+def fill(text: str, placeholders: dict[str, str]) -> str:
+    return _PLACEHOLDER.sub(lambda match: placeholders.get(match[1], match[0]), text)
+
+
+def _names(group: list[str], option: str) -> bool:
+    wanted = option.lstrip("-")
+    names = (argument.lstrip("-").partition("=")[0] for argument in group)
+    return any(wanted == name or wanted in name.split(".") or name.startswith(wanted + ".") for name in names)
+
+
+def _accepted(groups: list[list[str]], refused: set[str]) -> list[list[str]]:
+    return [group for group in groups if not any(_names(group, option) for option in refused)]
+
+
+def build(launch: Launch, refused: set[str]) -> list[str]:
+    """The argv without the optional parts in `refused`. Anything else that was refused is an error."""
+    argv = launch.command.argv[1:]
+    if launch.command.model is None and "{model}" in argv:  # Leave the choice to the CLI.
+        at = argv.index("{model}")
+        argv = argv[: max(0, at - 1)] + argv[at + 1 :]
+    for alternatives in [[argv], *launch.required]:
+        if not _accepted(alternatives, refused):
+            option = next(option for option in sorted(refused) if _names(alternatives[-1], option))
+            raise JobError(
+                "agent_failed",
+                f"This version of {launch.executable} does not know {option}, which keeps the agent "
+                "confined, so it was not run without. Upgrade it, or choose another agent.",
+            )
+    configured = [argv, *_accepted(launch.command.optional, refused)]
+    added = [*(_accepted(each, refused)[0] for each in launch.required), *_accepted(launch.optional, refused)]
+    filled = [fill(argument, launch.placeholders) for group in configured for argument in group]
+    return [launch.executable, *filled, *(argument for group in added for argument in group)]
+
+
+def refused_option(launch: Launch, argv: list[str], stderr: str) -> str | None:
+    for pattern in launch.agent.errors.unknown_option:
+        if (match := re.search(pattern, stderr)) and _names(argv[1:], option := match[match.re.groups and 1]):
+            return option
+    return None

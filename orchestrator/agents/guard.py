@@ -1,0 +1,113 @@
+"""The process between the worker and an agent: it outlives the worker just long enough to end the agent.
+
+It reads its orders as one line of JSON on stdin and prints the outcome. The worker keeps stdin
+open, so end of file means that the worker called the launch off or died, however it died.
+"""
+
+import ctypes
+import json
+import os
+import select
+import signal
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+import sh
+
+from orchestrator.agents import leftovers, processes
+
+MAX_OUTPUT_BYTES = 20_000_000
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def _adopt_orphans() -> bool:
+    return sys.platform == "linux" and not ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def _in_session(session: int) -> list[psutil.Process]:
+    found = []
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.Error):
+            if os.getsid(pid) == session:
+                found.append(psutil.Process(pid))
+    return found
+
+
+def _watch(agent: psutil.Process, timeout: float, outputs: list[int], signals: list[int]) -> str:
+    deadline = time.monotonic() + timeout
+    while processes.is_alive(agent):
+        if select.select([sys.stdin], [], [], 0.03)[0] or signals:
+            return "stopped"
+        if time.monotonic() > deadline:
+            return "timeout"
+        if sum(os.fstat(output).st_size for output in outputs) > MAX_OUTPUT_BYTES:
+            return "flooded"
+    return "exited"
+
+
+def _run(orders: dict[str, Any], signals: list[int]) -> dict[str, object]:
+    scratch = Path(orders["scratch"])
+    adopts = _adopt_orphans()
+    session = 0
+
+    def tree() -> list[psutil.Process]:
+        found = psutil.Process().children(recursive=True)
+        if adopts or not session:
+            return found
+        return found + processes.marked(os.environ[processes.MARKER]) + _in_session(session)
+
+    with (
+        (scratch / "stdin").open("rb") as in_,
+        (scratch / "stdout").open("wb") as out,
+        (scratch / "stderr").open("wb") as err,
+    ):
+        try:
+            agent: Any = sh.Command(orders["argv"][0])(
+                *orders["argv"][1:],
+                _in=in_,
+                _out=out,
+                _err=err,
+                _cwd=orders["cwd"],
+                _env=orders["env"],
+                _tty_out=False,
+                _bg=True,
+                _bg_exc=False,
+                _new_session=True,
+            )
+            session = agent.pid
+            try:
+                end = _watch(
+                    psutil.Process(agent.pid), orders["timeout"], [out.fileno(), err.fileno()], signals
+                )
+            except psutil.NoSuchProcess:
+                end = "exited"
+        except (sh.ForkException, sh.CommandNotFound, OSError) as error:
+            err.write(f"could not be started: {str(error).strip().splitlines()[-1].strip()}".encode())
+            return {"end": "exited", "code": 127}
+        finally:
+            processes.end_all(tree)
+    return {"end": end, "code": agent.process.wait()}
+
+
+def main() -> None:
+    os.umask(0o077)
+    signals: list[int] = []
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda received, _: signals.append(received))
+    line = sys.stdin.readline()
+    if not line.endswith("\n"):
+        return
+    orders = json.loads(line)
+    outcome = _run(orders, signals)
+    with suppress(BrokenPipeError):
+        os.write(1, json.dumps(outcome).encode())
+    if os.getppid() != orders["worker"]:
+        leftovers.clean_up(Path(orders["scratch"]))
+
+
+if __name__ == "__main__":
+    main()

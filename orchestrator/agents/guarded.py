@@ -1,0 +1,77 @@
+"""Running one command under the guard, from the worker's side."""
+
+import json
+import os
+import select
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.agents import processes
+from orchestrator.agents.lease import Lease
+from orchestrator.errors import JobError
+
+MAX_REPLY_BYTES = 2_000_000
+
+
+@dataclass(frozen=True)
+class Finished:
+    end: str  # exited, timeout, flooded or stopped
+    code: int
+    stdout: str
+    stderr: str
+
+
+def run_guarded(
+    argv: list[str],
+    *,
+    stdin: str,
+    cwd: Path,
+    env: dict[str, str],
+    timeout: float,
+    scratch: Path,
+    lease: Lease,
+) -> Finished:
+    """Run to the end, renewing the lease. However this returns, no process of the command is left."""
+    (scratch / "stdin").write_text(stdin, encoding="utf-8")
+    marker = {processes.MARKER: lease.token}
+    orders = {"argv": argv, "cwd": str(cwd), "env": env | marker, "timeout": timeout}
+    orders |= {"scratch": str(scratch), "worker": os.getpid()}
+    # -P, or a package named like ours in the current directory would run in its place.
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "orchestrator.agents.guard"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | marker,
+        start_new_session=True,
+    ) as guard:
+        assert guard.stdin and guard.stdout
+        report = b""
+        try:
+            with suppress(BrokenPipeError):
+                guard.stdin.write(json.dumps(orders).encode() + b"\n")
+                guard.stdin.flush()
+            while not select.select([guard.stdout], [], [], 0.05)[0]:
+                lease.beat()
+            report = guard.stdout.read()
+        finally:
+            with suppress(BrokenPipeError):
+                guard.stdin.close()
+            if guard.wait() != 0:
+                processes.end_all(lambda: processes.marked(lease.token))
+    lease.confirm()
+    if not report:
+        raise JobError(
+            "agent_failed", f"The guard of {Path(argv[0]).name} was killed (status {guard.returncode})."
+        )
+    outcome = json.loads(report)
+    return Finished(outcome["end"], outcome["code"], _tail(scratch / "stdout"), _tail(scratch / "stderr"))
+
+
+def _tail(path: Path) -> str:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - MAX_REPLY_BYTES))
+        return file.read(MAX_REPLY_BYTES).decode("utf-8-sig", "replace")

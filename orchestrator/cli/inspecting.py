@@ -1,0 +1,154 @@
+"""The commands that report: status, log, read, context, path and config."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from orchestrator.cli.options import JsonOption, ProjectOption, directory, load_config, open_memory
+from orchestrator.cli.output import local_time, say, say_json, warn
+from orchestrator.errors import UsageError
+from orchestrator.home import Home
+from orchestrator.project import Project
+from orchestrator.text import count
+
+commands = typer.Typer()
+
+
+@commands.command()
+def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
+    """Show the state of memory, unfinished jobs and spending."""
+    from orchestrator import report
+
+    budget = load_config().general.budget
+    with open_memory(project) as memory:
+        state = report.describe(
+            memory.db, memory.home, [memory.project], report.standing(memory.db, memory.project)
+        )
+    if as_json:
+        say_json(state | {"budget": budget.model_dump()})
+        return
+    spent = state["spent"]
+    say(f"Project   {memory.project.root}")
+    say(f"Memory    {memory.root}{'' if state['memory_md_exists'] else ' (no MEMORY.md yet)'}")
+    say(f"Status    {state['status']}" + (f" ({state['reason']})" if state["reason"] else ""))
+    say(f"Last run  {local_time(state['last_run']) if state['last_run'] else 'never'}")
+    say(
+        f"Facts     {state['live_facts']} in memory, {state['pending_facts']} pending, "
+        f"{state['untrusted_facts']} untrusted, from {count(state['input_count'], 'session')}"
+    )
+    say(
+        f"Spent     {spent['runs']} of {budget.runs_per_day} launches and {spent['tokens']:,} of "
+        f"{budget.tokens_per_day:,} tokens in the last 24 hours"
+    )
+    for job in state["jobs"]:
+        say(_job_lines(job))
+
+
+def _job_lines(job: dict[str, Any]) -> str:
+    name = " ".join(filter(None, [job["stage"], job["thread_id"]]))
+    if job["status"] == "running":
+        return f"\n{name}: running"
+    when = f"from {local_time(job['next_attempt'])}" if job["next_attempt"] else "with the next run"
+    if job["status"] == "error" and not job["next_attempt"]:
+        when = "on new input, or with `afterword run`"
+    return f"\n{name}: {job['status']} ({job['reason']}); next attempt {when}\n  {job['message']}"
+
+
+@commands.command()
+def log(
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many events.")] = 50,
+    all_projects: Annotated[bool, typer.Option("--all", help="Every project, not only this one.")] = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show past runs, with what was rejected and mended. It holds no transcript text."""
+    from orchestrator.store import events
+
+    with open_memory(project) as memory:
+        found = events.latest(memory.db, None if all_projects else memory.project.id, limit)
+    if as_json:
+        say_json(found)
+        return
+    for event in found:
+        when, what, where = local_time(event.pop("time")), event.pop("event"), event.pop("project")
+        details = "  ".join(f"{name}={_flat(value)}" for name, value in event.items())
+        say(f"{when}  {what:<9}  {f'{where}  ' if all_projects and where else ''}{details}")
+    if not found:
+        say("Nothing has happened yet.")
+
+
+def _flat(value: object) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {_flat(part)}" for name, part in value.items()).join("()")
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+@commands.command()
+def read(
+    path: Annotated[Path, typer.Argument(help="A transcript of Claude Code, Codex or Gemini CLI.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Show a transcript as a model would see it. Nothing is sent or stored."""
+    from orchestrator.transcripts.condense import condense, shown
+    from orchestrator.transcripts.reader import open_transcript
+
+    if not path.is_file():
+        raise UsageError(f"{path} is not a file. Name one transcript.")
+    transcript = open_transcript(path.resolve())
+    header, turns = transcript.header, condense(transcript.turns())
+    if as_json:
+        about = {"tool": header.tool or None, "thread_id": header.thread_id, "cwd": header.cwd}
+        say_json(about | {"turns": [shown(turn) for turn in turns], "skipped": transcript.damage.counts})
+    elif header.kind == "empty":
+        warn(f"{path} is empty.")
+    else:
+        say(f"{header.tool} session {header.thread_id}" + (f" in {header.cwd}" if header.cwd else ""))
+        for turn in turns:
+            label = "failed" if turn.failed else turn.role
+            say("\n" * (turn.role == "user") + f"{label:>9}  " + turn.text.replace("\n", "\n" + " " * 11))
+        if transcript.damage.counts:
+            warn(f"{path}: {transcript.damage}.")
+
+
+@commands.command()
+def context(project: ProjectOption = None, as_json: JsonOption = False) -> None:
+    """Print the text that a session starts with; nothing if there is no memory."""
+    from orchestrator.memory.context import build
+
+    config = load_config()
+    with open_memory(project) as memory:
+        recall = config.for_project(memory.project).recall
+        text = build(memory, recall.max_bytes) if recall.enabled else ""
+    if as_json:
+        say_json({"context": text})
+    else:
+        say(text, end="")
+
+
+@commands.command()
+def path(project: ProjectOption = None, as_json: JsonOption = False) -> None:
+    """Print the folder that holds the project's memory."""
+    found = Project.containing(directory(project))
+    root = str(Home.locate().memory_root(found.id))
+    if as_json:
+        say_json({"root": found.root, "memory_root": root})
+    else:
+        say(root)
+
+
+@commands.command()
+def config(project: ProjectOption = None, as_json: JsonOption = False) -> None:
+    """Print the settings in force for the project, and where to change them."""
+    import yaml
+
+    loaded = load_config()
+    settings = loaded.for_project(Project.containing(directory(project))).for_display()
+    if as_json:
+        say_json(settings)
+        return
+    say(f"# Your changes go in {loaded.file}{'' if loaded.file.exists() else ' (not there yet)'}")
+    say(
+        yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100),
+        end="",
+    )

@@ -1,0 +1,74 @@
+"""The `afterword` command, and the one place where errors become messages.
+
+Commands import what they need when they run, so that `--help` does not pay for the pipeline.
+"""
+
+import os
+import sqlite3
+import sys
+import traceback
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from orchestrator.cli import inspecting, pipeline
+from orchestrator.cli.options import ProjectOption, given
+from orchestrator.cli.output import say, warn
+from orchestrator.errors import AfterwordError, Cancelled
+from orchestrator.files import write_atomically
+from orchestrator.home import Home
+
+app = typer.Typer(
+    help="One memory for Claude Code, Codex and Gemini CLI.\n\n"
+    "Start with `afterword run --dry-run` in a project, to see what would be read and what it would cost.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 100},
+)
+for commands in (pipeline.commands, inspecting.commands):
+    app.add_typer(commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"afterword {version('afterword')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    project: ProjectOption = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    given.project = project
+
+
+def main() -> None:
+    os.umask(0o077)
+    try:
+        app(prog_name="afterword")
+    except AfterwordError as error:
+        warn(f"afterword: {error}")
+        sys.exit(error.exit_code)
+    except Cancelled:
+        warn("afterword: stopped. What was finished is saved; run it again for the rest.")
+        sys.exit(130)
+    except sqlite3.DatabaseError as error:
+        warn(f"afterword: the database {Home.locate().database} failed: {error}.")
+        sys.exit(1)
+    except OSError as error:
+        warn(f"afterword: {error}.")
+        sys.exit(1)
+    except Exception as error:
+        report = Home.locate().data / "crash.log"
+        with suppress(OSError):  # Only the frames: the message may hold a transcript's words.
+            write_atomically(report, "".join(traceback.format_tb(error.__traceback__)))
+        warn(f"afterword: internal error: {error!r}. Please report it with {report}.")
+        sys.exit(1)

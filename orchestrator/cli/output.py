@@ -1,0 +1,49 @@
+"""Printing. All text passes `clean`, so nothing from a transcript can steer the terminal."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TextIO
+
+from orchestrator.text import clean
+
+
+def _write(stream: TextIO, text: str) -> None:
+    encoding = stream.encoding or "utf-8"
+    stream.write(clean(text).encode(encoding, "backslashreplace").decode(encoding))
+    stream.flush()
+
+
+def say(text: str = "", end: str = "\n") -> None:
+    _write(sys.stdout, text + end)
+
+
+def warn(text: str) -> None:
+    _write(sys.stderr, text + "\n")
+
+
+def say_json(value: object) -> None:
+    text = json.dumps(value, indent=2, ensure_ascii=False)
+    is_safe = clean(text) == text and (sys.stdout.encoding or "").lower() == "utf-8"
+    say(text if is_safe else json.dumps(value, indent=2))
+
+
+def local_time(iso: str) -> str:
+    return datetime.fromisoformat(iso).astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A line on stderr for each step; in a terminal, with a clock below that shows it is alive."""
+    if not sys.stderr.isatty():
+        yield warn
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    with Progress(SpinnerColumn(), TimeElapsedColumn(), console=console, transient=True) as display:
+        display.add_task("")
+        yield lambda message: console.print(clean(message))

@@ -1,0 +1,182 @@
+"""The commands that do work: run, extract, consolidate and import."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from orchestrator.cli.options import JsonOption, ProjectOption, directory, given, load_config, open_memory
+from orchestrator.cli.output import progress, say, say_json, warn
+from orchestrator.errors import UsageError
+from orchestrator.home import Home
+from orchestrator.text import count
+
+if TYPE_CHECKING:
+    from orchestrator.worker import Request, Result
+
+commands = typer.Typer()
+
+Paths = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[PATH]...",
+        help="Transcripts, or folders of them. Without any, the project's sessions of the last 30 days.",
+        show_default=False,
+    ),
+]
+AgentOption = Annotated[
+    str | None,
+    typer.Option(
+        "--agent", metavar="NAME", help="claude, codex, gemini, builtin, auto or your own; a,b fails over."
+    ),
+]
+AllOption = Annotated[bool, typer.Option("--all", help="Every project, not only this one.")]
+DryRunOption = Annotated[
+    bool, typer.Option("--dry-run", help="Only show what would be sent, and how many tokens.")
+]
+RedoOption = Annotated[bool, typer.Option("--redo", help="Read again what was read before.")]
+
+_SKIPPED = {
+    "empty": "empty",
+    "subagent": "run by a subagent",
+    "headless": "headless (name the file, or set capture.headless)",
+    "own_session": "run by Afterword itself",
+    "capture_disabled": "switched off by capture.enabled or capture.exclude",
+    "left_for_next_run": "past capture.max_sessions_per_run (run again to read on)",
+}
+
+
+@commands.command()
+def run(
+    paths: Paths = None,
+    agent: AgentOption = None,
+    all_projects: AllOption = False,
+    dry_run: DryRunOption = False,
+    redo: RedoOption = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Read new sessions and fold their facts into MEMORY.md.
+
+    Each session goes, condensed and with secrets removed, to the tool that recorded it, on your own
+    login and within the daily budget. Exits 1 if a job failed or has to wait.
+    """
+    _work(_request(paths, project, all_projects, redo=redo), agent, dry_run, as_json)
+
+
+@commands.command()
+def extract(
+    paths: Paths = None,
+    agent: AgentOption = None,
+    all_projects: AllOption = False,
+    dry_run: DryRunOption = False,
+    redo: RedoOption = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Stage 1 only: take facts, with their evidence, from new sessions."""
+    _work(_request(paths, project, all_projects, redo=redo, consolidate=False), agent, dry_run, as_json)
+
+
+@commands.command()
+def consolidate(
+    agent: AgentOption = None,
+    all_projects: AllOption = False,
+    dry_run: DryRunOption = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Stage 2 only: fold the pending facts into MEMORY.md. With none, nothing is launched."""
+    _work(_request(None, project, all_projects, extract=False), agent, dry_run, as_json)
+
+
+@commands.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(help="JSON Lines with thread_id, rollout_summary and raw_memory.")],
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Take in stage-1 outputs made elsewhere. `consolidate` then files their facts."""
+    from orchestrator.extraction.importing import import_file
+
+    load_config()
+    with open_memory(project) as memory:
+        result = import_file(memory, file)
+    if as_json:
+        say_json({"sessions": result.sessions, "new_facts": result.new_facts, "skipped": result.problems})
+        return
+    for problem in result.problems:
+        warn(f"Skipped {file}, {problem}")
+    advice = " Run `afterword consolidate` to file them." if result.new_facts else ""
+    say(f"Imported {count(result.sessions, 'session')} with {count(result.new_facts, 'new fact')}.{advice}")
+
+
+def _request(paths: list[Path] | None, project: Path | None, all_projects: bool, **steps: bool) -> "Request":
+    from orchestrator.worker import Request
+
+    is_forced = bool(project or given.project)
+    if all_projects and (paths or is_forced):
+        raise UsageError("--all cannot go with paths or --project. Leave one of them out.")
+    return Request(directory(project), is_forced, paths or [], all_projects, **steps)
+
+
+def _work(request: "Request", agent: str | None, dry_run: bool, as_json: bool) -> None:
+    from orchestrator import report, worker
+    from orchestrator.outcome import gravest
+    from orchestrator.runtime import Runtime, on_signals
+    from orchestrator.store.database import Database
+
+    home, config = Home.locate(), load_config(agent)
+    with closing(Database(home.database)) as db:
+        with progress() as show:
+            runtime = Runtime(home, config, show)
+            with on_signals(runtime.cancelled.set):
+                result = (worker.plan if dry_run else worker.run)(runtime, db, request)
+        state = report.describe(db, home, result.projects, gravest(result.outcomes))
+    problems = list(dict.fromkeys(outcome.message for outcome in result.outcomes if outcome.message))
+    if as_json:
+        extras = {"skipped": result.skipped, "notes": runtime.notes, "problems": problems}
+        say_json(state | extras | ({"plan": result.plan} if dry_run else {}))
+    else:
+        skips = [
+            f"Skipped {count(number, 'session')}: {_SKIPPED[why]}." for why, number in result.skipped.items()
+        ]
+        for line in (*runtime.notes, *skips, *problems):
+            warn(line)
+        if dry_run:
+            _say_plan(result, request)
+        else:
+            _say_ending(state)
+    raise typer.Exit(1 if state["status"] in ("waiting", "error") else 0)
+
+
+def _say_plan(result: "Result", request: "Request") -> None:
+    for step in result.plan:
+        cost = (
+            f"{count(step['calls'], 'call')}, about {step['tokens']:,} tokens" if step["tokens"] else "free"
+        )
+        say(f"Would {step['stage']} {step.get('path') or step['project']} with {step['agent']}: {cost}")
+    if not result.plan:
+        say("Nothing to do.")
+        return
+    tokens = sum(step["tokens"] for step in result.plan)
+    reads = any(step["stage"] == "extract" for step in result.plan)
+    more = ", and then to consolidate what is found" if request.consolidate and reads else ""
+    say(f"In all about {tokens:,} tokens of input{more}. Nothing was sent.")
+
+
+def _say_ending(state: dict[str, Any]) -> None:
+    headline = {
+        "completed": "Done.",
+        "idle": "Nothing new to do.",
+        "running": "Another worker is on it, and will see the new input.",
+        "waiting": f"Waiting ({state['reason']}). Nothing is lost; run it again later.",
+        "error": f"Failed ({state['reason']}). Nothing is lost; other jobs still ran.",
+    }[state["status"]]
+    counts = f"{count(state['live_facts'], 'fact')} in memory, {state['pending_facts']} pending"
+    held = f", {state['untrusted_facts']} held back as untrusted" if state["untrusted_facts"] else ""
+    say(f"{headline} {counts}{held}.")
+    for project in state["projects"]:
+        if (handbook := Path(project["memory_root"], "MEMORY.md")).is_file():
+            say(str(handbook))

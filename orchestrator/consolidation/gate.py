@@ -1,0 +1,140 @@
+"""The gate between what an agent wrote and what goes live: fail the run, or mend it."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from orchestrator.consolidation import frames, retirements
+from orchestrator.consolidation.mends import Mends
+from orchestrator.consolidation.workspace import RETIRED, Proposal
+from orchestrator.errors import JobError
+from orchestrator.memory import layout
+from orchestrator.memory.book import HANDBOOK, SUMMARY, Book
+from orchestrator.memory.pages import Entry
+from orchestrator.redact import redact
+from orchestrator.store.facts import Fact, Retirement
+from orchestrator.store.revisions import Files
+from orchestrator.text import CITATION, fold, holds_literal, literals
+
+
+@dataclass(frozen=True)
+class Verdict:
+    files: Files
+    retired: dict[str, Retirement]
+    mends: Mends
+
+
+def judge(proposal: Proposal, head: Files, live: Mapping[str, Fact], new: list[Fact]) -> Verdict:
+    """In the verdict, every fact in `live` and `new` is either cited or retired."""
+    facts = {**live, **{fact.id: fact for fact in new}}
+    mends = Mends()
+    mends.add("file_not_published", proposal.strays)
+    written = dict(proposal.files)
+    listed = retirements.parse(written.pop(RETIRED, ""))
+    before, book = Book(head), Book(frames.publishable(written, head, mends))
+    retired = retirements.valid(listed, facts, before, mends)
+
+    if not written.get(HANDBOOK, "").strip() and facts.keys() - retired.keys():
+        raise JobError("memory_missing", "The agent left no MEMORY.md, or a blank one.")
+    cited = {id_ for placed in book.placed(with_summary=True) for id_ in placed.entry.ids}
+    cited.update(*map(CITATION.findall, book.skills.values()))
+    if not any(fact.id in cited or fact.id in listed for fact in new):
+        raise JobError("no_progress", "The agent neither cited nor retired any of the new facts.")
+
+    frames.mend_skills(book, before, facts, mends)
+    frames.mend_pages(book, before, mends)
+    mends.add("retired_citation_removed", sorted(book.remove_citations(retired)))
+    entries = _Entries(before, facts, mends)
+    book.rewrite(entries.supported)
+    book.rewrite(entries.in_the_users_words)
+    _put_back(book, before, facts, retired, mends)
+    filed = book.filed_ids()
+    for fact in facts.values():
+        if fact.id not in filed and fact.id not in retired:
+            book.file(fact)
+            mends.add("fact_filed", [fact.id])
+    book.rewrite(entries.without_secrets)
+    _lay_out(book, facts, mends)
+    return Verdict(book.files() if book.filed_ids() else book.skills, retired, mends)
+
+
+class _Entries:
+    """The mends that look at one entry at a time."""
+
+    def __init__(self, before: Book, facts: Mapping[str, Fact], mends: Mends) -> None:
+        self._facts = facts
+        self._mends = mends
+        self._old_ids: dict[str, set[str]] = defaultdict(set)
+        for placed in before.placed(with_summary=True):
+            self._old_ids[placed.entry.text].update(placed.entry.ids)
+        self._kept: set[tuple[bool, Entry]] = set()
+
+    def supported(self, path: str, entry: Entry) -> Entry | None:
+        known = entry.citing(id_ for id_ in entry.ids if id_ in self._facts)
+        if not known.ids or not fold(entry.text):
+            self._mends.add("uncited_text_removed", [path])
+            return None
+        if self._old_ids.get(entry.text, set()).isdisjoint(known.ids):
+            held = fold("\n".join(self._facts[id_].text for id_ in known.ids))
+            if not all(holds_literal(held, literal) for literal in literals(entry.text)):
+                self._mends.add("unsupported_text_removed", known.ids)
+                return None
+        self._mends.add("unknown_citation_removed", [id_ for id_ in entry.ids if id_ not in self._facts])
+        return known
+
+    def in_the_users_words(self, path: str, entry: Entry) -> Entry | None:
+        rules = [self._facts[id_] for id_ in entry.ids if self._facts[id_].protected]
+        if rules:
+            latest = max(rules, key=lambda rule: (rule.said_at, rule.text == entry.text))
+            if entry.text != latest.text:
+                # Other facts lose their words by this, so they are let go here and filed again below.
+                entry = Entry(latest.text, tuple(rule.id for rule in rules))
+                self._mends.add("wording_restored", [latest.id])
+            is_new_merge = len(entry.ids) > 1 and not self._old_ids.get(entry.text, set()).issuperset(
+                entry.ids
+            )
+            if is_new_merge and path != SUMMARY:
+                self._mends.add(
+                    "rules_merged", [f"{id_} into {latest.id}" for id_ in entry.ids if id_ != latest.id]
+                )
+        if (path == SUMMARY, entry) in self._kept:
+            return None
+        self._kept.add((path == SUMMARY, entry))
+        return entry
+
+    def without_secrets(self, path: str, entry: Entry) -> Entry:
+        if entry.text in self._old_ids or (text := redact(entry.text)) == entry.text:
+            return entry
+        self._mends.add("secret_redacted", [path])
+        return Entry(text, entry.ids)
+
+
+def _put_back(
+    book: Book, before: Book, facts: Mapping[str, Fact], retired: Mapping[str, Retirement], mends: Mends
+) -> None:
+    filed = book.filed_ids()
+    for placed in before.placed():
+        gone = [id_ for id_ in placed.entry.ids if id_ in facts and id_ not in filed and id_ not in retired]
+        if not gone:
+            continue
+        entry = placed.entry.citing(gone)
+        if rules := [facts[id_] for id_ in gone if facts[id_].protected]:
+            # The entry may have had the words of a later rule, which is retired or elsewhere now.
+            entry = Entry(
+                max(rules, key=lambda rule: (rule.said_at, rule.text == entry.text)).text, entry.ids
+            )
+        page = book.page(placed.path)
+        page.front_matter = page.front_matter or before.pages[placed.path].front_matter
+        page.section(placed.heading).items.append(entry)
+        filed.update(gone)
+        mends.add("entry_put_back", gone)
+
+
+def _lay_out(book: Book, facts: Mapping[str, Fact], mends: Mends) -> None:
+    layout.tidy(book)
+    mends.add("overflow_moved", [entry.ids[0] for entry in layout.move_overflow(book, facts)])
+    if layout.trim_summary(book, facts):
+        mends.add("summary_trimmed", [SUMMARY])
+    if not any(book.page(SUMMARY).entries()) and book.filed_ids():
+        layout.build_summary(book, facts)
+        mends.add("summary_built", [SUMMARY])

@@ -1,0 +1,26 @@
+"""The record of what the gate had to put right. It names ids and files, never their text."""
+
+from collections.abc import Iterable
+
+from orchestrator.redact import redact
+from orchestrator.text import one_line, shorten
+
+MAX_SUBJECTS = 50
+
+
+class Mends:
+    def __init__(self) -> None:
+        self.subjects: dict[str, list[str]] = {}
+
+    def add(self, mend: str, subjects: Iterable[str]) -> None:
+        for subject in subjects:
+            self.subjects.setdefault(mend, []).append(shorten(redact(one_line(subject)), 200))
+
+    def for_log(self) -> dict[str, list[str]]:
+        """Merges are never cut short, since each takes a user's wording out of the files."""
+        return {
+            mend: subjects
+            if len(subjects) <= MAX_SUBJECTS or mend == "rules_merged"
+            else [*subjects[:MAX_SUBJECTS], f"and {len(subjects) - MAX_SUBJECTS} more"]
+            for mend, subjects in self.subjects.items()
+        }

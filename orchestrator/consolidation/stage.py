@@ -1,0 +1,155 @@
+"""Stage 2 for one project: materialize a batch, have an agent fold it in, judge the result, publish."""
+
+from dataclasses import dataclass
+
+from orchestrator.agents.launcher import Call
+from orchestrator.agents.lease import Lease
+from orchestrator.config import BUILTIN
+from orchestrator.consolidation import gate
+from orchestrator.consolidation.workspace import (
+    RAW_MEMORIES,
+    SOURCES,
+    Proposal,
+    Workspace,
+    next_batch,
+    raw_memories,
+)
+from orchestrator.errors import JobError
+from orchestrator.memory import layout
+from orchestrator.memory.book import HANDBOOK, SUMMARY, Book
+from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.root import Memory
+from orchestrator.outcome import Outcome
+from orchestrator.prompts import render
+from orchestrator.runtime import Runtime
+from orchestrator.store import events, facts, jobs, revisions, sessions
+from orchestrator.store.facts import Fact
+from orchestrator.store.revisions import Files
+from orchestrator.text import count, estimate_tokens
+
+MAX_RESTARTS = 3
+_READINGS = 3  # An agent is sent its files again with each step, and writes them out once.
+
+
+def consolidate(runtime: Runtime, memory: Memory) -> Outcome:
+    reconcile(memory)
+    key = jobs.JobKey(memory.project.id, "consolidate")
+    if not next_batch(memory):
+        jobs.settle(memory.db, key)
+        return Outcome("idle")
+
+    def work(lease: Lease) -> bool:
+        published = restarts = 0
+        while next_batch(memory):
+            if runtime.first_that_works(
+                agents(runtime, memory), lambda agent: _Round(runtime, memory, agent, lease).run()
+            ):
+                published += 1
+            elif (restarts := restarts + 1) >= MAX_RESTARTS:
+                raise JobError(
+                    "deferred", "Memory kept being edited while the agent ran. The edits are kept."
+                )
+        return published > 0
+
+    return runtime.run_job(memory.db, memory.project, key, work)
+
+
+def agents(runtime: Runtime, memory: Memory) -> list[str]:
+    return runtime.agents(memory.project, "consolidate", sessions.last_tool(memory.db, memory.project.id))
+
+
+def estimate(memory: Memory) -> int:
+    """About how many tokens it would take to consolidate what is pending."""
+    pending = facts.pending(memory.db, memory.project.id)
+    return _file_tokens(memory.head_files() | {RAW_MEMORIES: raw_memories(pending)}) if pending else 0
+
+
+def _file_tokens(files: Files) -> int:
+    return _READINGS * sum(
+        estimate_tokens(files.get(path, "")) for path in (HANDBOOK, SUMMARY, RAW_MEMORIES, SOURCES)
+    )
+
+
+@dataclass
+class _Round:
+    """One batch, with one agent."""
+
+    runtime: Runtime
+    memory: Memory
+    agent: str
+    lease: Lease
+
+    def __post_init__(self) -> None:
+        self.db, self.project_id = self.memory.db, self.memory.project.id
+        self.about = {"stage": "consolidate", "agent": self.agent}
+
+    def run(self) -> bool:
+        """False if memory changed meanwhile, so that the batch has to be done again."""
+        reconcile(self.memory)
+        with self.db.transaction():
+            self.lease.confirm()
+            base = revisions.head(self.db, self.project_id).number
+            head, batch = self.memory.head_files(), next_batch(self.memory)
+        if not batch:
+            return True
+        self.runtime.progress(f"Consolidating {count(len(batch), 'fact')} with {self.agent}")
+        events.add(self.db, self.project_id, "started", self.about | {"facts": len(batch)})
+        workspace = Workspace.materialize(self.memory, batch, head)
+        try:
+            self._propose(workspace, head, batch)
+            proposal = workspace.collect()
+        finally:
+            if self.lease.renew():  # Or the folder is already the successor's.
+                workspace.discard()
+        published = self._publish(proposal, base, head, batch)
+        reconcile(self.memory)
+        return published
+
+    def _propose(self, workspace: Workspace, head: Files, batch: list[Fact]) -> None:
+        if self.agent == BUILTIN:
+            book = Book(head)
+            for fact in batch:
+                book.file(fact)
+            layout.build_summary(
+                book, facts.live(self.db, self.project_id) | {fact.id: fact for fact in batch}
+            )
+            workspace.write(book.files())
+            return
+        settings = self.runtime.config.for_project(self.memory.project)
+        call = Call(
+            render("consolidate.md", is_first=HANDBOOK not in head, fact_count=len(batch)),
+            settings.consolidate.timeout_seconds,
+            work=workspace.folder,
+            file_tokens=_file_tokens(head | workspace.inputs),
+        )
+        self.runtime.launcher.call(self.agent, settings, call, self.lease)
+
+    def _publish(self, proposal: Proposal, base: int, head: Files, batch: list[Fact]) -> bool:
+        reconcile(self.memory)
+        with self.db.transaction():
+            self.lease.confirm()
+            # Read again: a fact may have been said anew, by the user, while the agent ran.
+            new = [
+                now
+                for fact in batch
+                if (now := facts.get(self.db, self.project_id, fact.id)) and now.state == "pending"
+            ]
+            if revisions.head(self.db, self.project_id).number != base or len(new) != len(batch):
+                events.add(self.db, self.project_id, "skipped", self.about | {"reason": "edited_meanwhile"})
+                return False
+            verdict = gate.judge(proposal, head, facts.live(self.db, self.project_id), new)
+            filed = [fact.id for fact in new if fact.id not in verdict.retired]
+            number = revisions.add(
+                self.db, self.project_id, verdict.files, "consolidate", self.agent, [*filed, *verdict.retired]
+            )
+            facts.make_live(self.db, self.project_id, filed)
+            facts.retire(self.db, self.project_id, verdict.retired)
+            counts = {
+                "revision": number,
+                "filed": len(filed),
+                "retired": [*verdict.retired],
+                "mends": verdict.mends.for_log(),
+            }
+            events.add(self.db, self.project_id, "completed", self.about | counts)
+        self.runtime.progress(f"  revision {number}: {len(filed)} filed, {len(verdict.retired)} retired")
+        return True

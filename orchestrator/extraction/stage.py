@@ -1,0 +1,170 @@
+"""Stage 1 for one session: read what is new, chunk by chunk, and store the facts that pass the check."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from orchestrator.agents import builtin
+from orchestrator.agents.launcher import Call
+from orchestrator.agents.lease import Lease
+from orchestrator.config import BUILTIN
+from orchestrator.errors import JobError
+from orchestrator.extraction import evidence, prompt
+from orchestrator.extraction.reply import SCHEMA, Extraction, parse_reply
+from orchestrator.extraction.selection import Selected, reader_of, stamp_of
+from orchestrator.memory import rollouts
+from orchestrator.memory.root import Memory
+from orchestrator.outcome import Outcome
+from orchestrator.redact import redact
+from orchestrator.runtime import Runtime
+from orchestrator.store import events, facts, jobs, sessions, transcripts
+from orchestrator.store.database import Database
+from orchestrator.text import clean, count, estimate_tokens, shorten, slug
+from orchestrator.transcripts.chunks import Chunk, Chunker
+from orchestrator.transcripts.condense import condense
+from orchestrator.transcripts.model import Turn
+from orchestrator.transcripts.reader import Transcript, open_transcript
+
+MAX_SUMMARY_CHARACTERS = 2000
+_SMALL_TALK = re.compile(r"(?:hi|hello|hey|thanks|thank you|thx|bye|exit|quit|/[\w:-]+)[\s.!]*", re.I)
+
+
+def extract(runtime: Runtime, db: Database, selected: Selected, *, redo: bool = False) -> Outcome:
+    key = jobs.JobKey(selected.project.id, "extract", selected.file.thread_id)
+
+    def work(lease: Lease) -> bool:
+        nonlocal redo
+        again, redo = redo, False
+        return runtime.first_that_works(
+            runtime.agents(selected.project, "extract", selected.file.tool),
+            lambda agent: _Reading(runtime, db, selected, agent, again).run(lease),
+        )
+
+    return runtime.run_job(db, selected.project, key, work)
+
+
+def estimate(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) -> tuple[str, int, int]:
+    """The agent that would read a session, in how many calls, and with about how many tokens of input."""
+    agent = runtime.agents(selected.project, "extract", selected.file.tool)[0]
+    reading = _Reading(runtime, db, selected, agent, redo)
+    chunker = reading.chunker(open_transcript(Path(selected.file.path)), runtime.check_cancelled)
+    calls = tokens = 0
+    while chunk := chunker.peek():
+        if not _is_trivial(chunk):
+            calls += 1
+            tokens += 0 if agent == BUILTIN else estimate_tokens(reading.prompt_for(chunk))
+        chunker.advance(chunk)
+    return agent, calls, tokens
+
+
+def _is_trivial(chunk: Chunk) -> bool:
+    """Nothing was asked and nothing was done, so there is nothing to pay for."""
+    return not any(
+        turn.role == "command" or (turn.role == "user" and not _SMALL_TALK.fullmatch(turn.text))
+        for turn in chunk.turns
+    )
+
+
+def _beating(turns: Iterator[Turn], beat: Callable[[], None]) -> Iterator[Turn]:
+    for turn in turns:
+        beat()
+        yield turn
+
+
+@dataclass
+class _Reading:
+    runtime: Runtime
+    db: Database
+    selected: Selected
+    agent: str
+    redo: bool
+
+    def __post_init__(self) -> None:
+        self.project_id = self.selected.project.id
+        self.thread_id = self.selected.file.thread_id
+        self.reader = reader_of(self.agent)
+        self.memory = Memory(self.db, self.runtime.home, self.selected.project)
+        self.settings = self.runtime.config.for_project(self.selected.project)
+        self.budget = prompt.PromptBudget(self.settings.extract.chunk_tokens)
+        self.about = {"stage": "extract", "thread_id": self.thread_id, "agent": self.agent}
+
+    def chunker(self, transcript: Transcript, beat: Callable[[], None]) -> Chunker:
+        def is_unread(turn: Turn) -> bool:
+            return self.redo or not transcripts.was_read(self.db, self.project_id, turn.key, self.reader)
+
+        return Chunker(condense(_beating(transcript.turns(), beat)), is_unread, self.budget.turns)
+
+    def prompt_for(self, chunk: Chunk) -> str:
+        return prompt.build(self.memory, self.thread_id, chunk, self.budget)
+
+    def run(self, lease: Lease) -> bool:
+        file = replace(self.selected.file, stamp=stamp_of(Path(self.selected.file.path).stat()))
+        transcript = open_transcript(Path(file.path))
+        chunker = self.chunker(transcript, lease.beat)
+        parts = 0
+        while chunk := chunker.peek():
+            if _is_trivial(chunk):
+                transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), "model")
+                events.add(self.db, self.project_id, "skipped", self.about | {"reason": "trivial"})
+            elif self._read(transcript, chunk, parts + 1, chunker, lease):
+                parts += 1
+            else:
+                continue
+            chunker.advance(chunk)
+        transcripts.save(self.db, replace(file, read_by=self.reader, read_for=self.project_id))
+        if damage := transcript.damage.counts:
+            self.runtime.note(f"{file.path}: {transcript.damage}.")
+            events.add(self.db, self.project_id, "damaged", self.about | {"records": dict(damage)})
+        return parts > 0
+
+    def _read(self, transcript: Transcript, chunk: Chunk, part: int, chunker: Chunker, lease: Lease) -> bool:
+        """False if the chunk was too large for the model and has been made smaller."""
+        name = f"{self.selected.file.tool} session {shorten(self.thread_id, 14)}"
+        self.runtime.progress(f"Reading {name} with {self.agent}" + (f", part {part}" if part > 1 else ""))
+        events.add(self.db, self.project_id, "started", self.about | {"turns": len(chunk.turns)})
+        try:
+            reply = self._ask(chunk, lease)
+        except JobError as error:
+            if error.reason == "context_overflow" and chunker.shrink(chunk):
+                return False
+            raise
+        shown = [chunk.lead, *chunk.turns] if chunk.lead else chunk.turns
+        checked = evidence.check(
+            reply.facts, shown, self.thread_id, lambda: _beating(transcript.raw_turns(), lease.beat)
+        )
+        self._store(chunk, reply, checked, lease)
+        rollouts.write(self.memory, self.thread_id)
+        rejected = f", {checked.rejected.total()} rejected" if checked.rejected else ""
+        self.runtime.progress(f"  {name}: {count(len(checked.claims), 'fact')}{rejected}")
+        return True
+
+    def _ask(self, chunk: Chunk, lease: Lease) -> Extraction:
+        if self.agent == BUILTIN:
+            return Extraction.model_validate(builtin.extract(chunk.turns))
+        call = Call(self.prompt_for(chunk), self.settings.extract.timeout_seconds, SCHEMA)
+        text = self.runtime.launcher.call(self.agent, self.settings, call, lease)
+        return parse_reply(self.agent, self.settings.agents[self.agent], text)
+
+    def _store(self, chunk: Chunk, reply: Extraction, checked: evidence.Checked, lease: Lease) -> None:
+        """One transaction, so the cursor moves if and only if the facts are stored."""
+        text = shorten(redact(clean(reply.rollout_summary)).strip(), MAX_SUMMARY_CHARACTERS)
+        summary = sessions.Summary(self.reader, text, chunk.turns[0].at, chunk.turns[-1].at)
+        title = slug(redact(reply.rollout_slug or ""))
+        with self.db.transaction():
+            lease.confirm()
+            sessions.add_summary(
+                self.db, self.project_id, self.thread_id, self.selected.file.tool, title, summary
+            )
+            new = sum(facts.record(self.db, self.project_id, claim) for claim in checked.claims)
+            transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), self.reader)
+            if new:
+                jobs.mark_dirty(self.db, jobs.JobKey(self.project_id, "consolidate"))
+            untrusted = sum(not claim.fact.trusted for claim in checked.claims)
+            counts = {
+                "facts": len(checked.claims),
+                "new": new,
+                "untrusted": untrusted,
+                "rejected": dict(checked.rejected),
+            }
+            events.add(self.db, self.project_id, "completed", self.about | counts)

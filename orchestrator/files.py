@@ -1,0 +1,54 @@
+"""Private, whole-or-nothing file writes."""
+
+import os
+import shutil
+import stat
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries templates/ and config/ inside the package; a checkout has them beside it.
+SHIPPED = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
+
+
+def make_private_dir(path: Path) -> Path:
+    if not path.is_dir():
+        make_private_dir(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def write_atomically(path: Path, content: str | bytes, *, mode: int = 0o600, durable: bool = False) -> None:
+    descriptor, draft = tempfile.mkstemp(dir=make_private_dir(path.parent), prefix=".", suffix=".tmp")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            os.fchmod(descriptor, mode)
+            if durable:
+                file.flush()
+                os.fsync(descriptor)
+        os.replace(draft, path)
+    except BaseException:
+        Path(draft).unlink(missing_ok=True)
+        raise
+
+
+def write_if_changed(path: Path, content: str) -> None:
+    with suppress(OSError):
+        if path.read_bytes() == content.encode():
+            return
+    write_atomically(path, content)
+
+
+def remove(path: Path) -> None:
+    """Remove whatever is at `path`, following no link, even if an agent locked its folders."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(FileNotFoundError):
+        path.chmod(stat.S_IRWXU)
+        for child in path.iterdir():
+            remove(child)
+        path.rmdir()

@@ -1,0 +1,33 @@
+"""Splitting Markdown from other tools into statements."""
+
+import re
+
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:[\w-]+:.*\n|[ \t]+.*\n)+)---[ \t]*(?:\n|\Z)")
+_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+
+
+def split_front_matter(text: str) -> tuple[str, str]:
+    match = _FRONT_MATTER.match(text)
+    return (match[1], text[match.end() :]) if match else ("", text)
+
+
+def top_level_blocks(text: str) -> list[str]:
+    """Each top-level bullet, with all that is nested in it, and each paragraph; no headings."""
+    from markdown_it import MarkdownIt  # Slow to import, and only importing needs it.
+
+    body = re.sub(r"(?m)^[•–] ", "- ", split_front_matter(text)[1])
+    lines = body.split("\n")
+    blocks = []
+    for token in MarkdownIt().disable(["inline", "reference", "lheading"]).parse(body):
+        is_item = token.type == "list_item_open" and token.level == 1
+        is_text = token.level == 0 and token.type in (
+            "paragraph_open",
+            "blockquote_open",
+            "code_block",
+            "html_block",
+            "fence",
+        )
+        if token.map and (is_item or is_text):
+            block = token.content if token.type == "fence" else "\n".join(lines[token.map[0] : token.map[1]])
+            blocks.append(_MARKER.sub("", block, count=1) if is_item and _MARKER.match(block) else block)
+    return blocks

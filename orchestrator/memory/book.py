@@ -1,0 +1,110 @@
+"""All the files of one memory, as pages that can be changed together."""
+
+import re
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass
+
+from orchestrator.memory.pages import Entry, Link, Page, Section, parse
+from orchestrator.store.facts import Fact
+from orchestrator.store.revisions import Files
+from orchestrator.text import CITATION
+
+HANDBOOK = "MEMORY.md"
+SUMMARY = "memory_summary.md"
+HEADINGS = {
+    "preference": "Preferences",
+    "decision": "Decisions",
+    "pitfall": "Pitfalls",
+    "procedure": "Procedures",
+    "reference": "Reference",
+}
+
+
+def is_topic(path: str) -> bool:
+    return re.fullmatch(r"topics/[^/.()][^/()]*\.md", path) is not None
+
+
+def is_page(path: str) -> bool:
+    return path in (HANDBOOK, SUMMARY) or is_topic(path)
+
+
+def skill_name(path: str) -> str | None:
+    match = re.fullmatch(
+        r"skills/([^/.][^/]*)/(?:SKILL\.md|(?:scripts|templates|examples)(?:/[^/.][^/]*)+)", path
+    )
+    return match[1] if match else None
+
+
+@dataclass(frozen=True)
+class Placed:
+    path: str
+    heading: str
+    entry: Entry
+
+
+class Book:
+    def __init__(self, files: Files) -> None:
+        self.pages = {
+            path: parse(files[path], has_front_matter=is_topic(path))
+            for path in sorted(files)
+            if is_page(path)
+        }
+        self.skills = {path: text for path, text in files.items() if skill_name(path)}
+
+    def page(self, path: str) -> Page:
+        return self.pages.setdefault(path, Page([Section("Memory", 1)] if path == HANDBOOK else []))
+
+    def placed(self, *, with_summary: bool = False) -> Iterator[Placed]:
+        """The entries of the handbook and the topics. The summary only repeats some of them."""
+        for path, page in self.pages.items():
+            if with_summary or path != SUMMARY:
+                for section in page.sections:
+                    yield from (
+                        Placed(path, section.title, item) for item in section.items if isinstance(item, Entry)
+                    )
+
+    def filed_ids(self) -> set[str]:
+        return {id_ for placed in self.placed() for id_ in placed.entry.ids}
+
+    def rewrite(self, change: Callable[[str, Entry], Entry | None]) -> None:
+        """Replace each entry by what `change` makes of its path and itself; None removes it."""
+        for path, page in self.pages.items():
+            for section in page.sections:
+                changed = (item if isinstance(item, Link) else change(path, item) for item in section.items)
+                section.items = [item for item in changed if item is not None]
+
+    def file(self, fact: Fact) -> None:
+        """Put a fact, word for word, first under the heading of its kind."""
+        self.page(HANDBOOK).section(HEADINGS[fact.kind]).items.insert(0, Entry(fact.text, (fact.id,)))
+
+    def remove_citations(self, ids: Container[str]) -> set[str]:
+        """Remove these citations, and each entry or skill that has no other. Returns those that it found."""
+        found: set[str] = set()
+
+        def without(_: str, entry: Entry) -> Entry | None:
+            gone = [id_ for id_ in entry.ids if id_ in ids]
+            if not gone:
+                return entry
+            found.update(gone)
+            return (
+                entry.citing(id_ for id_ in entry.ids if id_ not in gone)
+                if len(gone) < len(entry.ids)
+                else None
+            )
+
+        self.rewrite(without)
+        for path in [path for path in self.skills if path == f"skills/{skill_name(path)}/SKILL.md"]:
+            gone = {id_ for id_ in CITATION.findall(self.skills[path]) if id_ in ids}
+            found |= gone
+            for id_ in gone:
+                self.skills[path] = re.sub(rf" ?\[f:{id_}\]", "", self.skills[path])
+            if gone and not CITATION.search(self.skills[path]):
+                self.remove_skill(skill_name(path))
+        return found
+
+    def remove_skill(self, name: str | None) -> None:
+        self.skills = {path: text for path, text in self.skills.items() if skill_name(path) != name}
+
+    def files(self) -> Files:
+        pages = {path: str(page) for path, page in self.pages.items()}
+        return {path: text for path, text in pages.items() if text.strip()} | self.skills

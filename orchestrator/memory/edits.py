@@ -1,0 +1,94 @@
+"""Turning the user's changes to the files into changes of facts."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from orchestrator.memory import layout
+from orchestrator.memory.book import SUMMARY, Book
+from orchestrator.memory.pages import Entry
+from orchestrator.memory.root import Memory
+from orchestrator.redact import redact
+from orchestrator.store import facts, revisions
+from orchestrator.store.facts import Claim, Fact, Retirement
+from orchestrator.store.revisions import Files
+from orchestrator.text import fold
+
+
+@dataclass
+class _Edit:
+    memory: Memory
+    before: Book
+    written: dict[str, Fact] = field(default_factory=dict)
+    successors: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._old_ids: dict[str, dict[str, None]] = defaultdict(dict)
+        for placed in self.before.placed(with_summary=True):
+            self._old_ids[placed.entry.text].update(dict.fromkeys(placed.entry.ids))
+
+    def resolve(self, _: str, entry: Entry) -> Entry | None:
+        """The entry with the citations that it should have."""
+        if not fold(entry.text):
+            return None
+        if old_ids := self._old_ids.get(entry.text):
+            return entry.citing([id_ for id_ in entry.ids if id_ in old_ids] or old_ids)
+        cited = [
+            fact for id_ in entry.ids if (fact := facts.get(self.memory.db, self.memory.project.id, id_))
+        ]
+        if any(fact.text == entry.text for fact in cited):  # Put back from an earlier version.
+            return entry.citing(fact.id for fact in cited if fact.text == entry.text)
+        text = redact(entry.text)
+        kind = cited[0].kind if cited else "preference"
+        fact = Fact(facts.fact_id(text), kind, text, "user", time.time(), protected=True)
+        self.written[fact.id] = fact
+        self.successors |= {old.id: fact.id for old in cited if old.id != fact.id}
+        return Entry(text, (fact.id,))
+
+
+def record_edits(memory: Memory, head: Files, edited: Files) -> bool:
+    """Record what the user did as a revision, if it amounts to anything. Call it in a transaction."""
+    db, project_id = memory.db, memory.project.id
+    edit = _Edit(memory, Book(head))
+    book = Book(edited)
+    book.rewrite(edit.resolve)
+    # A line changed in the summary alone replaces its twin; a line that was copied and changed does not.
+    changed_in_summary = {id_ for entry in edit.before.page(SUMMARY).entries() for id_ in entry.ids}
+    changed_in_summary -= {id_ for entry in book.page(SUMMARY).entries() for id_ in entry.ids}
+    book.remove_citations(changed_in_summary & edit.successors.keys())
+    for fact in edit.written.values():
+        if fact.id not in book.filed_ids():
+            book.file(fact)
+    was_filed, is_filed = edit.before.filed_ids(), book.filed_ids()
+    retired = {
+        id_: Retirement("superseded", edit.successors[id_])
+        if id_ in edit.successors
+        else Retirement("deleted")
+        for id_ in was_filed - is_filed
+    }
+    book.remove_citations(retired)
+    _follow_in_summary(book, edit, is_filed)
+    layout.tidy(book)
+    files = book.files()
+    if files == head:
+        return False
+    for fact in edit.written.values():
+        facts.record(db, project_id, Claim(fact, turn_key=time.time_ns()))
+        stored = facts.get(db, project_id, fact.id) or fact
+        facts.save(db, project_id, replace(stored, text=fact.text))  # A change of case keeps the id.
+    revisions.add(db, project_id, files, "edit", "user", was_filed ^ is_filed)
+    facts.make_live(db, project_id, is_filed - was_filed)
+    facts.retire(db, project_id, retired)
+    return True
+
+
+def _follow_in_summary(book: Book, edit: _Edit, filed: set[str]) -> None:
+    def follow(path: str, entry: Entry) -> Entry | None:
+        if path != SUMMARY:
+            return entry
+        rewritten = next((edit.written[id_] for id_ in entry.ids if id_ in edit.written), None)
+        if rewritten:
+            return Entry(rewritten.text, (rewritten.id,))
+        return entry if filed.issuperset(entry.ids) else None
+
+    book.rewrite(follow)

@@ -1,0 +1,128 @@
+"""Keeping the files within their caps, linked to each other, and summarised."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+
+import yaml
+
+from orchestrator.memory.book import HANDBOOK, SUMMARY, Book, is_topic
+from orchestrator.memory.pages import Entry, Link, Page, Section
+from orchestrator.store.facts import Fact
+from orchestrator.text import size, slug
+
+HANDBOOK_LINES = 200
+HANDBOOK_BYTES = 25_000
+SUMMARY_BYTES = 6_000
+HEADING_CHARACTERS = 40
+
+
+def importance(entry: Entry, facts: Mapping[str, Fact]) -> tuple[bool, float]:
+    """Protected first, then the most recent."""
+    cited = [facts[id_] for id_ in entry.ids if id_ in facts]
+    return any(fact.protected for fact in cited), max((fact.said_at for fact in cited), default=0)
+
+
+def front_matter(path: str, description: str = "", kind: str = "project") -> str:
+    name = PurePosixPath(path).stem
+    fields = {"name": name, "description": description or f"More on {name.replace('-', ' ')}", "type": kind}
+    return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1000)
+
+
+def tidy(book: Book) -> None:
+    """No empty section or topic, no link to nowhere, and no topic without a link."""
+    for path, page in list(book.pages.items()):
+        if path != HANDBOOK and not any(page.entries()):
+            del book.pages[path]
+        elif is_topic(path) and not page.front_matter:
+            page.front_matter = front_matter(path)
+    for page in book.pages.values():
+        for section in page.sections:
+            section.items = [
+                item for item in section.items if isinstance(item, Entry) or item.path in book.pages
+            ]
+    topics = [path for path in book.pages if is_topic(path)]
+    linked = {link.path for link in book.page(HANDBOOK).links()} if topics else set()
+    for path in topics:
+        if path not in linked:
+            title = PurePosixPath(path).stem.replace("[", "").replace("]", "") or "topic"
+            book.page(HANDBOOK).section("Topics").items.append(Link(title, path))
+    for page in book.pages.values():
+        _drop_empty_sections(page)
+
+
+def _drop_empty_sections(page: Page) -> None:
+    kept: list[Section] = []
+    for section in reversed(page.sections):
+        heads_others = bool(kept) and kept[-1].level > section.level
+        if section.items or (
+            section.title and (heads_others or section is page.sections[0] or section.level == 1)
+        ):
+            kept.append(section)
+    page.sections = kept[::-1]
+
+
+def _excess(page: Page) -> tuple[int, int]:
+    text = str(page)
+    return text.count("\n") - HANDBOOK_LINES, size(text) - HANDBOOK_BYTES
+
+
+def move_overflow(book: Book, facts: Mapping[str, Fact]) -> list[Entry]:
+    """Move the least important entries to a topic named after their heading, until the handbook fits."""
+    moved: list[Entry] = []
+    while HANDBOOK in book.pages and max(_excess(handbook := book.pages[HANDBOOK])) > 0:
+        lines, excess_bytes = _excess(handbook)
+        movable = [
+            (section, item)
+            for section in handbook.sections
+            for item in section.items
+            if isinstance(item, Entry)
+        ]
+        if not movable:
+            _cut_off(handbook)
+            break
+        for section, entry in sorted(movable, key=lambda pair: importance(pair[1], facts)):
+            if lines <= 0 and excess_bytes <= 0:
+                break
+            section.items.remove(entry)
+            wanted = f"topics/{slug(section.title) or 'more'}.md"
+            path = next((path for path in book.pages if path.casefold() == wanted), wanted)
+            book.page(path).section(section.title).items.insert(0, entry)
+            moved.append(entry)
+            lines, excess_bytes = lines - 1, excess_bytes - size(str(entry)) - 1
+        tidy(book)
+    return moved
+
+
+def _cut_off(handbook: Page) -> None:
+    """Only links and headings are left. The topics themselves stay."""
+    while max(_excess(handbook)) > 0:
+        last = handbook.sections[-1]
+        del last.items[-1:]
+        if not last.items:
+            handbook.sections.pop()
+
+
+def _fitting(entries: Iterable[Entry], room: int) -> list[Entry]:
+    kept = []
+    for entry in entries:
+        if (needed := size(str(entry)) + 1) <= room:
+            kept.append(entry)
+            room -= needed
+    return kept
+
+
+def build_summary(book: Book, facts: Mapping[str, Fact]) -> None:
+    entries = sorted(
+        (placed.entry for placed in book.placed()), key=lambda e: importance(e, facts), reverse=True
+    )
+    book.pages[SUMMARY] = Page([Section(items=[*_fitting(entries, SUMMARY_BYTES)])])
+
+
+def trim_summary(book: Book, facts: Mapping[str, Fact]) -> bool:
+    """Cut the summary to its cap from the end, protected entries last. The handbook still has them all."""
+    summary = book.pages.get(SUMMARY)
+    if summary is None or size(str(summary)) <= SUMMARY_BYTES:
+        return False
+    entries = sorted(dict.fromkeys(summary.entries()), key=lambda entry: not importance(entry, facts)[0])
+    summary.sections = [Section(items=[*_fitting(entries, SUMMARY_BYTES)])]
+    return True

@@ -1,0 +1,137 @@
+"""The form of MEMORY.md, the summary and the topics: headings over entries that cite facts.
+
+Parsing takes Markdown as people and models write it; rendering gives the one canonical form.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from orchestrator.markdown import split_front_matter
+from orchestrator.text import CITATION, clean
+
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_BULLET = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])(?:\s+|$)")
+_RULE = re.compile(r"\s*(?:-{3,}|={3,}|\*{3,}|_{3,})\s*")
+_FENCE = re.compile(r"\s*(?:```|~~~)[\w-]*\s*")
+_LINK = re.compile(r"\[([^\[\]]+)\]\((?:\./)?(topics/[^()]+\.md)\)(.*)")
+_CITATION_LIST = re.compile(r"\[(f:[0-9a-f]{8,}(?:[,; ]+(?:f:)?[0-9a-f]{8,})*)\]", re.I)
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    ids: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return " ".join(["-", self.text, *(f"[f:{id_}]" for id_ in self.ids)])
+
+    def citing(self, ids: Iterable[str]) -> "Entry":
+        return Entry(self.text, tuple(ids))
+
+
+@dataclass(frozen=True)
+class Link:
+    title: str
+    path: str
+    remark: str = ""
+
+    def __str__(self) -> str:
+        return f"- [{self.title}]({self.path}){self.remark}"
+
+
+@dataclass
+class Section:
+    title: str = ""
+    level: int = 2
+    items: list[Entry | Link] = field(default_factory=list)
+
+
+@dataclass
+class Page:
+    sections: list[Section] = field(default_factory=list)
+    front_matter: str = ""
+
+    def entries(self) -> Iterator[Entry]:
+        return (item for section in self.sections for item in section.items if isinstance(item, Entry))
+
+    def links(self) -> Iterator[Link]:
+        return (item for section in self.sections for item in section.items if isinstance(item, Link))
+
+    def section(self, title: str) -> Section:
+        """The section with this title, added if need be."""
+        found = next(
+            (section for section in self.sections if section.title.casefold() == title.casefold()), None
+        )
+        if found is None:
+            found = Section(title)
+            self.sections.insert(len(self.sections) if title else 0, found)
+        return found
+
+    def __str__(self) -> str:
+        blocks = [f"---\n{self.front_matter}---"] if self.front_matter else []
+        for section in self.sections:
+            heading = [f"{'#' * section.level} {section.title}"] if section.title else []
+            blocks.append("\n".join([*heading, *map(str, section.items)]))
+        return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def with_plain_citations(text: str) -> str:
+    """`[f:a, f:b]` becomes `[f:a] [f:b]`."""
+    return _CITATION_LIST.sub(
+        lambda match: " ".join(f"[f:{id_}]" for id_ in re.findall(r"[0-9a-f]{8,}", match[1].lower())), text
+    )
+
+
+def without_citations(text: str) -> str:
+    return " ".join(CITATION.sub(" ", with_plain_citations(text)).split())
+
+
+def _item(lines: list[str]) -> Entry | Link:
+    joined = " ".join(lines)
+    text, ids = " ".join(CITATION.sub(" ", joined).split()), tuple(dict.fromkeys(CITATION.findall(joined)))
+    if not ids and (link := _LINK.fullmatch(text)):
+        return Link(*link.groups())
+    return Entry(text, ids)
+
+
+def parse(markdown: str, *, has_front_matter: bool = False) -> Page:
+    text = with_plain_citations(clean(markdown))
+    page = Page([Section()])
+    if has_front_matter:
+        page.front_matter, text = split_front_matter(text)
+    lines: list[str] = []
+    is_prose = in_fence = False
+
+    def end_item() -> None:
+        item = _item(lines)
+        if isinstance(item, Link) or item.text or item.ids:
+            page.sections[-1].items.append(item)
+        lines.clear()
+
+    for line in text.split("\n"):
+        bullet = _BULLET.match(line)
+        # A cited line ends a fence, or one left open would swallow every entry below it.
+        in_fence = in_fence and not CITATION.search(line)
+        is_closed = bool(lines) and bool(CITATION.search(lines[-1]) or _LINK.fullmatch(lines[-1]))
+        if _FENCE.fullmatch(line):
+            in_fence = not in_fence
+            if is_closed and not line[0].isspace():
+                end_item()
+        elif in_fence:
+            lines.append(line)
+        elif heading := _HEADING.match(line):
+            end_item()
+            page.sections.append(Section(without_citations(heading[2]), len(heading[1])))
+        elif _RULE.fullmatch(line) and is_prose and len(lines) == 1 and not is_closed:
+            page.sections.append(Section(" ".join(lines.pop().split()), 1 if "=" in line else 2))
+        elif not line.strip() or _RULE.fullmatch(line):
+            end_item()
+        elif bullet or not lines or (is_closed and not line[0].isspace() and without_citations(line)):
+            end_item()
+            is_prose = not bullet
+            lines.append(line[bullet.end() if bullet else 0 :])
+        else:
+            lines.append(line)
+    end_item()
+    return page

@@ -1,0 +1,49 @@
+"""The files in rollout_summaries/: one for each session."""
+
+import hashlib
+import re
+
+from orchestrator.files import write_if_changed
+from orchestrator.memory.root import Memory
+from orchestrator.store import sessions
+from orchestrator.store.sessions import Session
+from orchestrator.text import count, iso_time, size, slug
+
+FOLDER = "rollout_summaries"
+MAX_BYTES = 8000
+
+
+def path_of(thread_id: str) -> str:
+    """Distinct ids get distinct names, also where the file system ignores case: a plain name has no dot."""
+    if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", thread_id):
+        return f"{FOLDER}/{thread_id}.md"
+    return f"{FOLDER}/{slug(thread_id) or 'thread'}.{hashlib.sha256(thread_id.encode()).hexdigest()[:12]}.md"
+
+
+def render(memory: Memory, session: Session) -> str:
+    parts = [summary.text for summary in sessions.summaries(memory.db, session)]
+    kept: list[str] = []
+    while parts and (not kept or sum(map(size, kept)) + size(parts[-1]) <= MAX_BYTES):
+        kept.insert(0, parts.pop())
+    header = (
+        f"# {session.slug or 'Session'}\n\n"
+        f"thread_id: {session.thread_id}\ntool: {session.tool}\nupdated_at: {iso_time(session.active_at)}"
+    )
+    left_out = [f"({count(len(parts), 'earlier part')} left out.)"] if parts else []
+    return "\n\n".join([header, *left_out, *kept]) + "\n"
+
+
+def write(memory: Memory, thread_id: str) -> str | None:
+    """Bring one session's file up to date, and return its text."""
+    session = sessions.find(memory.db, memory.project.id, thread_id)
+    if session is None:
+        return None
+    text = render(memory, session)
+    write_if_changed(memory.root / path_of(thread_id), text)
+    return text
+
+
+def restore_if_missing(memory: Memory) -> None:
+    if not (memory.root / FOLDER).is_dir():
+        for session in sessions.of_project(memory.db, memory.project.id):
+            write(memory, session.thread_id)

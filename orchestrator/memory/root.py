@@ -1,0 +1,62 @@
+"""A project's memory root: the files on disk, as a projection of the database."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.files import write_atomically
+from orchestrator.home import Home
+from orchestrator.memory.book import HANDBOOK, SUMMARY, is_page, skill_name
+from orchestrator.project import Project
+from orchestrator.store import revisions
+from orchestrator.store.database import Database
+from orchestrator.store.revisions import Files
+from orchestrator.text import decode_saved
+
+
+@dataclass(frozen=True)
+class Memory:
+    db: Database
+    home: Home
+    project: Project
+
+    @property
+    def root(self) -> Path:
+        return self.home.memory_root(self.project.id)
+
+    def head_files(self) -> Files:
+        return revisions.files(self.db, self.project.id, revisions.head(self.db, self.project.id).number)
+
+    def read_disk(self) -> Files:
+        candidates = [
+            self.root / HANDBOOK,
+            self.root / SUMMARY,
+            *self.root.glob("topics/*"),
+            *self.root.glob("skills/**/*"),
+        ]
+        files = {}
+        for file in candidates:
+            path = file.relative_to(self.root).as_posix()
+            if (is_page(path) or skill_name(path)) and path.isprintable() and file.is_file():
+                with suppress(FileNotFoundError):
+                    data = file.read_bytes()
+                    if is_page(path) or _is_utf8(data):  # A skill's images are left alone.
+                        files[path] = decode_saved(data) if is_page(path) else data.decode()
+        return files
+
+    def write_disk(self, wanted: Files, on_disk: Files) -> None:
+        """Replace by rename what differs. The handbook goes last, so its links never dangle."""
+        for path in sorted(wanted, key=lambda path: path == HANDBOOK):
+            if on_disk.get(path) != wanted[path]:
+                # If the user linked a file elsewhere, the link stays.
+                write_atomically(Path(os.path.realpath(self.root / path)), wanted[path], durable=True)
+        for path in on_disk.keys() - wanted.keys():
+            (self.root / path).unlink(missing_ok=True)
+            with suppress(OSError):
+                for folder in Path(path).parents[:-1]:
+                    (self.root / folder).rmdir()
+
+
+def _is_utf8(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data

@@ -1,0 +1,27 @@
+"""How a job, or a whole run, ended."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from orchestrator.errors import JobError
+
+Status = Literal["error", "waiting", "running", "completed", "idle"]
+_GRAVEST_FIRST: tuple[Status, ...] = ("error", "waiting", "running", "completed", "idle")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    reason: str | None = None
+    message: str | None = None
+
+    @classmethod
+    def of_error(cls, error: JobError, thread_id: str = "") -> "Outcome":
+        if error.is_wait:
+            return cls("waiting", error.reason, str(error))
+        return cls("error", error.reason, f"Session {thread_id}: {error}" if thread_id else str(error))
+
+
+def gravest(outcomes: Iterable[Outcome]) -> Outcome:
+    return min(outcomes, key=lambda outcome: _GRAVEST_FIRST.index(outcome.status), default=Outcome("idle"))

@@ -1,0 +1,24 @@
+"""A project's identity."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cached_property
+
+from orchestrator.repository import project_root
+from orchestrator.text import slug
+
+
+@dataclass(frozen=True)
+class Project:
+    root: str
+
+    @classmethod
+    def containing(cls, directory: str | os.PathLike[str]) -> "Project":
+        return cls(project_root(os.fspath(directory)))
+
+    @cached_property
+    def id(self) -> str:
+        """Also the name of the project's memory root."""
+        digest = hashlib.sha256(os.fsencode(self.root)).hexdigest()
+        return f"{slug(os.path.basename(self.root), 40) or 'project'}-{digest[:10]}"

@@ -1,0 +1,75 @@
+"""The state of some projects, as the object that `--json` prints."""
+
+from typing import Any
+
+from orchestrator.agents.lease import is_held
+from orchestrator.home import Home
+from orchestrator.memory.book import HANDBOOK
+from orchestrator.outcome import Outcome, gravest
+from orchestrator.project import Project
+from orchestrator.store import facts, jobs, ledger, sessions
+from orchestrator.store.database import Database
+from orchestrator.text import iso_time
+
+
+def job_outcome(job: jobs.Job) -> Outcome:
+    if is_held(job):
+        return Outcome("running")
+    if job.state == "running":
+        return Outcome(
+            "error", "lease_lost", "The worker that ran this job died or froze. Its input is kept."
+        )
+    if job.state == "queued":
+        return Outcome("waiting", "deferred", "Queued. `afterword run` does it now.")
+    return Outcome("error" if job.state == "error" else "waiting", job.reason, job.message)
+
+
+def standing(db: Database, project: Project) -> Outcome:
+    """How things stand when no run is being reported."""
+    outcomes = [job_outcome(job) for job in jobs.unfinished(db, project.id)]
+    if running := [outcome for outcome in outcomes if outcome.status == "running"]:
+        return running[0]
+    outcomes.sort(key=lambda outcome: outcome.reason == "deferred")
+    return gravest([*outcomes, Outcome("completed" if jobs.last_finished_at(db, project.id) else "idle")])
+
+
+def describe(db: Database, home: Home, projects: list[Project], outcome: Outcome) -> dict[str, Any]:
+    unfinished = [job for project in projects for job in jobs.unfinished(db, project.id)]
+    last_run = max(
+        (at for project in projects if (at := jobs.last_finished_at(db, project.id))), default=None
+    )
+    problems = [
+        each.message
+        for each in (outcome, *map(job_outcome, unfinished))
+        if each.reason not in (None, "deferred")
+    ]
+    spent = ledger.last_day(db)
+    return {
+        "status": outcome.status,
+        "reason": outcome.reason,
+        "memory_md_exists": any((home.memory_root(project.id) / HANDBOOK).is_file() for project in projects),
+        "input_count": sum(sessions.count(db, project.id) for project in projects),
+        "pending_facts": sum(facts.count(db, project.id, "pending") for project in projects),
+        "live_facts": sum(facts.count(db, project.id, "live") for project in projects),
+        "untrusted_facts": sum(facts.count(db, project.id, "pending", trusted=False) for project in projects),
+        "last_run": last_run and iso_time(last_run),
+        "last_error": problems[0] if problems else None,
+        "projects": [
+            {"root": project.root, "memory_root": str(home.memory_root(project.id))} for project in projects
+        ],
+        "jobs": [_job(job) for job in unfinished],
+        "spent": {"runs": spent.runs, "tokens": spent.tokens},
+    }
+
+
+def _job(job: jobs.Job) -> dict[str, object]:
+    outcome = job_outcome(job)
+    return {
+        "stage": job.stage,
+        "thread_id": job.thread_id or None,
+        "status": outcome.status,
+        "reason": outcome.reason,
+        "message": outcome.message,
+        "tries": job.tries,
+        "next_attempt": iso_time(job.next_attempt) if job.next_attempt and job.state != "running" else None,
+    }

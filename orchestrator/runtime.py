@@ -1,0 +1,109 @@
+"""What the two stages share during one run, and the one boundary at which a job's ending is recorded."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from orchestrator.agents import choice
+from orchestrator.agents.launcher import Launcher
+from orchestrator.agents.lease import Lease, acquire
+from orchestrator.config import BUILTIN, Config, agent_names
+from orchestrator.errors import Cancelled, JobError
+from orchestrator.home import Home
+from orchestrator.outcome import Outcome
+from orchestrator.project import Project
+from orchestrator.settings import Stage
+from orchestrator.store import events, jobs, projects
+from orchestrator.store.database import Database
+
+T = TypeVar("T")
+
+
+@dataclass
+class Runtime:
+    home: Home
+    config: Config
+    progress: Callable[[str], None] = lambda message: None
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.launcher = Launcher(self.home, self.config.general.budget)
+
+    def note(self, message: str) -> None:
+        """Something the user should know about this run, said once."""
+        if message not in self.notes:
+            self.notes.append(message)
+
+    def agents(self, project: Project, stage: Stage, tool: str | None) -> list[str]:
+        settings = self.config.for_project(project)
+        chosen = settings.extract.agent if stage == "extract" else settings.consolidate.agent
+        names = choice.candidates(settings, chosen, stage, tool)
+        if BUILTIN in names and BUILTIN not in agent_names(chosen):
+            self.note(
+                "None of claude, codex and gemini is on PATH, so the builtin rules are used. They find less."
+            )
+        return names
+
+    def check_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+
+    def run_job(
+        self, db: Database, project: Project, key: jobs.JobKey, work: Callable[[Lease], bool]
+    ) -> Outcome:
+        """Run `work` under the job's lease, and again if input arrives. It says whether it did any."""
+        self.check_cancelled()
+        projects.register(db, project)
+        about = {"stage": key.stage, "thread_id": key.thread_id}
+        lease = acquire(
+            db, self.home, key, self.config.for_project(project).consolidate, self.check_cancelled
+        )
+        if lease is None:
+            events.add(db, project.id, "coalesced", about)
+            return Outcome("running")
+        try:
+            worked = work(lease)
+            while not jobs.finish(db, key, lease.token):
+                worked |= work(lease)
+        except (JobError, OSError) as caught:
+            error = caught if isinstance(caught, JobError) else JobError("io_error", f"{caught}.")
+            jobs.fail(db, key, lease.token, error)
+            events.add(
+                db, project.id, "waiting" if error.is_wait else "failed", about | {"reason": error.reason}
+            )
+            return Outcome.of_error(error, key.thread_id)
+        except BaseException:
+            jobs.release(db, key, lease.token)
+            raise
+        return Outcome("completed" if worked else "idle")
+
+    def first_that_works(self, agents: list[str], attempt: Callable[[str], T]) -> T:
+        errors: list[JobError] = []
+        for agent in agents:
+            if errors:
+                self.note(f"Failed over to {agent}: {errors[-1]}")
+            try:
+                return attempt(agent)
+            except JobError as error:
+                if error.reason == "lease_lost":
+                    raise
+                errors.append(error)
+        # A real failure has to count as a try, or the job would be paid for again and again.
+        raise min(errors, key=lambda error: error.is_wait)
+
+
+@contextmanager
+def on_signals(cancel: Callable[[], None]) -> Iterator[None]:
+    """Stop in good order on Ctrl-C or SIGTERM, instead of wherever the signal strikes."""
+    previous = {
+        number: signal.signal(number, lambda *_: cancel()) for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

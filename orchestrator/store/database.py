@@ -1,0 +1,107 @@
+"""Opening the database, migrating it, and transactions."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from orchestrator.errors import AfterwordError
+from orchestrator.files import make_private_dir
+from orchestrator.store.migrations import MIGRATIONS
+
+BUSY_SECONDS = 30
+
+
+class Database:
+    """One connection, for one thread."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        make_private_dir(path.parent)
+        if not path.exists():
+            # Sets the mode, for the side files too. Only when new: closing drops this process's locks.
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        self._connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+        self._connection.row_factory = sqlite3.Row
+        try:
+            self._migrate()
+            self.execute("PRAGMA foreign_keys = ON")
+            self.execute("PRAGMA secure_delete = ON")
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
+        return self._connection.execute(sql, values)
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._connection.executemany(sql, rows)
+
+    def row(self, sql: str, *values: object) -> sqlite3.Row | None:
+        rows = self.execute(sql, *values).fetchall()
+        return rows[0] if rows else None
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self.row(sql, *values)
+        return row[0] if row else None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """A write transaction, which also shuts out every other writer. An inner one joins the outer."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.execute("COMMIT")
+        except BaseException:
+            self._connection.rollback()
+            raise
+
+    def _version(self) -> int:
+        version: int = self.value("PRAGMA user_version")
+        if version > len(MIGRATIONS):
+            raise AfterwordError(
+                f"{self.path} was written by a newer Afterword (schema {version}; this one knows "
+                f"{len(MIGRATIONS)}). Upgrade Afterword. Nothing was changed."
+            )
+        return version
+
+    def _migrate(self) -> None:
+        if self._version() == len(MIGRATIONS):
+            return
+        self._enter_wal_mode()
+        with self.transaction():
+            for script in MIGRATIONS[self._version() :]:
+                for statement in _statements(script):
+                    self.execute(statement)
+            self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _enter_wal_mode(self) -> None:
+        # This pragma does not wait for a lock as other statements do.
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                self.value("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
+
+
+def _statements(script: str) -> Iterator[str]:
+    """`executescript` would commit first, and a migration has to be all or nothing."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

@@ -1,0 +1,37 @@
+"""The log of what happened. It holds ids, counts and reasons, never a transcript's words."""
+
+import json
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from orchestrator.store.database import Database
+from orchestrator.text import iso_time
+
+MAX_EVENTS = 5000
+
+
+def add(
+    db: Database, project_id: str | None, event: str, details: Mapping[str, object], at: float | None = None
+) -> None:
+    kept = {name: value for name, value in details.items() if value not in (None, "", [], {})}
+    with db.transaction():
+        newest = db.value(
+            "INSERT INTO events (at, project_id, event, details) VALUES (?, ?, ?, ?) RETURNING id",
+            *(at or time.time(), project_id, event, json.dumps(kept)),
+        )
+        db.execute("DELETE FROM events WHERE id <= ?", newest - MAX_EVENTS)
+
+
+def latest(db: Database, project_id: str | None, limit: int) -> list[dict[str, Any]]:
+    """The last events of a project, with those that belong to none; oldest first."""
+    rows = db.execute(
+        "SELECT * FROM events WHERE ?1 IS NULL OR project_id IS NULL OR project_id = ?1"
+        " ORDER BY at DESC, id DESC LIMIT ?2",
+        *(project_id, min(limit, MAX_EVENTS)),
+    ).fetchall()
+    return [
+        {"time": iso_time(row["at"]), "project": row["project_id"], "event": row["event"]}
+        | json.loads(row["details"])
+        for row in reversed(rows)
+    ]

@@ -1,0 +1,180 @@
+"""Facts, their receipts and their states."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, fields, replace
+
+from orchestrator.store.database import Database
+from orchestrator.text import fold
+
+KINDS = ("preference", "decision", "pitfall", "procedure", "reference")
+SOURCES = ("user", "command", "assistant", "imported", "output")  # The most trusted first.
+
+
+def fact_id(text: str) -> str:
+    # Twelve digits, since eight would collide within 100,000 facts.
+    return hashlib.sha256(fold(text).rstrip(".。! ").encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Fact:
+    id: str
+    kind: str
+    text: str
+    source: str
+    said_at: float
+    protected: bool = False
+    trusted: bool = True
+    thread_id: str = ""
+    symptom: str | None = None
+    scope: str = "project"
+    state: str = "pending"
+    retired_as: str | None = None
+    retired_at: float | None = None
+    retired_note: str | None = None
+    superseded_by: str | None = None
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    role: str
+    turn_key: int
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One saying of a fact, with its evidence."""
+
+    fact: Fact
+    turn_key: int
+    quotes: tuple[Quote, ...] = ()
+
+
+@dataclass(frozen=True)
+class Retirement:
+    how: str  # superseded, dropped (by the agent) or deleted (by the user)
+    successor: str | None = None
+    note: str | None = None
+
+
+_NAMES = [field.name for field in fields(Fact)]
+_COLUMNS = ", ".join(_NAMES)
+
+
+def _select(db: Database, project_id: str, condition: str, *values: object) -> Iterator[Fact]:
+    query = f"SELECT {_COLUMNS} FROM facts WHERE project_id = ? AND {condition}"
+    return (Fact(*row) for row in db.execute(query, project_id, *values).fetchall())
+
+
+def get(db: Database, project_id: str, id_: str) -> Fact | None:
+    return next(_select(db, project_id, "id = ?", id_), None)
+
+
+def live(db: Database, project_id: str) -> dict[str, Fact]:
+    return {fact.id: fact for fact in _select(db, project_id, "state = 'live'")}
+
+
+def pending(db: Database, project_id: str, limit: int = -1) -> list[Fact]:
+    """The trusted facts that await consolidation, oldest first."""
+    return list(
+        _select(db, project_id, "state = 'pending' AND trusted = 1 ORDER BY said_at, seq LIMIT ?", limit)
+    )
+
+
+def count(db: Database, project_id: str, state: str, *, trusted: bool = True) -> int:
+    query = "SELECT count(*) FROM facts WHERE project_id = ? AND state = ? AND trusted = ?"
+    return int(db.value(query, project_id, state, trusted))
+
+
+def save(db: Database, project_id: str, fact: Fact) -> None:
+    updates = ", ".join(f"{name} = excluded.{name}" for name in _NAMES)
+    db.execute(
+        f"INSERT INTO facts (project_id, {_COLUMNS}) VALUES (?{', ?' * len(_NAMES)})"
+        f" ON CONFLICT (project_id, id) DO UPDATE SET {updates}",
+        project_id,
+        *(getattr(fact, name) for name in _NAMES),
+    )
+
+
+def record(db: Database, project_id: str, claim: Claim) -> bool:
+    """Store a saying of a fact. Returns whether that gave consolidation something new to do."""
+    said = claim.fact
+    known = get(db, project_id, said.id)
+    is_new_saying = db.execute(
+        "INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        *(project_id, said.id, claim.turn_key, said.thread_id, said.source, said.said_at),
+        json.dumps([asdict(quote) for quote in claim.quotes], ensure_ascii=False),
+        known is not None and known.state == "live" and said.said_at > known.said_at,
+    ).rowcount
+    if known is None:
+        save(db, project_id, said)
+        return said.trusted
+    fact = _restated(known, said)
+    if is_new_saying and _revives(db, project_id, known, said):
+        fact = _in_state(fact, "pending")
+    save(db, project_id, fact)
+    return _awaits(fact) and not _awaits(known)
+
+
+def _awaits(fact: Fact) -> bool:
+    return fact.state == "pending" and bool(fact.trusted)
+
+
+def _weight(fact: Fact) -> tuple[bool, int]:
+    return bool(fact.trusted), -SOURCES.index(fact.source)
+
+
+def _restated(known: Fact, said: Fact) -> Fact:
+    """A weaker saying changes nothing, so an echo cannot make a user's old rule look recent."""
+    if _weight(said) < _weight(known):
+        return known
+    same_standing = _weight(said) == _weight(known)
+    return replace(
+        known,
+        source=said.source,
+        trusted=said.trusted,
+        said_at=max(said.said_at, known.said_at) if same_standing else said.said_at,
+        thread_id=known.thread_id if same_standing and said.said_at <= known.said_at else said.thread_id,
+        protected=known.protected or said.protected,
+        kind=said.kind if said.protected and not known.protected else known.kind,
+        symptom=known.symptom or said.symptom,
+        scope="global" if said.scope == "global" else known.scope,
+    )
+
+
+def _revives(db: Database, project_id: str, known: Fact, said: Fact) -> bool:
+    if known.state != "retired" or not said.trusted or _weight(said) < _weight(known):
+        return False
+    if known.retired_as == "superseded":
+        successor = get(db, project_id, known.superseded_by or "")
+        return successor is None or said.said_at > successor.said_at or _weight(said) > _weight(successor)
+    if known.retired_as == "dropped":
+        return said.source == "user"
+    # The user took it out, so only the user's later word brings it back.
+    return said.source == "user" and said.said_at > (known.retired_at or 0)
+
+
+def _in_state(fact: Fact, state: str) -> Fact:
+    return replace(fact, state=state, retired_as=None, retired_at=None, retired_note=None, superseded_by=None)
+
+
+def make_live(db: Database, project_id: str, ids: Iterable[str]) -> None:
+    db.execute_many(
+        "UPDATE facts SET state = 'live', trusted = 1, retired_as = NULL, retired_at = NULL,"
+        " retired_note = NULL, superseded_by = NULL WHERE project_id = ? AND id = ?",
+        ((project_id, id_) for id_ in ids),
+    )
+
+
+def retire(db: Database, project_id: str, retirements: dict[str, Retirement]) -> None:
+    db.execute_many(
+        "UPDATE facts SET state = 'retired', retired_as = ?, retired_at = ?, retired_note = ?,"
+        " superseded_by = ? WHERE project_id = ? AND id = ?",
+        (
+            (end.how, time.time(), end.note, end.successor, project_id, id_)
+            for id_, end in retirements.items()
+        ),
+    )

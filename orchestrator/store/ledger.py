@@ -1,0 +1,37 @@
+"""Every launch of an agent, and what it cost."""
+
+import time
+from dataclasses import dataclass
+
+from orchestrator.store.database import Database
+
+DAY_SECONDS = 86_400
+
+# A launch that was turned away before any model ran costs nothing, so it does not use up the day.
+_COUNTED = "started_at > ? AND project_id = coalesce(?, project_id) AND (tokens > 0 OR outcome IS NULL)"
+
+
+@dataclass(frozen=True)
+class Spending:
+    runs: int
+    tokens: int
+    oldest_at: float | None
+
+
+def last_day(db: Database, project_id: str | None = None) -> Spending:
+    query = f"SELECT count(*), coalesce(sum(tokens), 0), min(started_at) FROM ledger WHERE {_COUNTED}"
+    return Spending(*db.execute(query, time.time() - DAY_SECONDS, project_id).fetchall()[0])
+
+
+def open_entry(db: Database, project_id: str, stage: str, agent: str, estimate: int) -> int:
+    """The estimate stands until the launch ends, so one that never reports back still counts."""
+    insert = (
+        "INSERT INTO ledger (project_id, stage, agent, started_at, tokens, estimated)"
+        " VALUES (?, ?, ?, ?, ?, 1) RETURNING id"
+    )
+    return int(db.value(insert, project_id, stage, agent, time.time(), estimate))
+
+
+def close_entry(db: Database, entry: int, outcome: str, tokens: int, *, estimated: bool) -> None:
+    update = "UPDATE ledger SET ended_at = ?, outcome = ?, tokens = ?, estimated = ? WHERE id = ?"
+    db.execute(update, time.time(), outcome, tokens, estimated, entry)

@@ -1,0 +1,14 @@
+"""The projects that have memory."""
+
+import os
+
+from orchestrator.project import Project
+from orchestrator.store.database import Database
+
+
+def register(db: Database, project: Project) -> None:
+    db.execute("INSERT OR IGNORE INTO projects VALUES (?, ?)", project.id, os.fsencode(project.root))
+
+
+def known(db: Database) -> list[Project]:
+    return [Project(os.fsdecode(row["root"])) for row in db.execute("SELECT root FROM projects ORDER BY id")]

@@ -1,0 +1,66 @@
+"""Every version of the memory files."""
+
+import hashlib
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from orchestrator.store.database import Database
+
+Files = dict[str, str]  # Text by path, relative to the memory root.
+
+
+@dataclass(frozen=True)
+class Revision:
+    number: int = 0
+    made_at: float = 0
+    cause: str = ""
+    author: str = ""
+    written: bool = True
+
+
+def head(db: Database, project_id: str) -> Revision:
+    """The latest revision; number 0, with no files, before the first."""
+    row = db.row(
+        "SELECT number, made_at, cause, author, written FROM revisions"
+        " WHERE project_id = ? ORDER BY number DESC LIMIT 1",
+        project_id,
+    )
+    return Revision(*row) if row else Revision()
+
+
+def files(db: Database, project_id: str, number: int) -> Files:
+    query = (
+        "SELECT path, text FROM revision_files JOIN contents USING (hash) WHERE project_id = ? AND number = ?"
+    )
+    return dict(db.execute(query, project_id, number).fetchall())
+
+
+def add(
+    db: Database, project_id: str, content: Files, cause: str, author: str, changing: Iterable[str]
+) -> int:
+    """Record a revision. Call it before the facts in `changing` get their new states."""
+    number = head(db, project_id).number + 1
+    db.execute(
+        "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, 0)", project_id, number, time.time(), cause, author
+    )
+    for path, text in content.items():
+        digest = hashlib.sha256(text.encode()).hexdigest()
+        db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", digest, text)
+        db.execute("INSERT INTO revision_files VALUES (?, ?, ?, ?)", project_id, number, path, digest)
+    db.execute_many(
+        "INSERT OR IGNORE INTO revision_facts SELECT project_id, ?, id, state, retired_as, retired_note,"
+        " superseded_by FROM facts WHERE project_id = ? AND id = ?",
+        ((number, project_id, id_) for id_ in changing),
+    )
+    return number
+
+
+def last_written(db: Database, project_id: str) -> int:
+    return int(
+        db.value("SELECT max(number) FROM revisions WHERE project_id = ? AND written", project_id) or 0
+    )
+
+
+def mark_written(db: Database, project_id: str) -> None:
+    db.execute("UPDATE revisions SET written = 1 WHERE project_id = ? AND NOT written", project_id)

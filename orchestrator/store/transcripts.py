@@ -1,0 +1,62 @@
+"""What is known of each transcript file, and which of its turns were read."""
+
+import os
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from typing import Literal
+
+from orchestrator.store.database import Database
+
+Reader = Literal["model", "builtin"]
+
+
+def covers(read_by: str | None, reader: Reader) -> bool:
+    """A model's reading makes builtin's needless, but not the other way round."""
+    return read_by in ("model", reader)
+
+
+@dataclass(frozen=True)
+class TranscriptFile:
+    path: str
+    stamp: str
+    tool: str
+    thread_id: str
+    kind: str
+    lineage: str = ""
+    cwd: str | None = None
+    cwd_hash: str | None = None
+    project_root: str | None = None
+    read_by: str | None = None
+    read_for: str | None = None
+
+
+def _file(row: sqlite3.Row) -> TranscriptFile:
+    path, *middle, root, read_by, read_for = row
+    values = (os.fsdecode(path), *middle, root and os.fsdecode(root), read_by, read_for)
+    return TranscriptFile(*values)
+
+
+def known(db: Database) -> dict[str, TranscriptFile]:
+    return {file.path: file for file in map(_file, db.execute("SELECT * FROM transcripts"))}
+
+
+def save(db: Database, file: TranscriptFile) -> None:
+    path, *middle, root, read_by, read_for = astuple(file)
+    db.execute(
+        "INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *(os.fsencode(path), *middle, root and os.fsencode(root), read_by, read_for),
+    )
+
+
+def was_read(db: Database, project_id: str, turn_key: int, reader: Reader) -> bool:
+    query = "SELECT reader FROM read_turns WHERE project_id = ? AND turn_key = ?"
+    return covers(db.value(query, project_id, turn_key), reader)
+
+
+def mark_read(db: Database, project_id: str, turn_keys: Iterable[int], reader: Reader) -> None:
+    db.execute_many(
+        "INSERT INTO read_turns VALUES (?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET reader = excluded.reader WHERE reader = 'builtin'",
+        ((project_id, key, reader) for key in turn_keys),
+    )

@@ -1,0 +1,81 @@
+"""What every reader produces."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from orchestrator.text import count
+
+Record = dict[str, Any]
+
+# The last two are never shown to a model. They are kept to trace where words first came from:
+# `attached` is outside text that reached the agent by another way than a tool's result, and
+# `recalled` is an instruction file or injected memory.
+Role = Literal["user", "assistant", "command", "output", "attached", "recalled"]
+HIDDEN_ROLES = ("attached", "recalled")
+
+Action = Literal["shell", "edit", "other"]
+
+
+@dataclass(slots=True)
+class Turn:
+    role: Role
+    text: str
+    at: float = 0
+    anchor: str = ""  # What tells this turn from another with the same text; forks keep it.
+    failed: bool = False
+    action: Action = "other"
+    key: int = 0
+
+
+@dataclass
+class Header:
+    tool: str
+    thread_id: str = ""
+    cwd: str | None = None
+    cwd_hash: str | None = None
+    kind: str = "main"  # or headless, subagent, empty
+    lineage: str = ""  # Shared by a fork and the session whose history it copies.
+
+
+_DAMAGE = {
+    "corrupt": "skipped {} of broken or unfinished JSON",
+    "oversized": "skipped {} over 32 MB",
+    "unknown_type": "skipped {} of an unknown type",
+    "invalid_utf8": "replaced invalid UTF-8 in {}",
+}
+
+
+@dataclass
+class Damage:
+    """What had to be skipped or repaired in a file, by kind."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def note(self, kind: str) -> None:
+        self.counts[kind] += 1
+
+    def __str__(self) -> str:
+        return "; ".join(
+            _DAMAGE[kind].format(count(number, "record")) for kind, number in self.counts.items()
+        )
+
+
+class OpenCalls:
+    """Holds each tool call back until its result comes, so that the two stand together."""
+
+    def __init__(self) -> None:
+        self._calls: dict[str, Turn] = {}
+
+    def open(self, call_id: object, command: Turn) -> Iterator[Turn]:
+        if earlier := self.close(call_id):
+            yield earlier
+        self._calls[str(call_id)] = command
+
+    def close(self, call_id: object) -> Turn | None:
+        return self._calls.pop(str(call_id), None)
+
+    def flush(self) -> Iterator[Turn]:
+        yield from self._calls.values()
+        self._calls.clear()

@@ -1,0 +1,68 @@
+"""Every test gets a scratch home and a built environment, so none can reach the machine's own agents."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+from tests.support.real_clis import REAL_CLIS, require_pinned_clis
+from tests.support.world import World
+
+IN_CI = os.environ.get("CI") == "true"
+# Linked one by one: the folders that they are in may hold agent CLIs that are not ours to run.
+PROGRAMS = ("sh", "bash", "env", "git", "node", "bwrap", "cat", "sleep", "which", "uname")
+
+
+@pytest.fixture(scope="session")
+def system_bin(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bin")
+    (folder / "python3").symlink_to(os.path.realpath(sys.executable))
+    for name in PROGRAMS:
+        if found := shutil.which(name):
+            (folder / name).symlink_to(os.path.realpath(found))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def world(tmp_path, system_bin, monkeypatch):
+    world = World(tmp_path.resolve())
+    for name in [name for name in os.environ if not name.startswith("PYTEST_")]:
+        monkeypatch.delenv(name)
+    built = {"HOME": world.home, "AFTERWORD_HOME": world.data, "TMPDIR": world.tmp, "LANG": "C.UTF-8"}
+    os.environ.update({name: str(value) for name, value in built.items()}, PATH=f"{world.bin}:{system_bin}")
+    monkeypatch.chdir(world.project)
+    yield world
+    survivors = world.end_processes()
+    for name in [name for name in os.environ if not name.startswith("PYTEST_")]:
+        del os.environ[name]
+    assert survivors == []
+
+
+@pytest.fixture
+def real_cli(world):
+    """Starts a scripted model for one of the pinned CLIs, and puts that CLI on PATH."""
+    require_pinned_clis()
+    started = []
+
+    def start(name):
+        started.append(REAL_CLIS[name](world))
+        return started[-1]
+
+    yield start
+    for cli in started:
+        cli.server.close()
+
+
+@pytest.fixture(params=list(REAL_CLIS))
+def cli(request, real_cli):
+    return real_cli(request.param)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if IN_CI and report.skipped:
+        report.outcome = "failed"
+        report.longrepr = f"No test may be skipped in CI: {report.longrepr}"
+    return report

@@ -1,0 +1,86 @@
+"""A scripted model on loopback. It knows HTTP; each CLI's wire format is in real_clis.py."""
+
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import zstandard
+
+
+@dataclass
+class Request:
+    path: str
+    raw: bytes
+
+    @property
+    def text(self):
+        return self.raw.decode()
+
+    @property
+    def body(self):
+        return json.loads(self.raw)
+
+
+@dataclass
+class Response:
+    """A JSON body, or a stream of events that ends or stalls."""
+
+    status: int = 200
+    body: dict | None = None
+    events: list = field(default_factory=list)
+    stalls: bool = False
+    headers: dict = field(default_factory=dict)
+
+
+class ModelServer(ThreadingHTTPServer):
+    daemon_threads = True
+
+    def __init__(self, respond):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.respond = respond
+        self.closing = threading.Event()
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        self._send(Response(426 if self.headers.get("upgrade") else 404, {}))
+
+    def do_POST(self):
+        raw = self.rfile.read(int(self.headers.get("content-length", 0)))
+        if self.headers.get("content-encoding") == "zstd":
+            raw = zstandard.ZstdDecompressor().decompressobj().decompress(raw)
+        self._send(self.server.respond(Request(self.path, raw)))
+
+    def _send(self, response):
+        is_stream = response.body is None
+        headers = {
+            "content-type": "text/event-stream" if is_stream else "application/json",
+            "connection": "close",
+        }
+        with suppress(OSError):
+            self.send_response(response.status)
+            for name, value in (headers | response.headers).items():
+                self.send_header(name, value)
+            self.end_headers()
+            for event in response.events:
+                name = f"event: {event['type']}\n" if "type" in event else ""
+                self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+            if not is_stream:
+                self.wfile.write(json.dumps(response.body).encode())
+            self.wfile.flush()
+        if response.stalls:
+            self.server.closing.wait()
