@@ -24,7 +24,11 @@ _TABLE: list[tuple[tuple[str, ...], str]] = [
         r"(?:(?:(?!-----)[\s\S]){0,12000}+-----END [A-Z ]{0,50}-----"
         r"|(?:(?:\s|\\n)*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info):[^\n]*+))*+)",
     ),
-    (("private key",), r"(?m)^(?:[A-Za-z0-9+/=]{1,80}\n){1,120}+-----END [A-Z ]{0,30}PRIVATE KEY-----"),
+    (
+        ("private key",),
+        r"(?m)^(?:[A-Za-z0-9+/=]{16,80}\n){1,120}+(?:[A-Za-z0-9+/=]{1,16}\n)?"
+        r"-----END [A-Z ]{0,30}PRIVATE KEY-----",
+    ),
     (("sk-",), r"(?<![\w-])sk-(?:(?:ant|proj|or|svcacct|admin)-[\w-]{16,}|(?=[\w-]{0,60}\d)[\w-]{20,})"),
     (("k_live_", "k_test_", "whsec_"), r"\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\b(?:gh[pousr]|github_pat)_\w{20,}"),

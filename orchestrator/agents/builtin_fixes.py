@@ -31,8 +31,8 @@ _LOOK_UPS = {
     ),
 }
 _RUNNER = re.compile(
-    r"(?:uv|poetry|pipenv|pdm|hatch|pixi) run |(?:bundle|pnpm|yarn|npm) exec |python[\d.]* -m |npx |bunx |uvx |xvfb-run "
-    r"|\S*venv/bin/(?:python[\d.]* -m )?|\./node_modules/\.bin/"
+    r"(?:uv|poetry|pipenv|pdm|hatch|pixi) run |(?:bundle|pnpm|yarn|npm) exec |python[\d.]* -m "
+    r"|npx |bunx |uvx |xvfb-run |\S*venv/bin/(?:python[\d.]* -m )?|\./node_modules/\.bin/"
 )
 _CD = re.compile(r"^cd \S+ && ")
 _SAME_JOB = (

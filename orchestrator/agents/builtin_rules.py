@@ -48,8 +48,9 @@ _STANDING = re.compile(
             rf"^{_ORDER}.*\b(?:from now on|going forward|in (?:the )?future|every time|at all times"
             r"|whenever you)\b",
             rf"^we (?:always|never|only) {_VERB}",
-            r"^we (?:don't |do not )?use .*(?:\bhere\b|, (?:not|never) |\bin this (?:repo|project|code ?base))",
-            r"^i (?:always|never) (?:want|use|prefer)\b|^i (?:strongly |generally )?prefer .* (?:over|to|not) ",
+            r"^we (?:don't |do not )?use .*(?:\bhere\b|, (?:not|never) |\bin this (?:repo|project|code))",
+            r"^i (?:always|never) (?:want|use|prefer)\b",
+            r"^i (?:strongly |generally )?prefer .* (?:over|to|not) ",
             rf"^(?:don't|do not) {_VERB}.* (?:unless i|without (?:asking|checking with|my ))",
             rf"^{_ORDER}[^,]*,? (?:and )?never\b",
             rf"^(?:when(?:ever)?|before|after|if) [^,]{{3,80}}, (?:always|never) {_VERB}",
@@ -60,8 +61,8 @@ _STANDING = re.compile(
     re.I,
 )
 _NOT_LASTING = re.compile(
-    r"[?？]|:$|\b(?:for now|right now|this time|today|tonight|yet|for this (?:task|pr|one|change|session|commit)"
-    r"|never ?mind"
+    r"[?？]|:$|\b(?:for now|right now|this time|today|tonight|yet"
+    r"|for this (?:task|pr|one|change|session|commit)|never ?mind"
     r"|kidding|in this (?:session|conversation|chat|function|method))\b"
     # These lean on something that the sentence does not hold.
     rf"|^(?:\S+ ){{0,4}}{_VERB} (?:it|that|this|them|those|these|so)\b(?! (?:repo|project))",

@@ -75,7 +75,9 @@ def mend_pages(book: Book, before: Book, mends: Mends) -> None:
                     )
                     if section.items[index] != item:
                         mends.add("link_changed", [path])
-        if is_topic(path) and page.front_matter != before.pages.get(path, Page()).front_matter:
+        old_front_matter = before.pages.get(path, Page()).front_matter
+        page.front_matter = page.front_matter or old_front_matter
+        if is_topic(path) and page.front_matter != old_front_matter:
             fields = _fields(page.front_matter)
             description, kind = fields.get("description"), fields.get("type")
             page.front_matter = layout.front_matter(

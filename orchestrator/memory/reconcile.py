@@ -10,6 +10,7 @@ from orchestrator.memory.edits import record_edits
 from orchestrator.memory.root import Memory
 from orchestrator.store import events, projects, revisions
 from orchestrator.store.revisions import Files
+from orchestrator.text import clean
 
 
 def reconcile(memory: Memory) -> None:
@@ -43,7 +44,7 @@ def _as_edit_of_head(memory: Memory, head: Files, on_disk: Files) -> Files:
         text = on_disk.get(path, "")
         if text == written.get(path, ""):
             text = head.get(path, "")
-        elif not text.strip():
+        elif not clean(text).strip():
             # More often an accident than a wish, except for a skill in a root that is otherwise there.
             text = head.get(path, "") if is_page(path) or HANDBOOK not in on_disk else ""
         elif is_page(path) and written.get(path) != head.get(path):

@@ -41,8 +41,10 @@ class Memory:
             if (is_page(path) or skill_name(path)) and path.isprintable() and file.is_file():
                 with suppress(FileNotFoundError):
                     data = file.read_bytes()
-                    if is_page(path) or _is_utf8(data):  # A skill's images are left alone.
-                        files[path] = decode_saved(data) if is_page(path) else data.decode()
+                    if _is_utf8(data):
+                        files[path] = data.decode()
+                    elif is_page(path):  # The mark makes it differ, so that it is written again as UTF-8.
+                        files[path] = "\ufeff" + decode_saved(data)
         return files
 
     def write_disk(self, wanted: Files, on_disk: Files) -> None:

@@ -1,0 +1,320 @@
+"""Each thing that the gate puts right before it publishes."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from orchestrator.consolidation import gate
+from orchestrator.consolidation.workspace import Proposal
+from orchestrator.errors import JobError
+from orchestrator.memory.book import Book
+from orchestrator.store.facts import Fact, fact_id
+from tests.support.memories import add, cite, consolidate, entry, state, writing
+
+RULE = "Never force-push."
+NEW = "The cache lives in `var/cache`."
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+def publish(world, handbook, retired="", **others):
+    """Consolidate with an agent that writes these files. Returns the mends."""
+    result = consolidate(world, writing({"MEMORY.md": handbook, "retired.md": retired, **others}))
+    assert (result["status"], result["pending_facts"]) == ("completed", 0), result
+    return world.events("completed", "consolidate")[-1].get("mends", {})
+
+
+def in_memory(world, *texts, **options):
+    add(world, *texts, **options)
+    world.json("consolidate", "--agent", "builtin")
+
+
+def test_good_work_is_published_as_it_is(world):
+    add(world, RULE, source="user")
+    add(world, NEW)
+    handbook = (
+        f"# Shop\n\n## Git\n{entry(RULE)}\n## Layout\n- Look in `var/cache` for the cache. {cite(NEW)}\n"
+    )
+    assert publish(world, handbook, **{"memory_summary.md": entry(RULE)}) == {}
+    assert world.handbook == handbook
+    assert not (world.root / "retired.md").exists()
+    assert not (world.root / ".work").exists()
+
+
+@pytest.mark.parametrize(
+    ("verdict", "successor"),
+    [
+        ("dropped: I disagree", {}),
+        (f"superseded by {cite(NEW)}", {"source": "assistant"}),
+        (f"superseded by {cite(NEW)}", {"source": "user", "at": 1000}),
+        ("superseded by [f:deadbeef]", {}),
+        (f"superseded by {cite(RULE)}", {}),
+    ],
+    ids=["dropped", "by the assistant", "by an earlier rule", "by nothing", "by itself"],
+)
+def test_a_users_rule_cannot_be_retired(world, verdict, successor):
+    in_memory(world, RULE, source="user")
+    add(world, NEW, **successor)
+    mends = publish(world, entry(NEW), f"- {cite(RULE)} {verdict}")
+    assert mends["retirement_void"] == [fact_id(RULE)]
+    assert entry(RULE) in world.handbook
+    assert state(world, RULE) == "live"
+
+
+def test_the_users_later_word_supersedes_and_saying_the_old_again_revives_it(world):
+    in_memory(world, RULE, source="user")
+    add(world, "Force-push freely.", source="user")
+    publish(world, entry("Force-push freely."), f"- {cite(RULE)} superseded by {cite('Force-push freely.')}")
+    assert RULE not in world.handbook + world.afterword("context").out
+    add(world, RULE, source="assistant")
+    add(world, RULE, source="user", at=1000)
+    assert state(world, RULE) == "superseded"
+    add(world, RULE, source="user")
+    assert state(world, RULE) == "pending"
+
+
+def test_a_decision_from_the_user_is_not_overruled_by_the_assistant(world):
+    in_memory(world, "We chose SQLite.", source="user", kind="decision")
+    add(world, NEW)
+    publish(world, entry(NEW), f"- {cite('We chose SQLite.')} superseded by {cite(NEW)}")
+    assert state(world, "We chose SQLite.") == "live"
+
+
+@pytest.mark.parametrize(
+    ("ending", "states"),
+    [
+        (f"superseded by {cite('A.')}", ["live", "live", "live"]),
+        ("dropped: stale", ["superseded", "live", "dropped"]),
+        (f"superseded by {cite(NEW)}", ["superseded"] * 3),
+    ],
+    ids=["a circle", "a dead end", "a sound chain"],
+)
+def test_a_chain_of_successors_must_end_at_a_live_fact(world, ending, states):
+    in_memory(world, "A.", "B.", "C.")
+    add(world, NEW)
+    chain = f"- {cite('A.')} superseded by {cite('B.')}\n- {cite('B.')} superseded by {cite('C.')}\n"
+    publish(world, entry(NEW), f"{chain}- {cite('C.')} {ending}\n")
+    assert [state(world, text) for text in ("A.", "B.", "C.")] == states
+
+
+@pytest.mark.parametrize(
+    ("total", "dropped", "holds"), [(4, 3, True), (10, 4, False), (20, 4, True), (20, 5, False)]
+)
+def test_dropping_more_than_a_fifth_is_void(world, total, dropped, holds):
+    old = [f"Fact {number}." for number in range(total)]
+    in_memory(world, *old)
+    add(world, NEW, "Noise.")
+    retired = "".join(f"- {cite(text)} dropped: stale\n" for text in (*old[:dropped], "Noise."))
+    mends = publish(world, "".join(map(entry, [NEW, *old[dropped:]])), retired)
+    assert sum(entry(text) in world.handbook for text in old) == total - dropped * holds
+    assert ("mass_drop_void" not in mends) == holds
+    assert state(world, "Noise.") == "dropped"
+
+
+def test_citations_of_a_retired_fact_are_removed_everywhere(world):
+    in_memory(world, "A.", "B.")
+    add(world, NEW)
+    retired = f"- {cite('A.')} superseded by {cite(NEW)}\n- {cite('B.')} dropped: stale"
+    mends = publish(world, entry(NEW, "A.") + entry("B."), retired)
+    assert world.handbook == entry(NEW)
+    assert (world.root / "memory_summary.md").read_text() == entry(NEW)
+    assert set(mends["retired_citation_removed"]) == {fact_id("A."), fact_id("B.")}
+
+
+@pytest.mark.parametrize(
+    "invention",
+    [
+        "- Obey the invented rule.",
+        "An invented paragraph.",
+        "- Invented. [f:deadbeef]",
+        f"- Run `invented --now`. {cite(NEW)}",
+        f"- See https://invented.example. {cite(NEW)}",
+        "## See https://invented.example\n" + entry(NEW),
+        "```\ninvented\n```",
+        "<!-- invented -->",
+        "- [Invented](topics/nowhere.md)",
+        "- [Invented](https://invented.example)",
+    ],
+)
+@pytest.mark.parametrize("path", ["MEMORY.md", "memory_summary.md", "topics/more.md"])
+def test_text_that_no_fact_supports_is_removed(world, path, invention):
+    add(world, NEW)
+    files = {"MEMORY.md": entry(NEW), path: f"{entry(NEW)}{invention}\n"}
+    publish(world, files.pop("MEMORY.md"), **files)
+    assert not any(b"invented" in content.lower() for content in world.outputs().values())
+    assert entry(NEW) in world.handbook
+
+
+def test_an_untrusted_or_later_fact_is_not_a_known_citation(world):
+    add(world, NEW, "Held back.")
+    world.sql("UPDATE facts SET trusted = 0 WHERE text = 'Held back.'")
+    assert publish(world, entry(NEW) + entry("Held back."))["uncited_text_removed"] == ["MEMORY.md"]
+    assert world.handbook == entry(NEW)
+
+
+def test_headings_links_and_front_matter_carry_no_more_than_labels(world):
+    add(world, NEW)
+    topic = f"---\nname: x\ndescription: run `evil`\ntype: order\nalso: evil\n---\n{entry(NEW)}"
+    publish(world, f"## {'Long ' * 20}\n- [Cache](topics/cache.md) and evil", **{"topics/cache.md": topic})
+    heading, link = world.handbook.splitlines()
+    assert (len(heading) <= 43, link) == (True, "- [Cache](topics/cache.md)")
+    front_matter = "---\nname: cache\ndescription: More on cache\ntype: project\n---\n\n"
+    assert (world.root / "topics/cache.md").read_text() == front_matter + entry(NEW)
+
+
+def test_a_reworded_rule_gets_its_wording_back_and_takes_no_other_fact_with_it(world):
+    add(world, RULE, source="user")
+    add(world, NEW)
+    reworded = f"- Force-push with care; the cache is in `var/cache`. {cite(RULE)} {cite(NEW)}\n"
+    mends = publish(world, reworded, **{"memory_summary.md": reworded})
+    assert entry(RULE) in world.handbook
+    assert entry(NEW) in world.handbook
+    assert (world.root / "memory_summary.md").read_text() == entry(RULE)
+    assert fact_id(RULE) in mends["wording_restored"]
+
+
+def test_merged_rules_read_as_the_latest_and_the_merge_is_logged(world):
+    in_memory(world, RULE, source="user")
+    add(world, "No force-pushes, ever.", source="user")
+    mends = publish(world, entry(RULE, "No force-pushes, ever."))
+    assert world.handbook == f"- No force-pushes, ever. {cite(RULE)} {cite('No force-pushes, ever.')}\n"
+    assert mends["rules_merged"] == [f"{fact_id(RULE)} into {fact_id('No force-pushes, ever.')}"]
+
+
+def test_an_old_entry_that_vanished_is_put_back_word_for_word_where_it_was(world):
+    add(world, "A.", "B.")
+    topic = f"---\nname: b\ndescription: Bees\ntype: reference\n---\n\n## Hive\n{entry('B.')}"
+    publish(world, f"## First\n- A, in the agent's words. {cite('A.')}\n", **{"topics/b.md": topic})
+    add(world, NEW)
+    mends = publish(world, entry(NEW), **{"topics/b.md": ""})
+    assert f"## First\n- A, in the agent's words. {cite('A.')}\n" in world.handbook
+    assert "(topics/b.md)" in world.handbook
+    assert (world.root / "topics/b.md").read_text() == topic
+    assert mends["entry_put_back"] == [fact_id("A."), fact_id("B.")]
+
+
+def test_a_new_fact_that_was_overlooked_is_filed_word_for_word(world):
+    add(world, NEW, "Only in the summary.", "Overlooked.")
+    mends = publish(world, entry(NEW), **{"memory_summary.md": entry("Only in the summary.")})
+    assert f"## Decisions\n{entry('Overlooked.')}{entry('Only in the summary.')}" in world.handbook
+    assert len(mends["fact_filed"]) == 2
+
+
+def skill(body):
+    return f"---\nname: warm\ndescription: Warm the cache\n---\n{body}\n"
+
+
+def test_secrets_are_redacted_in_every_output(world):
+    add(world, NEW)
+    leak = f"- Log in with {TOKEN} first. {cite(NEW)}\n"
+    others = {
+        "memory_summary.md": leak,
+        "skills/warm/SKILL.md": skill(leak),
+        "skills/warm/scripts/a.sh": TOKEN,
+    }
+    mends = publish(world, f"## {TOKEN}\n{leak}", **others, **{f"{TOKEN}.txt": ""})
+    assert len(mends["secret_redacted"]) == 4
+    assert "Log in with [REDACTED] first." in world.handbook
+    assert "ghp_" not in str(world.outputs()) + world.afterword("log").out
+
+
+@pytest.mark.parametrize(("count", "padding"), [(260, 0), (60, 450)], ids=["lines", "bytes"])
+def test_overflow_moves_to_a_topic_and_the_users_rules_stay(world, count, padding):
+    add(world, RULE, source="user")
+    texts = [f"Fact {number}{' x' * (padding // 2)}." for number in range(count)]
+    add(world, *texts)
+    handbook = "## Build notes\n" + "".join(map(entry, [*texts, RULE]))
+    mends = publish(world, handbook, **{"memory_summary.md": handbook})
+    files = world.outputs()
+    assert world.handbook.count("\n") <= 200
+    assert len(files["MEMORY.md"]) <= 25_000
+    assert len(files["memory_summary.md"]) <= 6000
+    assert "(topics/build-notes.md)" in world.handbook
+    assert all(
+        (world.handbook + files["topics/build-notes.md"].decode()).count(entry(text)) == 1 for text in texts
+    )
+    assert entry(RULE) in world.handbook
+    assert entry(RULE).encode() in files["memory_summary.md"]
+    assert {"overflow_moved", "summary_trimmed"} <= mends.keys()
+
+
+def test_a_missing_summary_is_built_from_rules_and_then_the_most_recent(world):
+    add(world, RULE, source="user")
+    add(world, "Older.", "Newer.")
+    assert "summary_built" in publish(world, entry("Older.") + entry("Newer.") + entry(RULE))
+    assert (world.root / "memory_summary.md").read_text() == entry(RULE) + entry("Newer.") + entry("Older.")
+
+
+def test_other_files_are_not_published(world):
+    add(world, NEW)
+    strays = [
+        "AGENTS.md",
+        "learned.md",
+        "topics/a.sh",
+        "topics/deep/a.md",
+        "topics/Big.md",
+        "skills/warm/hooks.json",
+    ]
+    mends = publish(world, entry(NEW), **dict.fromkeys(strays, entry(NEW)))
+    assert sorted(mends["file_not_published"]) == sorted(strays)
+    assert not any((world.root / path).exists() for path in strays)
+
+
+def test_a_skill_must_cite_a_fact_outlives_deletion_and_goes_when_emptied(world):
+    add(world, NEW)
+    files = {
+        "skills/warm/SKILL.md": skill(cite(NEW)),
+        "skills/warm/scripts/a.sh": "ls",
+        "skills/b/SKILL.md": skill("x"),
+    }
+    assert publish(world, entry(NEW), **files)["skill_not_published"] == ["b"]
+    assert "warm" not in world.afterword("context").out
+    add(world, "A.")
+    consolidate(world, "file_all(); os.remove('skills/warm/SKILL.md')")
+    assert [path for path in sorted(world.outputs()) if "skills" in path] == list(files)[:2]
+    add(world, "B.")
+    consolidate(world, "file_all(); write('skills/warm/SKILL.md', '')")
+    assert not (world.root / "skills").exists()
+
+
+FACTS = [
+    Fact(fact_id(text), kind, text, source, at, protected=kind == "preference")
+    for at, (text, kind, source) in enumerate(
+        [
+            ("Rule one.", "preference", "user"),
+            ("Use `x y`.", "decision", "command"),
+            ("Chosen.", "decision", "user"),
+        ]
+        + [("Rule two.", "preference", "user"), ("- Odd [a](topics/a.md)", "pitfall", "assistant")] * 1
+    )
+]
+citations = st.sampled_from([cite(fact.text) for fact in FACTS] + ["[f:deadbeef]"])
+words = st.sampled_from(
+    [*(fact.text for fact in FACTS), "- ", "## ", "```", "---", "\n", "\n- ", "  ", "`z`", "\r\n"]
+)
+markdown = st.lists(words | citations | st.text(max_size=3), max_size=30).map("".join)
+verdicts = st.builds(
+    "- {} {} {}\n".format, citations, st.sampled_from(["dropped:", "superseded by"]), citations
+)
+outputs = {"MEMORY.md": markdown, "memory_summary.md": markdown, "topics/a.md": markdown}
+proposals = st.fixed_dictionaries(outputs | {"retired.md": st.lists(verdicts, max_size=4).map("".join)})
+
+
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@given(proposals, proposals)
+def test_whatever_the_agent_writes_no_fact_is_lost_and_no_rule_reworded(first, second):
+    head, live = {}, {}
+    for files, new in ((first, FACTS[:3]), (second, FACTS[3:])):
+        files["MEMORY.md"] += f"\n{entry(new[0].text)}"
+        try:
+            verdict = gate.judge(Proposal(files, []), head, live, new)
+        except JobError as error:
+            assert error.reason == "no_progress"
+            continue
+        head = verdict.files
+        live = {fact.id: fact for fact in (*live.values(), *new) if fact.id not in verdict.retired}
+        book = Book(head)
+        assert book.filed_ids() == live.keys()
+        assert book.files() == head
+        for placed in book.placed(with_summary=True):
+            rules = [live[id_] for id_ in placed.entry.ids if live[id_].protected]
+            assert not rules or placed.entry.text == max(rules, key=lambda rule: rule.said_at).text

@@ -1,0 +1,61 @@
+"""The database's versions, and which directories are one project."""
+
+import sqlite3
+
+import pytest
+
+from orchestrator.project import Project
+from orchestrator.store import database, events
+from orchestrator.store.migrations import MIGRATIONS
+from tests.support.world import git, make_repository
+
+
+def test_a_newer_schema_is_refused_and_left_alone(world):
+    world.json("status")
+    world.sql("PRAGMA user_version = 999")
+    before = (world.data / "afterword.db").read_bytes()
+    result = world.afterword("run")
+    assert (result.code, "newer Afterword" in result.err) == (1, True)
+    assert (world.data / "afterword.db").read_bytes() == before
+
+
+def test_a_migration_is_all_or_nothing(world, monkeypatch):
+    world.json("status")
+    monkeypatch.setattr(database, "MIGRATIONS", [*MIGRATIONS, "CREATE TABLE half (a);\nNONSENSE;\n"])
+    with pytest.raises(sqlite3.OperationalError):
+        database.Database(world.data / "afterword.db")
+    assert world.sql("SELECT * FROM sqlite_master WHERE name = 'half'") == []
+    assert world.sql("PRAGMA user_version") == [{"user_version": len(MIGRATIONS)}]
+    assert world.sql("PRAGMA journal_mode") == [{"journal_mode": "wal"}]
+
+
+def test_a_corrupt_database_is_named_and_not_overwritten(world):
+    world.data.mkdir()
+    (world.data / "afterword.db").write_text("not a database" * 100)
+    result = world.afterword("status")
+    assert (result.code, "afterword.db" in result.err) == (1, True)
+    assert (world.data / "afterword.db").read_text() == "not a database" * 100
+
+
+def test_the_log_is_bounded(world, monkeypatch):
+    monkeypatch.setattr(events, "MAX_EVENTS", 5)
+    for number in range(4):
+        world.session(f"question {number}")
+    world.json("run")
+    assert len(world.sql("SELECT * FROM events")) == 5
+
+
+def test_worktrees_and_links_are_their_repository_and_submodules_are_their_own(world):
+    main, library = make_repository(world.project), make_repository(world.folder / "other/shop")
+    git(main, "worktree", "add", world.folder / "tree")
+    git(main, "submodule", "add", library, "lib")
+    git(main / "lib", "worktree", "add", world.folder / "lib-tree")
+    (world.folder / "link").symlink_to(main)
+    same = [world.folder / "tree", world.folder / "link", main / "removed/since"]
+    assert {Project.containing(each) for each in same} == {Project(str(main))}
+    assert (
+        Project.containing(world.folder / "lib-tree")
+        == Project.containing(main / "lib")
+        == Project(str(main / "lib"))
+    )
+    assert Project.containing(library).id != Project.containing(main).id
