@@ -75,7 +75,11 @@ class Book:
 
     def file(self, fact: Fact) -> None:
         """Put a fact, word for word, first under the heading of its kind."""
-        self.page(HANDBOOK).section(HEADINGS[fact.kind]).items.insert(0, Entry(fact.text, (fact.id,)))
+        titles = list(HEADINGS.values())
+        later = titles[titles.index(HEADINGS[fact.kind]) + 1 :]
+        self.page(HANDBOOK).section(HEADINGS[fact.kind], before=later).items.insert(
+            0, Entry(fact.text, (fact.id,))
+        )
 
     def remove_citations(self, ids: Container[str]) -> set[str]:
         """Remove these citations, and each entry or skill that has no other. Returns those that it found."""

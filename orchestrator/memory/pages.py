@@ -4,7 +4,7 @@ Parsing takes Markdown as people and models write it; rendering gives the one ca
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from orchestrator.markdown import split_front_matter
@@ -58,14 +58,15 @@ class Page:
     def links(self) -> Iterator[Link]:
         return (item for section in self.sections for item in section.items if isinstance(item, Link))
 
-    def section(self, title: str) -> Section:
-        """The section with this title, added if need be."""
+    def section(self, title: str, before: Container[str] = ()) -> Section:
+        """The section with this title, added if need be: last, or ahead of those named in `before`."""
         found = next(
             (section for section in self.sections if section.title.casefold() == title.casefold()), None
         )
         if found is None:
             found = Section(title)
-            self.sections.insert(len(self.sections) if title else 0, found)
+            places = (at for at, each in enumerate(self.sections) if not title or each.title in before)
+            self.sections.insert(next(places, len(self.sections)), found)
         return found
 
     def __str__(self) -> str:

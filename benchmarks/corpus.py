@@ -1,0 +1,29 @@
+"""How far a folder of transcripts condenses: python benchmarks/corpus.py FOLDER..."""
+
+import sys
+from pathlib import Path
+
+from orchestrator.errors import JobError
+from orchestrator.prompts import json_line
+from orchestrator.text import size
+from orchestrator.transcripts import discovery
+from orchestrator.transcripts.condense import condense, shown
+from orchestrator.transcripts.reader import open_transcript
+
+
+def main(folders: list[str]) -> None:
+    files = raw = condensed = 0
+    for path in map(Path, discovery.named([Path(folder) for folder in folders])):
+        try:
+            condensed += sum(
+                size(json_line(shown(turn))) + 1 for turn in condense(open_transcript(path).turns())
+            )
+        except JobError as error:
+            print(error)
+            continue
+        files, raw = files + 1, raw + path.stat().st_size
+    print(f"{files} files, {raw:,} bytes, condensed to {condensed:,} ({condensed / raw:.1%})")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

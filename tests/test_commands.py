@@ -1,0 +1,58 @@
+"""The command line as a whole, and what the README promises."""
+
+import pytest
+
+from orchestrator.files import SHIPPED
+from tests.support.world import REPOSITORY
+
+STATE = {"status", "reason", "memory_md_exists", "input_count", "pending_facts", "last_run", "last_error"}
+
+
+def test_the_examples_give_the_memory_that_the_readme_shows(world):
+    world.json("run", REPOSITORY / "examples/sessions", "--agent", "builtin", "--project", world.project)
+    assert world.handbook.count("\n- ") == 5
+    assert world.handbook in (REPOSITORY / "README.md").read_text()
+
+
+@pytest.mark.parametrize("command", ["run", "extract", "consolidate", "status"])
+def test_with_nothing_to_do_a_command_is_idle(world, command):
+    result = world.afterword(command, "--json")
+    assert (result.code, result.json["status"], result.json["last_run"]) == (0, "idle", None)
+    assert STATE <= result.json.keys()
+    assert not (world.data / "memory").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        (["run", "nowhere.jsonl"], "nowhere.jsonl is not a file"),
+        (["run", "--agent", "gemeni"], "Did you mean 'gemini'?"),
+        (["run", "--all", "."], "--all cannot go with"),
+        (["status", "--project", "nowhere"], "nowhere is not a folder"),
+        (["import", "nowhere"], "nowhere cannot be read"),
+        (["read", "."], "is not a file"),
+        (["rn"], "No such command"),
+    ],
+)
+def test_bad_usage_exits_2_and_names_the_cause(world, arguments, told):
+    result = world.afterword(*arguments)
+    assert (result.code, told in result.err) == (2, True), result.err
+
+
+def test_progress_goes_to_stderr_and_status_exits_0_even_after_a_failure(world):
+    world.agent(consolidate="sys.exit(1)")
+    world.session("Rule one is this.")
+    result = world.afterword("run", "--json")
+    assert all(step in result.err for step in ("Reading claude session", "Consolidating 1 fact with fake"))
+    status = world.afterword("status", "--json")
+    assert (result.code, status.code, status.json["status"]) == (1, 0, "error")
+
+
+def test_the_project_may_be_named_before_the_command(world):
+    assert world.afterword("--project", world.home, "path").out == f"{world.root_of(world.home)}\n"
+    assert world.afterword("path").out == f"{world.root}\n"
+
+
+@pytest.mark.parametrize("name", ["extract.md", "consolidate.md"])
+def test_the_prompts_stay_small(name):
+    assert (SHIPPED / "templates" / name).stat().st_size < 3000

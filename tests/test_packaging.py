@@ -1,0 +1,49 @@
+"""Installed away from the checkout, Afterword finds its templates and settings and does the main job."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+from tests.support.world import REPOSITORY, git, make_repository
+
+
+def run(*command):
+    result = subprocess.run([*map(str, command)], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_does_the_main_job(world, source):
+    clone = make_repository(world.folder / "clone")
+    for name in ("orchestrator", "templates", "config"):
+        shutil.copytree(REPOSITORY / name, clone / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(REPOSITORY / name, clone)
+    git(clone, "add", ".")
+    git(clone, "commit", "-m", "Everything")
+    place = world.folder / "installed here"
+    venv.create(place, symlinks=True)
+    # Tests have no network, so the dependencies are borrowed. That does not bring the checkout along.
+    [packages] = place.glob("lib/python*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    offline = ["--no-deps", "--no-build-isolation", "--no-index", "--quiet"]
+    target = f"git+file://{clone}"
+    if source == "wheel":
+        run(sys.executable, "-m", "pip", "wheel", *offline, "--wheel-dir", world.folder, clone)
+        [target] = world.folder.glob("*.whl")
+    run(place / "bin/python", "-m", "pip", "install", *offline, "--ignore-installed", target)
+    shutil.rmtree(clone)
+    world.agent()
+    world.session("Rule one is this.")
+
+    run(place / "bin/afterword", "run")
+
+    assert "Rule one is this." in world.handbook
+    shipped = run(place / "bin/python", "-c", "from orchestrator.files import SHIPPED; print(SHIPPED)")
+    assert Path(shipped.strip()).is_relative_to(place)
