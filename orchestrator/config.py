@@ -156,5 +156,7 @@ def _explain(problem: ErrorDetails) -> str:
             return f"{key} must be true or false, not {problem['input']!r}."
         case "value_error":
             return f"{key} {problem['msg'].removeprefix('Value error, ')}."
+    if problem["input"] is None:
+        return f"{key} has no value. Give it one, or remove the line."
     demand = re.sub(r"^\w+ should|, unable to parse.*", "", problem["msg"])
     return f"{key} must{demand}, not {problem['input']!r}."

@@ -45,7 +45,7 @@ def load_mapping(file: Path) -> dict[str, Any]:
             data = stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise UsageError(f"{file} is over 1 MB, far more than settings need. Is it the right file?")
-        content = parse(decode_saved(data))
+        content = parse(decode_saved(data).replace("\xa0", " "))  # As pasted from a web page.
     except OSError as error:
         raise UsageError(f"{file} cannot be read: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:

@@ -18,7 +18,7 @@ def test_the_examples_give_the_memory_that_the_readme_shows(world):
 def test_with_nothing_to_do_a_command_is_idle(world, command):
     result = world.afterword(command, "--json")
     assert (result.code, result.json["status"], result.json["last_run"]) == (0, "idle", None)
-    assert STATE <= result.json.keys()
+    assert result.json.keys() >= STATE
     assert not (world.data / "memory").exists()
 
 

@@ -21,6 +21,7 @@ def write(world, content):
         ("extract: {concurrency: 0}", "extract.concurrency must be greater than or equal to 1"),
         ("extract: {timeout_seconds: nan}", "extract.timeout_seconds must"),
         ("capture: {enabled: maybe}", "capture.enabled must be true or false"),
+        ("budget:\n\xa0\xa0runs_per_day:", "budget.runs_per_day has no value"),
         ("capture: off", "capture must hold `key: value` pairs"),
         ("consolidate: {mode: fast}", "consolidate.mode must be 'write' or 'json'"),
         ("consolidate: {lease_seconds: 10}", "heartbeat_seconds below its lease_seconds"),

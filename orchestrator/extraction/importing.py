@@ -37,10 +37,13 @@ def _thread_id(value: object) -> object:
     return one_line(str(value)) if isinstance(value, str | int) else value
 
 
+_Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+
+
 class Stage1Output(BaseModel):
     thread_id: Annotated[str, BeforeValidator(_thread_id), Field(min_length=1, max_length=500)]
-    rollout_summary: str
-    raw_memory: str
+    rollout_summary: _Text
+    raw_memory: _Text
     source_updated_at: Annotated[float | None, BeforeValidator(_time)] = None
     generated_at: Annotated[float | None, BeforeValidator(_time)] = None
 
