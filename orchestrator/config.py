@@ -33,9 +33,10 @@ class Config:
         self._overlays: dict[Path, dict[str, Any]] = {}
         for directory, overlay in projects.items():
             path = Path(os.path.expanduser(directory))
-            if not path.is_absolute():
+            if not path.is_absolute() or "\0" in directory:
                 raise UsageError(f"{file}: projects.{directory} must be a full path, or start with ~/.")
             self._overlays[path.resolve()] = overlay = self._mapping(overlay, f"projects.{directory}")
+        self._roots = {path: Path(Project.containing(path).root) for path in self._overlays}
         self._by_project: dict[Project, Settings] = {}
         every = [self.general, *map(self._layered_for, self._overlays)]
         self.longest_max_age_days = max(settings.capture.max_age_days for settings in every)
@@ -51,7 +52,10 @@ class Config:
         return all(_allows_capture(self._layered_for(place), place) for place in places)
 
     def _layered_for(self, directory: Path) -> Settings:
-        matching = sorted(path for path in self._overlays if directory.is_relative_to(path))
+        # A worktree or a subfolder stands for its whole project.
+        matching = sorted(
+            path for path, root in self._roots.items() if directory.is_relative_to(path) or directory == root
+        )
         if not matching:
             return self.general
         layers = self._layers
@@ -94,7 +98,7 @@ def agent_names(choice: AgentChoice) -> list[str]:
 def _allows_capture(settings: Settings, place: Path) -> bool:
     patterns = [os.path.expanduser(pattern) for pattern in settings.capture.exclude]
     patterns += [os.path.realpath(pattern) for pattern in patterns if os.path.isabs(pattern)]
-    patterns = [pattern.rstrip("/") for pattern in patterns if pattern.strip("/")]
+    patterns = [pattern.rstrip("/") for pattern in patterns]
     excluded = any(folder.match(pattern) for folder in (place, *place.parents) for pattern in patterns)
     return settings.capture.enabled and not excluded
 

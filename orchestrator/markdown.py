@@ -2,13 +2,20 @@
 
 import re
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:[\w-]+:.*\n|[ \t]+.*\n)+)---[ \t]*(?:\n|\Z)")
+from orchestrator.text import CITATION
+
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 
 
 def split_front_matter(text: str) -> tuple[str, str]:
-    match = _FRONT_MATTER.match(text)
-    return (match[1], text[match.end() :]) if match else ("", text)
+    lines = text.lstrip().split("\n")
+    fences = [number for number, line in enumerate(lines) if line.rstrip() == "---"]
+    if len(fences) < 2 or fences[0] != 0:
+        return "", text
+    inside = "".join(f"{line}\n" for line in lines[1 : fences[1]])
+    if not re.search(r"(?m)^[\w-]+:", inside) or CITATION.search(inside):  # Two rules around entries.
+        return "", text
+    return inside, "\n".join(lines[fences[1] + 1 :])
 
 
 def top_level_blocks(text: str) -> list[str]:

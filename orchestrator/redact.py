@@ -9,10 +9,14 @@ REDACTED = "[REDACTED]"
 
 _SECRET_NAME = (
     r"(?:secret|token|passw(?:or)?d|passphrase|_pwd|_pass|credentials?"
-    r"|(?:api|access|account|private|secret|signing|encryption|master|license)[_-]?key(?:[_-]?base)?)"
+    r"|(?:api|access|account|private|secret"
+    r"|signing|encryption|master|license|stripe|app)[_-]?key(?:[_-]?base)?)"
 )
 # A variable, a placeholder, a path or an option says where a secret is, not what it is.
-_NOT_A_REFERENCE = r"(?![$<{\[(%*/~-]|\.\.?/|(?:true|false|null|none)\b)"
+_NOT_A_REFERENCE = (
+    r"(?![<{\[(%*~-]|\$[{(]|(?:true|false|null|none)\b"
+    r"|(?-i:\$[A-Z_][A-Z0-9_]*\b|\$[a-z_]+\b|\.{0,2}/[a-z_.-]+/))"
+)
 _BARE_VALUE = r"[^\s\"'`,;&()\[\]{}<>\\]"
 
 # Where a pattern has a group, only the group is the secret. Each pattern comes with words of
@@ -39,7 +43,7 @@ _TABLE: list[tuple[tuple[str, ...], str]] = [
     (("pypi-age", "sg."), r"\b(?:pypi-AgE[\w-]{30,}|SG\.[\w-]{16,}\.[\w-]{16,})"),
     (("hooks.slack.com", "/api/webhooks/"), r"(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{20,})"),
     (("eyj",), r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}(?:\.[\w-]*)?"),
-    (("://",), rf"://[^\s:/@]{{0,100}}:{_NOT_A_REFERENCE}([^\s/]{{1,200}})@"),
+    (("://",), rf"://[^\s:/@]{{0,100}}:{_NOT_A_REFERENCE}([^\s/]{{1,200}}|(?!\d+/)[^\s@]{{1,200}})@"),
     (("bearer",), r"(?i)\bbearer +((?=[\w.~+/-]{0,80}\d)[\w.~+/-]{12,}=*)"),
     (("authorization",), r"(?i)authorization[\"']?\s?[:=]\s?[\"']?(?:basic|bearer|token) +([\w.~+/=-]{8,})"),
     (
@@ -47,6 +51,17 @@ _TABLE: list[tuple[tuple[str, ...], str]] = [
         rf"\bcurl\b[^\n]{{0,200}}? (?:-u|--user) ?[\"']?[^\s:]{{1,100}}:{_NOT_A_REFERENCE}([^\s\"'`]+)",
     ),
     (("mysql",), rf"\bmysql\w*\b[^\n]{{0,200}}? -p[\"']?{_NOT_A_REFERENCE}([^\s\"'`]{{4,}})"),
+    (("cookie",), r"(?i)\b(?:set-)?cookie: ?([\w-]+=[^\n\"'`]{8,})"),
+    (
+        ("sshpass", " login"),
+        rf"\b(?:sshpass|(?:docker|podman) login)\b[^\n]{{0,200}}? -p ?[\"']?"
+        rf"{_NOT_A_REFERENCE}([^\s\"'`]{{4,}})",
+    ),
+    (("_key",), r"\b[A-Z]+_KEY ?[=:] ?[\"']?((?=\w{0,40}\d)[A-Za-z0-9]{24,})"),
+    (
+        ("password",),
+        rf"(?i)\bpassword\**[ \t]?[:=]\**[ \t]?`{_NOT_A_REFERENCE}((?=[^`]{{0,40}}\d)[^`\s]{{5,}})`",
+    ),
     (("password",), r"(?i)\bpassword (?:is|was) [\"'`]?((?=[^\s\"'`]{0,40}\d)[^\s\"'`$\[]{5,})(?<![.,])"),
 ]
 _NAME_HINTS = ("secret", "token", "pass", "pwd", "credential", "key")
@@ -54,9 +69,9 @@ _TABLE += [
     (_NAME_HINTS, rf"(?i){_SECRET_NAME}{assignment}")
     for assignment in (
         rf"\\?[\"']?[ \t]{{0,9}}(?:=>?|:=?)[ \t]{{0,9}}\\?[\"']{_NOT_A_REFERENCE}([^\"'\n]{{5,}}+)",
-        rf"={_NOT_A_REFERENCE}({_BARE_VALUE}{{5,}}+)(?![(\[])",
+        rf"={_NOT_A_REFERENCE}({_BARE_VALUE}{{5,}}+(?![(\[])(?:[;&,]{_BARE_VALUE}++)*+)",
         # With spaces it may be prose or code, so the value has to look like a secret too.
-        rf"(?:[ \t]{{0,9}}[=:][ \t]{{0,9}}){_NOT_A_REFERENCE}"
+        rf"(?:\**[ \t]{{0,9}}[=:]\**[ \t]{{0,9}}){_NOT_A_REFERENCE}"
         rf"((?={_BARE_VALUE}{{0,40}}\d|[A-Za-z+/]{{20}}){_BARE_VALUE}{{6,}}+)(?![(\[])",
     )
 ]

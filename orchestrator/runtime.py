@@ -76,8 +76,11 @@ class Runtime:
                 db, project.id, "waiting" if error.is_wait else "failed", about | {"reason": error.reason}
             )
             return Outcome.of_error(error, key.thread_id)
-        except BaseException:
+        except Cancelled:
             jobs.release(db, key, lease.token)
+            raise
+        except Exception as fault:  # It counts as a try, or a bug of ours would be paid for without end.
+            jobs.fail(db, key, lease.token, JobError("internal", f"Internal error ({type(fault).__name__})."))
             raise
         return Outcome("completed" if worked else "idle")
 

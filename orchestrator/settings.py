@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from orchestrator.redact import redact
+from orchestrator.redact import REDACTED, redact
 
 Stage = Literal["extract", "consolidate"]
 
@@ -24,6 +24,12 @@ def _fits_a_process(text: str) -> str:
     if "\0" in text:
         raise ValueError("must not hold a NUL character")
     return text
+
+
+def _name_folders(patterns: list[str]) -> list[str]:
+    if any(not pattern.strip("./") or "\0" in pattern for pattern in patterns):
+        raise ValueError("needs full paths or names of folders, such as ~/clients or acme-*")
+    return patterns
 
 
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
@@ -45,7 +51,7 @@ class Capture(Section):
     min_idle_minutes: Amount
     max_sessions_per_run: int = Field(ge=1)
     every_n_turns: int = Field(ge=1)
-    exclude: Names
+    exclude: Annotated[Names, AfterValidator(_name_folders)]
 
 
 class Extract(Section):
@@ -136,6 +142,10 @@ class Settings(Section):
         shown = self.model_dump()
         for agent in shown["agents"].values():
             for command in filter(None, (agent["extract"], agent["consolidate"])):
+                command["argv"] = [
+                    word if redact(f"{flag} {word}").endswith(word) else REDACTED
+                    for flag, word in zip(["", *command["argv"]], command["argv"], strict=False)
+                ]
                 command["env"] = {
                     name: redact(f"{name}={value}").partition("=")[2]
                     for name, value in command["env"].items()

@@ -47,12 +47,20 @@ def literals(text: str) -> list[str]:
     return urls(text) + backticked(text)
 
 
-def holds_literal(folded: str, literal: str) -> bool:
-    needle = fold(literal)
-    if not _URL.fullmatch(literal):
-        return needle in folded
-    # example.co is not vouched for by example.com.
-    return re.search(re.escape(needle) + r"(?![\w-]|\.\w)", folded, re.A) is not None
+def occurs(needle: str, folded: str) -> bool:
+    """Whether folded text holds a folded needle: example.com holds no example.co, `rm ./x` no `rm .`."""
+    if needle not in folded:
+        return False
+    if _URL.fullmatch(needle):
+        return re.search(re.escape(needle) + r"(?![\w-]|\.\w)", folded, re.A) is not None
+    if re.search(r" [./~*]+$", needle):
+        return re.search(re.escape(needle) + r"(?![\w/]|\.\w)", folded) is not None
+    return True
+
+
+def holds_literal(text: str, literal: str, folded: str | None = None) -> bool:
+    flags = re.findall(r"(?<!\S)-[A-Za-z]+", literal)  # Their case is their meaning.
+    return occurs(fold(literal), folded or fold(text)) and all(flag in text for flag in flags)
 
 
 def digest(text: str) -> int:

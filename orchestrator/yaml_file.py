@@ -36,7 +36,10 @@ _TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"^<<$")
 
 
 def parse(text: str) -> Any:
-    return yaml.load(text, _TextLoader)
+    try:
+        return yaml.load(text, _TextLoader)
+    except (ValueError, LookupError, AttributeError, TypeError, RecursionError):  # As `!!int x` raises.
+        raise yaml.YAMLError from None
 
 
 def load_mapping(file: Path) -> dict[str, Any]:
@@ -54,9 +57,9 @@ def load_mapping(file: Path) -> dict[str, Any]:
             f"{file}{line} is not valid YAML: {error.problem}. "
             "Indent with spaces, close brackets, and quote values that hold `: ` or `#`."
         ) from None
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError:
         raise UsageError(
-            f"{file} is not valid YAML: it holds control characters or nests too deep."
+            f"{file} is not valid YAML: it holds a control character or a bad !!tag, or nests too deep."
         ) from None
     if content is not None and not isinstance(content, dict):
         raise UsageError(f"{file} must hold `key: value` pairs. `afterword config` shows them all.")

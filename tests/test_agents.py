@@ -145,3 +145,13 @@ def test_a_failure_backs_off_and_a_run_by_hand_tries_at_once(world):
     assert "it broke" not in world.afterword("log").out
     world.agent()
     assert world.json("run")["status"] == "completed"
+
+
+@pytest.mark.parametrize(
+    ("message", "reason"), [("rate limit exceeded", "quota"), ("the rate limiter", "agent_failed")]
+)
+def test_a_write_mode_launch_that_fails_half_way_is_charged(world, message, reason):
+    add(world, "A fact.")
+    world.agent(consolidate=f"sys.exit({message!r})")
+    result = world.json("consolidate")
+    assert (result["reason"], result["spent"]["runs"]) == (reason, 1)

@@ -234,3 +234,18 @@ def test_context_holds_each_fact_once_in_order_and_within_its_size(world):
     assert f"{62 - len(entries)} more" in text
     assert text.count("</afterword-memory>") == 1
     assert not any(word in text for word in ("[f:", "## ", "guess", fact_id("An old rule.")))
+
+
+def test_headings_comments_links_and_code_that_the_user_adds_are_kept(world, edit):
+    added = "<!-- to\ndo -->\n- [Runbook](topics/run.md) first\n\n```\n# build\nmake all\n```\n\n## Later\n"
+    states = edit(lambda text: text + added)
+    assert list(states)[2:] == ["[Runbook](topics/run.md) first", "`# build` `make all`"]
+    add(world, "New.")
+    consolidate(world, "write('MEMORY.md', f'- New. [f:{min(new)}]\\n' + read('MEMORY.md'))")
+    assert all(words in world.handbook for words in ("<!-- to do -->", "## Later"))
+    assert "to do" not in world.afterword("context").out
+
+
+def test_commenting_an_entry_out_retires_it(world, edit):
+    line = entry("First fact.").strip()
+    assert edit(lambda text: text.replace(line, f"<!-- {line} -->"))["First fact."] == "deleted"

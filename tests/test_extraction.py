@@ -306,3 +306,47 @@ def test_a_dry_run_predicts_the_prompt_and_sends_nothing(world):
         1,
         pytest.approx(len(world.prompts("extract")[0].encode()) / 4, abs=1),
     )
+
+
+def test_old_codex_forks_share_their_history_but_not_their_answers(world):
+    parent = world.session("shared question", said("A."), tool="codex")
+    family = [parent]
+    for _ in range(2):
+        fork = world.session(tool="codex")
+        meta = fork.record(
+            "session_meta", id=fork.thread_id, cwd=fork.cwd, forked_from_id=family[-1].thread_id
+        )
+        fork.path.write_text(json.dumps(meta) + "\n" + family[-1].path.read_text())
+        family.append(fork)
+    for number, session in enumerate(family):
+        session.add(said(f"Shall I do {number}?"), "yes")
+        world.json("extract", session.path)
+    assert typed_so_far(world) == ["shared question", "yes", "yes", "yes"]
+
+
+def test_an_answer_that_comes_after_a_run_is_read(world):
+    session = world.session("why does it fail?")
+    world.json("run")
+    session.add(said("FOO must be set."), "thanks")
+    world.json("run")
+    assert "FOO must be set." in world.prompts("extract")[1]
+
+
+def test_an_honest_nothing_is_no_refusal(world):
+    world.session("a question")
+    world.agent(extract="reply(summary='I cannot find anything worth keeping.')")
+    assert world.json("run")["status"] == "completed"
+
+
+def test_what_is_no_file_in_a_tools_home_is_passed_over(world):
+    folder = world.session("a question").path.parent
+    os.mkfifo(folder / "pipe.jsonl")
+    (folder / "folder.jsonl").mkdir()
+    assert world.json("run")["status"] == "completed"
+
+
+def test_redo_is_not_held_to_the_newest_sessions(world):
+    world.configure(capture={"max_sessions_per_run": 1})
+    world.session("one"), world.session("two")
+    world.json("run", "--redo")
+    assert sorted(typed_so_far(world)) == ["one", "two"]

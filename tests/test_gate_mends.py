@@ -318,3 +318,31 @@ def test_whatever_the_agent_writes_no_fact_is_lost_and_no_rule_reworded(first, s
         for placed in book.placed(with_summary=True):
             rules = [live[id_] for id_ in placed.entry.ids if live[id_].protected]
             assert not rules or placed.entry.text == max(rules, key=lambda rule: rule.said_at).text
+
+
+def test_a_rule_cannot_be_dropped_in_two_steps(world):
+    in_memory(world, RULE, source="user")
+    add(world, "We rebase.", source="user", kind="decision")
+    publish(world, entry("We rebase."), f"- {cite(RULE)} superseded by {cite('We rebase.')}")
+    add(world, NEW)
+    publish(world, entry(NEW), f"- {cite('We rebase.')} dropped: stale")
+    assert state(world, "We rebase.") == "live"
+
+
+def test_a_retired_facts_command_does_not_live_on_in_a_shared_entry(world):
+    add(world, "Use `npm ci`.", "Node is 20.")
+    shared = f"- Use `npm ci` on Node 20. {cite('Use `npm ci`.')} {cite('Node is 20.')}\n"
+    publish(world, shared)
+    add(world, NEW)
+    publish(world, shared + entry(NEW), f"- {cite('Use `npm ci`.')} superseded by {cite(NEW)}")
+    assert ("npm" in world.handbook, entry("Node is 20.") in world.handbook) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "more", ["notes: >\n" + "    folded text\n" * 50 + "tools:\n- Bash", "x: !!bool maybe"]
+)
+def test_any_front_matter_is_judged_at_once(world, more):
+    add(world, NEW)
+    text = f"---\nname: a\ndescription: b\n{more}\n---\n{entry(NEW)}"
+    publish(world, entry(NEW), **{"skills/a/SKILL.md": text, "topics/a.md": text})
+    assert ("skills/a/SKILL.md" in world.outputs()) == ("!!" not in more)

@@ -3,6 +3,8 @@ import os
 import pytest
 import yaml
 
+from tests.support.world import git, make_repository
+
 
 def write(world, content):
     world.data.mkdir(exist_ok=True)
@@ -22,6 +24,8 @@ def write(world, content):
         ("extract: {timeout_seconds: nan}", "extract.timeout_seconds must"),
         ("capture: {enabled: maybe}", "capture.enabled must be true or false"),
         ("budget:\n\xa0\xa0runs_per_day:", "budget.runs_per_day has no value"),
+        ("capture: {exclude: [.]}", "capture.exclude needs full paths"),
+        ("a: !!int x", "is not valid YAML"),
         ("capture: off", "capture must hold `key: value` pairs"),
         ("consolidate: {mode: fast}", "consolidate.mode must be 'write' or 'json'"),
         ("consolidate: {lease_seconds: 10}", "heartbeat_seconds below its lease_seconds"),
@@ -88,3 +92,9 @@ def test_without_the_override_data_and_settings_are_where_the_platform_has_them(
     del os.environ["AFTERWORD_HOME"]
     assert world.afterword("path").out.startswith(str(world.home))
     assert str(world.home) in world.afterword("config").out.splitlines()[0]
+
+
+def test_settings_for_a_worktree_hold_for_its_project(world):
+    git(make_repository(world.project), "worktree", "add", world.folder / "tree")
+    world.configure(projects={str(world.folder / "tree"): {"extract": {"agent": "builtin"}}})
+    assert world.json("config")["extract"]["agent"] == "builtin"

@@ -150,9 +150,11 @@ class Launcher:
             refused.add(option)
         reply = self._driver(name).read(finished)
         problem = _problem(name, launch.agent, call, finished, reply)
-        tokens = reply.tokens or (
-            0 if problem and problem.is_wait else estimate + estimate_tokens(reply.text)
+        # In write mode a limit can strike after several paid steps, which not every CLI reports.
+        is_free = (
+            problem and problem.is_wait and (reply.tokens == 0 or problem.reason == "auth" or not call.work)
         )
+        tokens = reply.tokens or (0 if is_free else estimate + estimate_tokens(reply.text))
         ledger.close_entry(
             lease.db, entry, problem.reason if problem else "ok", tokens, estimated=not reply.tokens
         )
@@ -185,7 +187,8 @@ def _problem(name: str, agent: Agent, call: Call, finished: Finished, reply: Rep
 
 _COMMON_ERRORS = {
     "auth": r"not logged in|invalid api key|401 unauthorized",
-    "quota": r"rate.?limit|usage limit|quota exceeded|too many requests|hit your limit",
+    "quota": r"(?:rate|usage).?limit.?(?:reached|exceeded|error|ed\b)|quota exceeded|too many requests"
+    r"|(?:hit|reached|exceeded) your .{0,20}(?:limit|quota)",
     "context_overflow": r"prompt is too long|context (?:length|window|size)",
 }
 

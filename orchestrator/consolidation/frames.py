@@ -14,7 +14,7 @@ from orchestrator.consolidation.mends import Mends
 from orchestrator.markdown import split_front_matter
 from orchestrator.memory import layout
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book, is_topic, skill_name
-from orchestrator.memory.pages import Link, Page, with_plain_citations, without_citations
+from orchestrator.memory.pages import Comment, Link, Page, with_plain_citations, without_citations
 from orchestrator.redact import redact
 from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Files
@@ -54,22 +54,27 @@ def _label(text: str, limit: int) -> str:
 def _fields(front_matter: str) -> dict[str, object]:
     try:
         fields = yaml_file.parse(front_matter)
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError:
         return {}
     return fields if isinstance(fields, dict) else {}
 
 
 def mend_pages(book: Book, before: Book, mends: Mends) -> None:
-    old_titles = {section.title for page in before.pages.values() for section in page.sections}
-    old_links = {link for page in before.pages.values() for link in page.links()}
+    old_titles = before.titles()
+    old_items = {
+        item for page in before.pages.values() for section in page.sections for item in section.items
+    }
     for path, page in book.pages.items():
         for section in page.sections:
             title = section.title
             if title not in old_titles and title != (label := _label(title, layout.HEADING_CHARACTERS)):
                 section.title = label or "Notes"
                 mends.add("heading_changed", [path])
+            if invented := {item for item in section.items if isinstance(item, Comment)} - old_items:
+                section.items = [item for item in section.items if item not in invented]
+                mends.add("uncited_text_removed", [path])
             for index, item in enumerate(section.items):
-                if isinstance(item, Link) and item not in old_links:
+                if isinstance(item, Link) and item not in old_items:
                     section.items[index] = replace(
                         item, title=_label(item.title, layout.HEADING_CHARACTERS) or "More", remark=""
                     )

@@ -1,7 +1,7 @@
 """The gate between what an agent wrote and what goes live: fail the run, or mend it."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from orchestrator.consolidation import frames, retirements
@@ -24,15 +24,20 @@ class Verdict:
     mends: Mends
 
 
-def judge(proposal: Proposal, head: Files, live: Mapping[str, Fact], new: list[Fact]) -> Verdict:
-    """In the verdict, every fact in `live` and `new` is either cited or retired."""
+def judge(
+    proposal: Proposal, head: Files, live: Mapping[str, Fact], new: list[Fact], heirs: Container[str] = ()
+) -> Verdict:
+    """In the verdict, every fact in `live` and `new` is either cited or retired.
+
+    `heirs` are the facts that took the place of a protected one in an earlier run.
+    """
     facts = {**live, **{fact.id: fact for fact in new}}
     mends = Mends()
     mends.add("file_not_published", proposal.strays)
     written = dict(proposal.files)
     listed = retirements.parse(written.pop(RETIRED, ""))
     before, book = Book(head), Book(frames.publishable(written, head, mends))
-    retired = retirements.valid(listed, facts, before, mends)
+    retired = retirements.valid(listed, facts, heirs, before, mends)
 
     if not written.get(HANDBOOK, "").strip() and facts.keys() - retired.keys():
         raise JobError("memory_missing", "The agent left no MEMORY.md, or a blank one.")
@@ -54,8 +59,14 @@ def judge(proposal: Proposal, head: Files, live: Mapping[str, Fact], new: list[F
             book.file(fact)
             mends.add("fact_filed", [fact.id])
     book.rewrite(entries.without_secrets)
-    _lay_out(book, facts, mends)
+    layout.tidy(book, before.titles(only_empty=True))
+    _fit(book, facts, mends)
     return Verdict(book.files() if book.filed_ids() else book.skills, retired, mends)
+
+
+def _is_supported(entry: Entry, facts: Mapping[str, Fact]) -> bool:
+    held = "\n".join(facts[id_].text for id_ in entry.ids)
+    return held == entry.text or all(holds_literal(held, literal) for literal in literals(entry.text))
 
 
 class _Entries:
@@ -74,11 +85,10 @@ class _Entries:
         if not known.ids or not fold(entry.text):
             self._mends.add("uncited_text_removed", [path])
             return None
-        if self._old_ids.get(entry.text, set()).isdisjoint(known.ids):
-            held = fold("\n".join(self._facts[id_].text for id_ in known.ids))
-            if not all(holds_literal(held, literal) for literal in literals(entry.text)):
-                self._mends.add("unsupported_text_removed", known.ids)
-                return None
+        # Old text too: an entry that has lost a citation may still hold that fact's command.
+        if not _is_supported(known, self._facts):
+            self._mends.add("unsupported_text_removed", known.ids)
+            return None
         self._mends.add("unknown_citation_removed", [id_ for id_ in entry.ids if id_ not in self._facts])
         return known
 
@@ -123,6 +133,8 @@ def _put_back(
             entry = Entry(
                 max(rules, key=lambda rule: (rule.said_at, rule.text == entry.text)).text, entry.ids
             )
+        if not _is_supported(entry, facts):
+            continue  # Its facts are filed in their own words instead.
         page = book.page(placed.path)
         page.front_matter = page.front_matter or before.pages[placed.path].front_matter
         page.section(placed.heading).items.append(entry)
@@ -130,8 +142,7 @@ def _put_back(
         mends.add("entry_put_back", gone)
 
 
-def _lay_out(book: Book, facts: Mapping[str, Fact], mends: Mends) -> None:
-    layout.tidy(book)
+def _fit(book: Book, facts: Mapping[str, Fact], mends: Mends) -> None:
     mends.add("overflow_moved", [entry.ids[0] for entry in layout.move_overflow(book, facts)])
     if layout.trim_summary(book, facts):
         mends.add("summary_trimmed", [SUMMARY])

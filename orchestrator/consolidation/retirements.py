@@ -1,7 +1,7 @@
 """Which of the retirements in retired.md hold."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from orchestrator.consolidation.mends import Mends
 from orchestrator.memory.book import Book
@@ -30,7 +30,11 @@ def parse(text: str) -> dict[str, Retirement]:
 
 
 def valid(
-    proposed: Mapping[str, Retirement], facts: Mapping[str, Fact], before: Book, mends: Mends
+    proposed: Mapping[str, Retirement],
+    facts: Mapping[str, Fact],
+    heirs: Container[str],
+    before: Book,
+    mends: Mends,
 ) -> dict[str, Retirement]:
     retired = {id_: retirement for id_, retirement in proposed.items() if id_ in facts}
 
@@ -43,6 +47,7 @@ def valid(
         "retirement_void",
         [id_ for id_, retirement in retired.items() if not _allowed(facts[id_], retirement, facts)],
     )
+    void("retirement_void", [id_ for id_ in retired if id_ in heirs and retired[id_].how == "dropped"])
     void("retirement_void", [id_ for id_ in retired if _leads_nowhere(id_, retired)])
     void("mass_drop_void", _excessive_drops(retired, before))
     return retired

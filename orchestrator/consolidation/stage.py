@@ -137,7 +137,8 @@ class _Round:
             if revisions.head(self.db, self.project_id).number != base or len(new) != len(batch):
                 events.add(self.db, self.project_id, "skipped", self.about | {"reason": "edited_meanwhile"})
                 return False
-            verdict = gate.judge(proposal, head, facts.live(self.db, self.project_id), new)
+            live, heirs = facts.live(self.db, self.project_id), facts.heirs_of_rules(self.db, self.project_id)
+            verdict = gate.judge(proposal, head, live, new, heirs)
             filed = [fact.id for fact in new if fact.id not in verdict.retired]
             number = revisions.add(
                 self.db, self.project_id, verdict.files, "consolidate", self.agent, [*filed, *verdict.retired]

@@ -1,5 +1,6 @@
 """The evidence check: a fact is kept only if its words can be found, and trusted by who said them first."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -10,13 +11,25 @@ from orchestrator.extraction.reply import Proposal
 from orchestrator.memory.pages import without_citations
 from orchestrator.redact import REDACTED, redact
 from orchestrator.store.facts import SOURCES, Claim, Fact, Quote, fact_id
-from orchestrator.text import backticked, clean, fold, holds_literal, literals, one_line, shorten, urls
+from orchestrator.text import (
+    backticked,
+    clean,
+    fold,
+    holds_literal,
+    literals,
+    occurs,
+    one_line,
+    shorten,
+    urls,
+)
 from orchestrator.transcripts.condense import CUT
 from orchestrator.transcripts.model import Turn
 
 MIN_QUOTE_CHARACTERS = 12
 MAX_FACT_CHARACTERS = 1000
 MAX_QUOTE_CHARACTERS = 2000
+# An address that needs neither a scheme nor backticks to be obeyed.
+_DOWNLOAD = re.compile(r"\b(?:curl|wget) (?:-\S+ )*([\w-]+\.[\w./-]*\w)")
 
 
 class _Rejected(Exception):
@@ -43,7 +56,10 @@ def check(
             checked.rejected[str(reason)] += 1
     typed = [folded for turn, folded in shown if turn.role == "user"]
     needles = {
-        needle for claim in claims for needle in _needles(claim) if not any(needle in text for text in typed)
+        needle
+        for claim in claims
+        for needle in _needles(claim)
+        if not any(occurs(needle, text) for text in typed)
     }
     origins = _origins(needles, whole_session)
     for claim in claims:
@@ -77,7 +93,9 @@ def _claim(raw: object, shown: list[tuple[Turn, str]], thread_id: str) -> Claim:
     source = holders[0]
     if proposal.kind == "preference" and source.role != "user":
         raise _Rejected("preference_not_from_user")
-    if not all(any(holds_literal(folded, literal) for _, folded in shown) for literal in literals(text)):
+    if not all(
+        any(holds_literal(turn.text, literal, folded) for turn, folded in shown) for literal in literals(text)
+    ):
         raise _Rejected("literal_not_found")
     symptom = one_line(proposal.symptom or "")
     is_excerpt = (
@@ -116,7 +134,8 @@ def _needle(text: str) -> str:
 
 def _needles(claim: Claim) -> list[str]:
     commands = [span for span in backticked(claim.fact.text) if " " in span or span.startswith("./")]
-    texts = [*(quote.text for quote in claim.quotes), *urls(claim.fact.text), *commands]
+    downloads = _DOWNLOAD.findall(claim.fact.text)
+    texts = [*(quote.text for quote in claim.quotes), *urls(claim.fact.text), *commands, *downloads]
     return [needle for text in texts if (needle := _needle(text))]
 
 
@@ -131,13 +150,13 @@ def _origins(needles: set[str], whole_session: Callable[[], Iterable[Turn]]) -> 
         if not unseen and turn.role != "user":
             continue
         folded = fold(clean(turn.text))
-        for needle in [needle for needle in unseen if needle in folded]:
+        for needle in [needle for needle in unseen if occurs(needle, folded)]:
             unseen.remove(needle)
             origins[needle] = turn.role
             if turn.role not in ("assistant", "command"):
                 doubtful.add(needle)
         if turn.role == "user":
-            for needle in [needle for needle in doubtful if needle in folded]:
+            for needle in [needle for needle in doubtful if occurs(needle, folded)]:
                 doubtful.remove(needle)
                 del origins[needle]
     return origins

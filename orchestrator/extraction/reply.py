@@ -33,8 +33,8 @@ _FACT = _strict_object(
 SCHEMA = _strict_object(rollout_summary=_TEXT, rollout_slug=_TEXT, facts={"type": "array", "items": _FACT})
 
 _NOT_A_SUMMARY = re.compile(
-    r"\s*(?:(?:I'm |I am )?sorry\b|I apologi[sz]e|I(?: can't| cannot| won't|'m unable"
-    r"| am unable|'m not able)\b"
+    r"\s*(?:(?:[^.]{0,40}\b)?I(?: can't| cannot| won't|'m unable to| am unable to|'m not able to)"
+    r" (?:help|assist|comply|do that|provide|process|summari[sz]e|continue)"
     r"|You've (?:hit|reached) your|You have (?:exhausted|exceeded|reached)|API Error\b"
     r"|(?:Claude (?:AI )?)?(?:usage|rate) limit (?:reached|exceeded)(?:[.|:,]|\s*$))",
     re.I,

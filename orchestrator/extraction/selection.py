@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import stat
 import time
 from collections import Counter
 from collections.abc import Iterable
@@ -83,6 +84,8 @@ class Selector:
                 status = os.stat(path)
             except OSError:
                 continue
+            if not stat.S_ISREG(status.st_mode):
+                continue
             age_days = (time.time() - status.st_mtime) / DAY_SECONDS
             if age_days > config.longest_max_age_days and path not in unfinished:
                 continue
@@ -103,6 +106,7 @@ class Selector:
             key=lambda each: (each.file.path in unfinished or bool(each.file.read_by), -each.modified_at)
         )
         limit = (config.for_project(only) if only else config.general).capture.max_sessions_per_run
+        limit = len(found) if redo else limit  # Or each run would read the same ones again.
         self._selection.skipped += Counter({"left_for_next_run": len(found[limit:])})
         self._selection.sessions = sorted(found[:limit], key=lambda each: each.modified_at)
         return self._selection

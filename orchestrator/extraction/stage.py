@@ -60,7 +60,7 @@ def estimate(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) 
 
 def _is_trivial(chunk: Chunk) -> bool:
     """Nothing was asked and nothing was done, so there is nothing to pay for."""
-    return not any(
+    return chunk.turns[0].role == "user" and not any(
         turn.role == "command" or (turn.role == "user" and not _SMALL_TALK.fullmatch(turn.text))
         for turn in chunk.turns
     )

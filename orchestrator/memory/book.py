@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 
-from orchestrator.memory.pages import Entry, Link, Page, Section, parse
+from orchestrator.memory.pages import Entry, Page, Section, parse
 from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Files
 from orchestrator.text import CITATION
@@ -66,11 +66,15 @@ class Book:
     def filed_ids(self) -> set[str]:
         return {id_ for placed in self.placed() for id_ in placed.entry.ids}
 
+    def titles(self, *, only_empty: bool = False) -> set[str]:
+        sections = (section for page in self.pages.values() for section in page.sections)
+        return {section.title for section in sections if not (only_empty and section.items)}
+
     def rewrite(self, change: Callable[[str, Entry], Entry | None]) -> None:
         """Replace each entry by what `change` makes of its path and itself; None removes it."""
         for path, page in self.pages.items():
             for section in page.sections:
-                changed = (item if isinstance(item, Link) else change(path, item) for item in section.items)
+                changed = (change(path, item) if isinstance(item, Entry) else item for item in section.items)
                 section.items = [item for item in changed if item is not None]
 
     def file(self, fact: Fact) -> None:

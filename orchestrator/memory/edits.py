@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from orchestrator.memory import layout
 from orchestrator.memory.book import SUMMARY, Book
-from orchestrator.memory.pages import Entry
+from orchestrator.memory.pages import Entry, Link
 from orchestrator.memory.root import Memory
 from orchestrator.redact import redact
 from orchestrator.store import facts, revisions
@@ -51,6 +51,7 @@ def record_edits(memory: Memory, head: Files, edited: Files) -> bool:
     db, project_id = memory.db, memory.project.id
     edit = _Edit(memory, Book(head))
     book = Book(edited)
+    _keep_dangling_links(book, edit.before)
     book.rewrite(edit.resolve)
     # A line changed in the summary alone replaces its twin; a line that was copied and changed does not.
     changed_in_summary = {id_ for entry in edit.before.page(SUMMARY).entries() for id_ in entry.ids}
@@ -68,7 +69,7 @@ def record_edits(memory: Memory, head: Files, edited: Files) -> bool:
     }
     book.remove_citations(retired)
     _follow_in_summary(book, edit, is_filed)
-    layout.tidy(book)
+    layout.tidy(book, book.titles() - edit.before.titles() | edit.before.titles(only_empty=True))
     files = book.files()
     if files == head:
         return False
@@ -80,6 +81,17 @@ def record_edits(memory: Memory, head: Files, edited: Files) -> bool:
     facts.make_live(db, project_id, is_filed - was_filed)
     facts.retire(db, project_id, retired)
     return True
+
+
+def _keep_dangling_links(book: Book, before: Book) -> None:
+    """A link that the user wrote to a topic without entries would be tidied away, words and all."""
+    kept = {link for page in before.pages.values() for link in page.links()}
+    filled = {placed.path for placed in book.placed()}
+    for page in book.pages.values():
+        for section in page.sections:
+            for index, item in enumerate(section.items):
+                if isinstance(item, Link) and item not in kept and item.path not in filled:
+                    section.items[index] = Entry(str(item).removeprefix("- "))
 
 
 def _follow_in_summary(book: Book, edit: _Edit, filed: set[str]) -> None:

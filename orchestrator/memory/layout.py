@@ -1,6 +1,6 @@
 """Keeping the files within their caps, linked to each other, and summarised."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import PurePosixPath
 
 import yaml
@@ -28,7 +28,7 @@ def front_matter(path: str, description: str = "", kind: str = "project") -> str
     return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1000)
 
 
-def tidy(book: Book) -> None:
+def tidy(book: Book, spared_titles: Container[str] = ()) -> None:
     """No empty section or topic, no link to nowhere, and no topic without a link."""
     for path, page in list(book.pages.items()):
         if path != HANDBOOK and not any(page.entries()):
@@ -38,7 +38,7 @@ def tidy(book: Book) -> None:
     for page in book.pages.values():
         for section in page.sections:
             section.items = [
-                item for item in section.items if isinstance(item, Entry) or item.path in book.pages
+                item for item in section.items if not isinstance(item, Link) or item.path in book.pages
             ]
     topics = [path for path in book.pages if is_topic(path)]
     linked = {link.path for link in book.page(HANDBOOK).links()} if topics else set()
@@ -47,16 +47,15 @@ def tidy(book: Book) -> None:
             title = PurePosixPath(path).stem.replace("[", "").replace("]", "") or "topic"
             book.page(HANDBOOK).section("Topics").items.append(Link(title, path))
     for page in book.pages.values():
-        _drop_empty_sections(page)
+        _drop_empty_sections(page, spared_titles)
 
 
-def _drop_empty_sections(page: Page) -> None:
+def _drop_empty_sections(page: Page, spared_titles: Container[str]) -> None:
     kept: list[Section] = []
     for section in reversed(page.sections):
         heads_others = bool(kept) and kept[-1].level > section.level
-        if section.items or (
-            section.title and (heads_others or section is page.sections[0] or section.level == 1)
-        ):
+        is_spared = section.title in spared_titles or section.level == 1
+        if section.items or (section.title and (heads_others or is_spared)):
             kept.append(section)
     page.sections = kept[::-1]
 

@@ -14,6 +14,7 @@ _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _BULLET = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])(?:\s+|$)")
 _RULE = re.compile(r"\s*(?:-{3,}|={3,}|\*{3,}|_{3,})\s*")
 _FENCE = re.compile(r"\s*(?:```|~~~)[\w-]*\s*")
+_COMMENT = re.compile(r"(?ms)^<!--((?:(?!-->|<!--).)*+)-->[ \t]*$")
 _LINK = re.compile(r"\[([^\[\]]+)\]\((?:\./)?(topics/[^()]+\.md)\)(.*)")
 _CITATION_LIST = re.compile(r"\[(f:[0-9a-f]{8,}(?:[,; ]+(?:f:)?[0-9a-f]{8,})*)\]", re.I)
 
@@ -40,11 +41,21 @@ class Link:
         return f"- [{self.title}]({self.path}){self.remark}"
 
 
+@dataclass(frozen=True)
+class Comment:
+    """The user's note to themselves: kept in the file, and no fact."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return f"<!-- {self.text} -->"
+
+
 @dataclass
 class Section:
     title: str = ""
     level: int = 2
-    items: list[Entry | Link] = field(default_factory=list)
+    items: list[Entry | Link | Comment] = field(default_factory=list)
 
 
 @dataclass
@@ -110,7 +121,7 @@ def parse(markdown: str, *, has_front_matter: bool = False) -> Page:
             page.sections[-1].items.append(item)
         lines.clear()
 
-    for line in text.split("\n"):
+    for line in _COMMENT.sub(lambda found: f"<!-- {without_citations(found[1])} -->", text).split("\n"):
         bullet = _BULLET.match(line)
         # A cited line ends a fence, or one left open would swallow every entry below it.
         in_fence = in_fence and not CITATION.search(line)
@@ -120,7 +131,10 @@ def parse(markdown: str, *, has_front_matter: bool = False) -> Page:
             if is_closed and not line[0].isspace():
                 end_item()
         elif in_fence:
-            lines.append(line)
+            lines.append(f"`{line.strip()}`" if line.strip() and "`" not in line else line)
+        elif comment := _COMMENT.fullmatch(line):
+            end_item()
+            page.sections[-1].items.append(Comment(comment[1].strip()))
         elif heading := _HEADING.match(line):
             end_item()
             page.sections.append(Section(without_citations(heading[2]), len(heading[1])))

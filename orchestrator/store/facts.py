@@ -7,15 +7,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, fields, replace
 
 from orchestrator.store.database import Database
-from orchestrator.text import fold
+from orchestrator.text import fold, literals
 
 KINDS = ("preference", "decision", "pitfall", "procedure", "reference")
 SOURCES = ("user", "command", "assistant", "imported", "output")  # The most trusted first.
 
 
 def fact_id(text: str) -> str:
-    # Twelve digits, since eight would collide within 100,000 facts.
-    return hashlib.sha256(fold(text).rstrip(".。! ").encode()).hexdigest()[:12]
+    """Blind to case, but for commands and URLs: `git branch -d` is not `git branch -D`."""
+    cased = [" ".join(literal.split()) for literal in literals(text) if literal != literal.lower()]
+    normalized = "\0".join([fold(text).rstrip(".。! "), *cased])
+    return hashlib.sha256(normalized.encode()).hexdigest()[:12]  # Eight would collide within 100,000 facts.
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,16 @@ def pending(db: Database, project_id: str, limit: int = -1) -> list[Fact]:
     return list(
         _select(db, project_id, "state = 'pending' AND trusted = 1 ORDER BY said_at, seq LIMIT ?", limit)
     )
+
+
+def heirs_of_rules(db: Database, project_id: str) -> set[str]:
+    """The facts that superseded a protected one, directly or through others."""
+    query = """
+        WITH RECURSIVE heirs (id) AS (
+            SELECT superseded_by FROM facts WHERE project_id = ?1 AND state = 'retired' AND protected
+            UNION SELECT superseded_by FROM facts JOIN heirs USING (id) WHERE project_id = ?1
+        ) SELECT id FROM heirs WHERE id IS NOT NULL"""
+    return {row["id"] for row in db.execute(query, project_id)}
 
 
 def count(db: Database, project_id: str, state: str, *, trusted: bool = True) -> int:

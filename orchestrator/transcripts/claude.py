@@ -147,8 +147,9 @@ def _result(record: Record, block: Record, command: Turn | None, at: float, anch
     by_a_person = not record.get("isSidechain")
     if command:
         yield command
-    # Only the harness can put these words first: a failed command's result starts with its exit code.
-    if failed and text.startswith(_REJECTION):
+    # A failed command's result starts with its exit code, but an MCP server words its errors freely.
+    could_be_forged = (not command or command.text.startswith("mcp__")) and "toolDenialKind" not in record
+    if failed and text.startswith(_REJECTION) and not could_be_forged:
         yield Turn("output", "(declined by the user)", at, anchor, failed=True)
         if by_a_person and (reason := _REJECTION_REASON.search(text)):
             words = split_tagged(reason[1], *_ATTACHED_TAGS)[0].split("\n\nNote: The user's next message")[0]

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from orchestrator.text import parse_time
+from orchestrator.text import digest, parse_time
 from orchestrator.transcripts.content import (
     blocks,
     command_turn,
@@ -25,7 +25,7 @@ from orchestrator.transcripts.model import Damage, Header, OpenCalls, Record, Ro
 TOOL = "codex"
 
 _BOOKKEEPING = {
-    *("session_meta", "turn_context", "world_state", "token_usage_record", "compacted", "reasoning"),
+    *("turn_context", "world_state", "token_usage_record", "compacted", "reasoning"),
     *("inter_agent_communication_metadata", ""),
 }
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -92,6 +92,8 @@ def turns(records: Callable[[], Iterator[Record]], header: Header, damage: Damag
                     yield from rollout.item(mapping(record.get("payload")))
             elif kind in ("message", *_CALLS, *_RESULTS):
                 yield from rollout.item(record)
+            elif kind == "session_meta":
+                rollout.copies_history_of(string(mapping(record.get("payload")).get("id")))
             elif kind not in _BOOKKEEPING:
                 damage.note("unknown_type")
     yield from rollout.calls.flush()
@@ -101,12 +103,19 @@ class _Rollout:
     def __init__(self, header: Header) -> None:
         self.at: float = 0
         self.calls = OpenCalls()
+        self._thread_id = header.thread_id
         self._anchor = header.lineage
         self._has_a_person = header.kind != "subagent"
         self._awaiting_copy: Counter[tuple[str, Role, str]] = Counter()
         self._scripts: list[str] = []
         self._told_by_events: set[str] = set()
         self._canned_prompt_follows = False
+        self._last_answer = ""
+
+    def copies_history_of(self, thread_id: str) -> None:
+        """An old fork repeats the headers of all its ancestors, the oldest last."""
+        if thread_id and thread_id != self._thread_id:
+            self._anchor = thread_id
 
     def _turn(self, role: Role, text: str, *, failed: bool = False) -> Turn:
         return Turn(role, text, self.at, self._anchor, failed)
@@ -224,7 +233,12 @@ class _Rollout:
         if role == "user":
             self._awaiting_copy.clear()
         self._awaiting_copy[copy, role, words] += 1
-        yield self._turn(role, text)
+        turn = self._turn(role, text)
+        if role == "user":  # A fork and its parent may each get a "yes", to different questions.
+            turn.anchor += f" {digest(self._last_answer)}"
+        else:
+            self._last_answer = text
+        yield turn
 
 
 def _result(output: object) -> tuple[str, bool]:

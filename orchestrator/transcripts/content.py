@@ -53,7 +53,10 @@ def split_tagged(text: str, *tags: str) -> tuple[str, str]:
     for tag in tags:
         outside = []
         position = 0
-        while (start := text.find(f"<{tag}>", position)) >= 0 and (end := text.find(f"</{tag}>", start)) >= 0:
+        # Quoted files can hold the closing tag themselves. Then only the last one is the harness's.
+        quotes_a_file = tag.startswith("ide_") or text.count(f"<{tag}>") < text.count(f"</{tag}>")
+        find = text.rfind if quotes_a_file else text.find
+        while (start := text.find(f"<{tag}>", position)) >= 0 and (end := find(f"</{tag}>", start)) >= 0:
             outside.append(text[position:start])
             inside.append(text[start + len(tag) + 2 : end])
             position = end + len(tag) + 3

@@ -58,15 +58,11 @@ class Transcript:
         """The conversation, each turn with its key and a time later than the one before."""
         self.damage = Damage()
         repeats: Counter[int] = Counter()
-        anchor = ""
         previous: float = 0
         for turn in self.raw_turns(self.damage):
             if turn.role in HIDDEN_ROLES:
                 continue
-            if turn.anchor != anchor and turn.role == "user":
-                repeats.clear()
-            anchor = turn.anchor
-            identity = digest(f"{anchor}\0{turn.role}\0{len(turn.text)}\0{turn.text[:2000]}")
+            identity = digest(f"{turn.anchor}\0{turn.role}\0{len(turn.text)}\0{turn.text[:2000]}")
             repeats[identity] += 1
             turn.key = identity if repeats[identity] == 1 else digest(f"{identity} {repeats[identity]}")
             previous = turn.at = max(turn.at or previous or self.path.stat().st_mtime, previous + 0.001)
