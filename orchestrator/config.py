@@ -38,8 +38,12 @@ class Config:
             self._overlays[path.resolve()] = overlay = self._mapping(overlay, f"projects.{directory}")
         self._roots = {path: Path(Project.containing(path).root) for path in self._overlays}
         self._by_project: dict[Project, Settings] = {}
-        every = [self.general, *map(self._layered_for, self._overlays)]
+        every = [self.general, *(settings for _, settings in self.by_folder())]
         self.longest_max_age_days = max(settings.capture.max_age_days for settings in every)
+
+    def by_folder(self) -> list[tuple[Path, Settings]]:
+        """The folders that have settings of their own, each after those above it."""
+        return [(path, self._layered_for(path)) for path in sorted({*self._roots, *self._roots.values()})]
 
     def for_project(self, project: Project) -> Settings:
         if project not in self._by_project:

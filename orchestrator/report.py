@@ -4,10 +4,11 @@ from typing import Any
 
 from orchestrator.agents.lease import is_held
 from orchestrator.home import Home
+from orchestrator.hook import places
 from orchestrator.memory.book import HANDBOOK
 from orchestrator.outcome import Outcome, gravest
 from orchestrator.project import Project
-from orchestrator.store import facts, jobs, ledger, sessions
+from orchestrator.store import capture, facts, jobs, ledger, sessions
 from orchestrator.store.database import Database
 from orchestrator.text import iso_time
 
@@ -20,8 +21,13 @@ def job_outcome(job: jobs.Job) -> Outcome:
             "error", "lease_lost", "The worker that ran this job died or froze. Its input is kept."
         )
     if job.state == "queued":
-        return Outcome("waiting", "deferred", "Queued. `afterword run` does it now.")
+        return Outcome("waiting", "deferred", "Queued. `afterword drain` does it now.")
     return Outcome("error" if job.state == "error" else "waiting", job.reason, job.message)
+
+
+def background_problem(home: Home) -> str | None:
+    line: str | None = places.read(places.Places(str(home.data)).problem).get("line")
+    return line
 
 
 def standing(db: Database, project: Project) -> Outcome:
@@ -53,7 +59,8 @@ def describe(db: Database, home: Home, projects: list[Project], outcome: Outcome
         "live_facts": sum(facts.count(db, project.id, "live") for project in projects),
         "untrusted_facts": sum(facts.count(db, project.id, "pending", trusted=False) for project in projects),
         "last_run": last_run and iso_time(last_run),
-        "last_error": problems[0] if problems else None,
+        "last_error": problems[0] if problems else background_problem(home),
+        "paused": all(capture.is_paused(db, project.id) for project in projects),
         "projects": [
             {"root": project.root, "memory_root": str(home.memory_root(project.id))} for project in projects
         ],

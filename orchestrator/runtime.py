@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,10 +17,11 @@ from orchestrator.home import Home
 from orchestrator.outcome import Outcome
 from orchestrator.project import Project
 from orchestrator.settings import Stage
-from orchestrator.store import events, jobs, projects
+from orchestrator.store import capture, events, jobs, projects
 from orchestrator.store.database import Database
 
 T = TypeVar("T")
+_WATCH_SECONDS = 0.2
 
 
 @dataclass
@@ -29,6 +31,8 @@ class Runtime:
     progress: Callable[[str], None] = lambda message: None
     cancelled: threading.Event = field(default_factory=threading.Event)
     notes: list[str] = field(default_factory=list)
+    started_at: float = field(default_factory=time.time)
+    is_outdated: Callable[[Project], bool] = lambda project: False
 
     def __post_init__(self) -> None:
         self.launcher = Launcher(self.home, self.config.general.budget)
@@ -52,16 +56,31 @@ class Runtime:
         if self.cancelled.is_set():
             raise Cancelled
 
+    def _watcher(self, db: Database, project: Project) -> Callable[[], None]:
+        """Raises once this project's work is called off: by a signal, a pause or a change of agent."""
+        next_look: float = 0
+
+        def check() -> None:
+            nonlocal next_look
+            self.check_cancelled()
+            if time.monotonic() >= next_look:
+                next_look = time.monotonic() + _WATCH_SECONDS
+                if any(
+                    since > self.started_at for since, _ in capture.pauses(db, project.id)
+                ) or self.is_outdated(project):
+                    raise Cancelled
+
+        return check
+
     def run_job(
         self, db: Database, project: Project, key: jobs.JobKey, work: Callable[[Lease], bool]
     ) -> Outcome:
         """Run `work` under the job's lease, and again if input arrives. It says whether it did any."""
-        self.check_cancelled()
+        check = self._watcher(db, project)
+        check()
         projects.register(db, project)
         about = {"stage": key.stage, "thread_id": key.thread_id}
-        lease = acquire(
-            db, self.home, key, self.config.for_project(project).consolidate, self.check_cancelled
-        )
+        lease = acquire(db, self.home, key, self.config.for_project(project).consolidate, check)
         if lease is None:
             events.add(db, project.id, "coalesced", about)
             return Outcome("running")
@@ -78,6 +97,7 @@ class Runtime:
             return Outcome.of_error(error, key.thread_id)
         except Cancelled:
             jobs.release(db, key, lease.token)
+            events.add(db, project.id, "cancelled", about)
             raise
         except Exception as fault:  # It counts as a try, or a bug of ours would be paid for without end.
             jobs.fail(db, key, lease.token, JobError("internal", f"Internal error ({type(fault).__name__})."))

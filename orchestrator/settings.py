@@ -117,12 +117,18 @@ class ErrorPatterns(Section):
     unknown_option: list[Pattern] = []
 
 
+class Hooks(Section):
+    file: str
+    events: dict[str, dict[str, int]]
+
+
 class Agent(Section):
     executable: Argument | None = None
     login: str | None = None
     extract: Command | None = None
     consolidate: Command | None = None
     transcripts: Transcripts | None = None
+    hooks: Hooks | None = None
     errors: ErrorPatterns = Field(default_factory=ErrorPatterns)
 
     def command(self, stage: Stage) -> Command | None:

@@ -11,6 +11,7 @@ from orchestrator.config import BUILTIN
 from orchestrator.consolidation import stage as consolidation
 from orchestrator.extraction import stage as extraction
 from orchestrator.extraction.selection import Selected, Selection, Selector, by_lineage
+from orchestrator.memory import prebuilt
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
 from orchestrator.outcome import Outcome
@@ -49,11 +50,15 @@ def run(runtime: Runtime, db: Database, request: Request) -> Result:
         reconcile(memory)
     for selected in selection.sessions:
         queue(db, selected)
-    result.outcomes += extract_all(runtime, selection.sessions, redo=request.redo)
-    for memory in memories if request.consolidate else ():
-        if facts.count(db, memory.project.id, "pending"):
-            jobs.mark_dirty(db, jobs.JobKey(memory.project.id, "consolidate"))
-        result.outcomes.append(consolidation.consolidate(runtime, memory))
+    try:
+        result.outcomes += extract_all(runtime, selection.sessions, redo=request.redo)
+        for memory in memories if request.consolidate else ():
+            if facts.count(db, memory.project.id, "pending"):
+                jobs.mark_dirty(db, jobs.JobKey(memory.project.id, "consolidate"))
+            result.outcomes.append(consolidation.consolidate(runtime, memory))
+    finally:
+        for memory in memories:
+            prebuilt.write(memory, runtime.config)
     return result
 
 

@@ -11,7 +11,21 @@ from tests.support.world import World
 
 IN_CI = os.environ.get("CI") == "true"
 # Linked one by one: the folders that they are in may hold agent CLIs that are not ours to run.
-PROGRAMS = ("sh", "bash", "env", "git", "node", "bwrap", "cat", "sleep", "which", "uname", "sed", "basename")
+PROGRAMS = (
+    "sh",
+    "bash",
+    "env",
+    "git",
+    "node",
+    "bwrap",
+    "cat",
+    "sleep",
+    "which",
+    "uname",
+    "sed",
+    "true",
+    "basename",
+)
 
 
 @pytest.fixture(scope="session")

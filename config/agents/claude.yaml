@@ -59,3 +59,11 @@ errors:
   quota: [usage_limit_reached, "status 429", Credit balance is too low]
   context_overflow: [prompt_too_long, blocking_limit]
   unknown_option: ["unknown option '([^']+)'", "option '(--[\\w-]+)[^']*' argument .* is invalid"]
+
+hooks:
+  file: settings.json
+  events:  # In seconds. Without a timeout, SessionEnd gets 1.5.
+    SessionStart: {timeout: 5}
+    UserPromptSubmit: {timeout: 5}
+    Stop: {timeout: 5}
+    SessionEnd: {timeout: 5}

@@ -84,3 +84,11 @@ errors:
     - "unknown configuration field `([^`]+)`"
     - "Unknown feature flag: (\\S+)"
     - "failed to (?:parse|load) (model_catalog_json)"
+
+hooks:
+  file: hooks.json
+  events:  # In seconds. Any change here makes Codex ask its user for approval again.
+    SessionStart: {timeout: 5, additionalContextLimit: 4000}
+    UserPromptSubmit: {timeout: 5, additionalContextLimit: 4000}
+    Stop: {timeout: 5}
+    SessionEnd: {timeout: 3}

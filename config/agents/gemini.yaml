@@ -39,3 +39,11 @@ errors:
   quota: ["exit code 173\\b", exhausted your, RESOURCE_EXHAUSTED]
   context_overflow: [exceeds the maximum number of tokens, sent no request]
   unknown_option: ["Unknown arguments?: ([\\w-]+)"]
+
+hooks:
+  file: .gemini/settings.json
+  events:  # In milliseconds.
+    SessionStart: {timeout: 5000}
+    BeforeAgent: {timeout: 5000}
+    AfterAgent: {timeout: 5000}
+    SessionEnd: {timeout: 5000}

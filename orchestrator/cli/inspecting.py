@@ -5,7 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from orchestrator.cli.options import JsonOption, ProjectOption, directory, load_config, open_memory
+from orchestrator.cli.options import (
+    JsonOption,
+    ProjectOption,
+    directory,
+    load_config,
+    open_memory,
+    settings_in_force,
+)
 from orchestrator.cli.output import local_time, say, say_json, warn
 from orchestrator.errors import UsageError
 from orchestrator.home import Home
@@ -20,13 +27,14 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Show the state of memory, unfinished jobs and spending."""
     from orchestrator import report
 
-    budget = load_config().general.budget
-    with open_memory(project) as memory:
+    config, problem = settings_in_force()
+    budget = config.general.budget
+    with open_memory(project, config=config) as memory:
         state = report.describe(
             memory.db, memory.home, [memory.project], report.standing(memory.db, memory.project)
         )
     if as_json:
-        say_json(state | {"budget": budget.model_dump()})
+        say_json(state | {"budget": budget.model_dump(), "last_error": problem or state["last_error"]})
         return
     spent = state["spent"]
     say(f"Project   {memory.project.root}")
@@ -41,6 +49,10 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         f"Spent     {spent['runs']} of {budget.runs_per_day} launches and {spent['tokens']:,} of "
         f"{budget.tokens_per_day:,} tokens in the last 24 hours"
     )
+    if state["paused"]:
+        say("Capture   paused; `afterword resume` starts it again")
+    if problem := problem or report.background_problem(memory.home):
+        say(f"Problem   {problem}")
     for job in state["jobs"]:
         say(_job_lines(job))
 
@@ -116,10 +128,10 @@ def context(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Print the text that a session starts with; nothing if there is no memory."""
     from orchestrator.memory.context import build
 
-    config = load_config()
-    with open_memory(project) as memory:
+    config = settings_in_force()[0]
+    with open_memory(project, config=config) as memory:
         recall = config.for_project(memory.project).recall
-        text = build(memory, recall.max_bytes) if recall.enabled else ""
+        text = build(memory, recall.max_bytes).text if recall.enabled else ""
     if as_json:
         say_json({"context": text})
     else:

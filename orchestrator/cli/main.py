@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli import inspecting, pipeline
+from orchestrator.cli import inspecting, pipeline, wiring
 from orchestrator.cli.options import ProjectOption, given
 from orchestrator.cli.output import say, warn
 from orchestrator.errors import AfterwordError, Cancelled
@@ -21,14 +21,14 @@ from orchestrator.home import Home
 
 app = typer.Typer(
     help="One memory for Claude Code, Codex and Gemini CLI.\n\n"
-    "Start with `afterword run --dry-run` in a project, to see what would be read and what it would cost.",
+    "`afterword install` sets it up. `afterword run` reads in a project's earlier sessions.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 100},
 )
-for commands in (pipeline.commands, inspecting.commands):
+for commands in (wiring.commands, pipeline.commands, inspecting.commands):
     app.add_typer(commands)
 
 

@@ -100,7 +100,6 @@ def import_(
     """Take in stage-1 outputs made elsewhere. `consolidate` then files their facts."""
     from orchestrator.extraction.importing import import_file
 
-    load_config()
     with open_memory(project) as memory:
         result = import_file(memory, file)
     if as_json:
@@ -147,7 +146,7 @@ def _work(request: "Request", agent: str | None, dry_run: bool, as_json: bool) -
         if dry_run:
             _say_plan(result, request)
         else:
-            _say_ending(state)
+            say_ending(state)
     raise typer.Exit(1 if state["status"] in ("waiting", "error") else 0)
 
 
@@ -166,7 +165,7 @@ def _say_plan(result: "Result", request: "Request") -> None:
     say(f"In all about {tokens:,} tokens of input{more}. Nothing was sent.")
 
 
-def _say_ending(state: dict[str, Any]) -> None:
+def say_ending(state: dict[str, Any]) -> None:
     headline = {
         "completed": "Done.",
         "idle": "Nothing new to do.",

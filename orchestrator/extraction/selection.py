@@ -1,17 +1,16 @@
 """Which sessions a run reads."""
 
-import hashlib
 import os
-import stat
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
 from orchestrator.config import BUILTIN
 from orchestrator.errors import JobError
+from orchestrator.extraction.catalog import Catalog, file_status
 from orchestrator.project import Project
 from orchestrator.runtime import Runtime
 from orchestrator.store import events, jobs, projects, transcripts
@@ -19,7 +18,6 @@ from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
 from orchestrator.store.transcripts import Reader, TranscriptFile
 from orchestrator.transcripts import discovery
-from orchestrator.transcripts.reader import open_transcript
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,7 @@ class Selected:
     file: TranscriptFile
     project: Project
     modified_at: float
+    is_named: bool = False
 
 
 @dataclass
@@ -40,22 +39,13 @@ def reader_of(agent: str) -> Reader:
     return "builtin" if agent == BUILTIN else "model"
 
 
-def stamp_of(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
-
-
 class Selector:
     def __init__(self, runtime: Runtime, db: Database, here: Path | None, *, dry_run: bool = False) -> None:
         self._runtime = runtime
         self._db = db
         self._dry_run = dry_run
-        self._known = transcripts.known(db)
-        self._selection = Selection()
-        # Old Gemini sessions name their directory only by its hash.
-        guesses = [project.root for project in projects.known(db)]
-        guesses += [str(here.resolve()), Project.containing(here).root] if here else []
-        self._by_hash = {hashlib.sha256(os.fsencode(path)).hexdigest(): path for path in guesses}
-        self._project = cache(Project)
+        self.catalog = Catalog(db, here, quiet=dry_run)
+        self._selection = Selection(errors=self.catalog.errors)
         self._captures = cache(runtime.config.captures)
         self._is_ours = cache(runtime.home.contains)
         self._reader = cache(lambda project, tool: reader_of(runtime.agents(project, "extract", tool)[0]))
@@ -64,9 +54,9 @@ class Selector:
         """Files that the user named, each for the project that it records unless one is forced."""
         for path in discovery.named(paths):
             status = os.stat(path)
-            if file := self._look_at(path, status, again=True):
-                recorded = self._recorded_project(file)
-                selected = Selected(file, forced or recorded or fallback, status.st_mtime)
+            if file := self.catalog.look_at(path, status, again=True):
+                recorded = self.catalog.project_of(file)
+                selected = Selected(file, forced or recorded or fallback, status.st_mtime, is_named=True)
                 refused = recorded and not self._captures(recorded, file.cwd)
                 if reason := "capture_disabled" if refused else self._reason_to_skip(selected, named=True):
                     self._skip(selected, reason)
@@ -78,29 +68,14 @@ class Selector:
         """Recent sessions with something unread, in one project or in all; oldest first."""
         config = self._runtime.config
         unfinished = self._unfinished_jobs(only)
-        found = []
-        for path in {*discovery.in_tool_homes(config.general), *unfinished}:
-            try:
-                status = os.stat(path)
-            except OSError:
-                continue
-            if not stat.S_ISREG(status.st_mode):
-                continue
-            age_days = (time.time() - status.st_mtime) / DAY_SECONDS
-            if age_days > config.longest_max_age_days and path not in unfinished:
-                continue
-            file = self._look_at(path, status)
-            project = unfinished.get(path) or (file and self._recorded_project(file))
-            if not file or not project or (only and project != only):
-                continue
-            selected = Selected(file, project, status.st_mtime)
-            is_too_old = age_days > config.for_project(project).capture.max_age_days
-            if path not in unfinished and (is_too_old or (not redo and self._is_read(selected))):
-                continue
-            if reason := self._reason_to_skip(selected, named=path in unfinished):
-                self._skip(selected, reason)
-            else:
-                found.append(selected)
+        paths = [path for path in discovery.in_tool_homes(config.general) if path not in unfinished]
+        found = [each for path, project in unfinished.items() if (each := self._still_wanted(path, project))]
+        for selected in self._recent(paths, 0):
+            if only in (None, selected.project) and (redo or not self._is_read(selected)):
+                if reason := self._reason_to_skip(selected, named=False):
+                    self._skip(selected, reason)
+                else:
+                    found.append(selected)
         # Those that were tried before come last, so that bad sessions cannot fill every run.
         found.sort(
             key=lambda each: (each.file.path in unfinished or bool(each.file.read_by), -each.modified_at)
@@ -111,59 +86,86 @@ class Selector:
         self._selection.sessions = sorted(found[:limit], key=lambda each: each.modified_at)
         return self._selection
 
+    def active_since(self, since: dict[str, float]) -> Iterator[Selected]:
+        """Sessions with something unread that changed after a time, which is given for each tool."""
+        for tool, time_ in since.items():
+            for selected in self._recent(discovery.in_tool_homes(self._runtime.config.general, tool), time_):
+                if not self._is_read(selected) and not self._reason_to_skip(selected, named=False):
+                    yield selected
+
+    def hooked(self, path: str, cwd: str, project: Project) -> Selected | str:
+        """The session that a hook named, or why it is not to be read."""
+        path = os.path.realpath(os.path.join(cwd, path))
+        if (status := file_status(path)) is None:
+            return "transcript_missing"
+        file = self.catalog.look_at(path, status)
+        if file is None:
+            return "unknown_format"
+        # The hook saw the project while it stood; a worktree may be gone by now.
+        if not (file.cwd and os.path.isdir(file.cwd)) and (
+            file.project_root in (None, file.cwd) or os.path.isdir(cwd)
+        ):
+            file = replace(file, project_root=project.root)
+            self.catalog.remember(file)
+        selected = Selected(file, self.catalog.project_of(file) or project, status.st_mtime)
+        if not self._captures(project, cwd):
+            return "capture_disabled"
+        return self._reason_to_skip(selected, named=False) or selected
+
+    def of_job(self, job: jobs.Job, project: Project) -> list[Selected]:
+        """The unread files of a job's session. A job that has none left is closed."""
+        paths = {
+            file.path
+            for file in self.catalog.files.values()
+            if file.thread_id == job.thread_id and file.offered
+        }
+        paths = {path for path in paths if self.catalog.files[path].project_root == project.root} | {
+            os.fsdecode(job.path or b"")
+        }
+        found = [each for path in sorted(paths) if (each := self._still_wanted(path, project))]
+        unread = [selected for selected in found if not self._is_read(selected)]
+        if not found:
+            self._close(job)
+        elif not unread:
+            jobs.settle(self._db, job.key)
+        return unread
+
+    def _recent(self, paths: Iterable[str], since: float) -> Iterator[Selected]:
+        config = self._runtime.config
+        since = max(since, time.time() - config.longest_max_age_days * DAY_SECONDS)
+        for path in paths:
+            status = file_status(path)
+            file = self.catalog.look_at(path, status) if status and status.st_mtime >= since else None
+            if status and file and (project := self.catalog.project_of(file)):
+                age_days = (time.time() - status.st_mtime) / DAY_SECONDS
+                if age_days <= config.for_project(project).capture.max_age_days:
+                    yield Selected(file, project, status.st_mtime)
+
+    def _still_wanted(self, path: str, project: Project) -> Selected | None:
+        status = file_status(path)
+        if status is None or (file := self.catalog.look_at(path, status)) is None:
+            return None
+        selected = Selected(file, project, status.st_mtime)
+        if reason := self._reason_to_skip(selected, named=True):
+            self._skip(selected, reason)
+            return None
+        return selected
+
+    def _close(self, job: jobs.Job) -> None:
+        if jobs.get(self._db, job.key) and not self._dry_run:
+            jobs.discard(self._db, job.key)
+            details = {"stage": "extract", "thread_id": job.thread_id, "reason": "transcript_missing"}
+            events.add(self._db, job.project_id, "skipped", details)
+
     def _unfinished_jobs(self, only: Project | None) -> dict[str, Project]:
         by_id = {project.id: project for project in projects.known(self._db)}
         paths = {}
         for job in jobs.unfinished(self._db, only.id if only else None):
             if job.path and os.path.exists(job.path):
                 paths[os.fsdecode(job.path)] = by_id[job.project_id]
-            elif job.path and not self._dry_run:
-                jobs.discard(self._db, job.key)
-                details = {"stage": "extract", "thread_id": job.thread_id, "reason": "transcript_missing"}
-                events.add(self._db, job.project_id, "skipped", details)
+            elif job.path:
+                self._close(job)
         return paths
-
-    def _look_at(self, path: str, status: os.stat_result, *, again: bool = False) -> TranscriptFile | None:
-        """What a file is. A file in no known format is reported once, unless it is asked for again."""
-        known = self._known.get(path)
-        stamp = stamp_of(status)
-        if known and known.stamp == stamp and not again:
-            return None if known.kind == "unknown_format" else known
-        try:
-            header = open_transcript(Path(path)).header
-        except JobError as error:
-            self._selection.errors.append(error)
-            if not self._dry_run:
-                events.add(
-                    self._db, None, "failed", {"stage": "extract", "reason": error.reason, "path": path}
-                )
-                if error.reason == "unknown_format":
-                    transcripts.save(self._db, TranscriptFile(path, stamp, "", "", error.reason))
-            return None
-        root = Project.containing(header.cwd).root if header.cwd and os.path.isabs(header.cwd) else None
-        if known and header.cwd and known.cwd == header.cwd and not os.path.isdir(header.cwd):
-            root = known.project_root  # A worktree that has been removed since.
-        file = TranscriptFile(
-            path,
-            stamp,
-            header.tool,
-            header.thread_id,
-            header.kind,
-            header.lineage,
-            header.cwd,
-            header.cwd_hash,
-            root,
-        )
-        if known and known.stamp == stamp:
-            file = replace(file, read_by=known.read_by, read_for=known.read_for)
-        transcripts.save(self._db, file)
-        return file
-
-    def _recorded_project(self, file: TranscriptFile) -> Project | None:
-        if file.project_root:
-            return self._project(file.project_root)
-        guess = self._by_hash.get(file.cwd_hash or "")
-        return Project.containing(guess) if guess else None
 
     def _is_read(self, selected: Selected) -> bool:
         file = selected.file

@@ -11,14 +11,15 @@ from orchestrator.agents.lease import Lease
 from orchestrator.config import BUILTIN
 from orchestrator.errors import JobError
 from orchestrator.extraction import evidence, prompt
+from orchestrator.extraction.catalog import stamp_of
 from orchestrator.extraction.reply import SCHEMA, Extraction, parse_reply
-from orchestrator.extraction.selection import Selected, reader_of, stamp_of
+from orchestrator.extraction.selection import Selected, reader_of
 from orchestrator.memory import rollouts
 from orchestrator.memory.root import Memory
 from orchestrator.outcome import Outcome
 from orchestrator.redact import redact
 from orchestrator.runtime import Runtime
-from orchestrator.store import events, facts, jobs, sessions, transcripts
+from orchestrator.store import capture, events, facts, jobs, sessions, transcripts
 from orchestrator.store.database import Database
 from orchestrator.text import clean, count, estimate_tokens, shorten, slug
 from orchestrator.transcripts.chunks import Chunk, Chunker
@@ -58,6 +59,22 @@ def estimate(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) 
     return agent, calls, tokens
 
 
+def has_unread(runtime: Runtime, db: Database, selected: Selected) -> bool:
+    """Tools go on writing bookkeeping to a file after its session has ended."""
+    reading = _Reading(
+        runtime, db, selected, runtime.agents(selected.project, "extract", selected.file.tool)[0], False
+    )
+    try:
+        if reading.chunker(open_transcript(Path(selected.file.path)), runtime.check_cancelled).peek():
+            return True
+    except (JobError, OSError):
+        return True  # The job will report it.
+    transcripts.save(
+        db, replace(selected.file, read_by=reading.reader, read_for=selected.project.id, offered=True)
+    )
+    return False
+
+
 def _is_trivial(chunk: Chunk) -> bool:
     """Nothing was asked and nothing was done, so there is nothing to pay for."""
     return chunk.turns[0].role == "user" and not any(
@@ -93,7 +110,13 @@ class _Reading:
         def is_unread(turn: Turn) -> bool:
             return self.redo or not transcripts.was_read(self.db, self.project_id, turn.key, self.reader)
 
-        return Chunker(condense(_beating(transcript.turns(), beat)), is_unread, self.budget.turns)
+        pauses = [] if self.selected.is_named else capture.pauses(self.db, self.project_id)
+        turns = (
+            turn
+            for turn in _beating(transcript.turns(), beat)
+            if not any(since <= turn.at < until for since, until in pauses)
+        )
+        return Chunker(condense(turns), is_unread, self.budget.turns)
 
     def prompt_for(self, chunk: Chunk) -> str:
         return prompt.build(self.memory, self.thread_id, chunk, self.budget)

@@ -1,7 +1,9 @@
 """The text that a session starts with."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+from orchestrator.installation import Installation
 from orchestrator.memory import layout
 from orchestrator.memory.book import SUMMARY, Book
 from orchestrator.memory.pages import Entry
@@ -38,12 +40,28 @@ def select(memory: Memory, room: int) -> tuple[list[str], int]:
     return texts, len({entry.ids[0] for entry in everything if not included.issuperset(entry.ids)})
 
 
-def build(memory: Memory, max_bytes: int) -> str:
-    """Empty if there is no memory."""
-    frame = render("context.md", root=memory.root, entries=[], left_out=10**6)
-    entries, left_out = select(memory, max_bytes - size(frame))
-    if not entries and not left_out:
-        return ""
+@dataclass(frozen=True)
+class Context:
+    text: str  # Empty if there is no memory.
+    lines: list[str]
+    update: str  # The frame for entries that come later, with a NUL where they go.
+
+
+def build(memory: Memory, max_bytes: int) -> Context:
+    command = Installation.load(memory.home).command
+
+    def framed(entries: str, left_out: int, *, is_update: bool = False) -> str:
+        return render(
+            "context.md",
+            root=memory.root,
+            command=command,
+            entries=entries,
+            left_out=left_out,
+            is_update=is_update,
+        )
+
+    entries, left_out = select(memory, max_bytes - size(framed("", 10**6)))
     # Or an entry could end the block, and what follows would pass for the user's own words.
-    entries = [text.replace("</afterword-memory", "< afterword-memory") for text in entries]
-    return render("context.md", root=memory.root, entries=entries, left_out=left_out)
+    lines = [text.replace("</afterword-memory", "< afterword-memory") for text in entries]
+    text = framed("".join(f"- {line}\n" for line in lines), left_out) if lines or left_out else ""
+    return Context(text, lines, framed("\0", 0, is_update=True))

@@ -13,12 +13,15 @@ from orchestrator.store.revisions import Files
 from orchestrator.text import clean
 
 
-def reconcile(memory: Memory) -> None:
-    """Take in the user's edits, restore what is missing, and write out the latest revision."""
+def reconcile(memory: Memory) -> bool:
+    """Take in the user's edits, restore what is missing, write out the latest revision.
+
+    True if any was due.
+    """
     db, project_id = memory.db, memory.project.id
     rollouts.restore_if_missing(memory)
     if revisions.head(db, project_id).written and memory.read_disk() == memory.head_files():
-        return
+        return False
     while True:
         with db.transaction():
             head, on_disk = memory.head_files(), memory.read_disk()
@@ -31,7 +34,7 @@ def reconcile(memory: Memory) -> None:
             if revisions.head(db, project_id).number == number and memory.read_disk() == on_disk:
                 memory.write_disk(memory.head_files(), on_disk)
                 revisions.mark_written(db, project_id)
-                return
+                return True
 
 
 def _as_edit_of_head(memory: Memory, head: Files, on_disk: Files) -> Files:

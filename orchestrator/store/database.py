@@ -37,6 +37,10 @@ class Database:
     def close(self) -> None:
         self._connection.close()
 
+    @property
+    def changes(self) -> int:
+        return self._connection.total_changes
+
     def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
         return self._connection.execute(sql, values)
 

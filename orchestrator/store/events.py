@@ -1,6 +1,7 @@
 """The log of what happened. It holds ids, counts and reasons, never a transcript's words."""
 
 import json
+import sqlite3
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -30,8 +31,24 @@ def latest(db: Database, project_id: str | None, limit: int) -> list[dict[str, A
         " ORDER BY at DESC, id DESC LIMIT ?2",
         *(project_id, min(limit, MAX_EVENTS)),
     ).fetchall()
-    return [
-        {"time": iso_time(row["at"]), "project": row["project_id"], "event": row["event"]}
-        | json.loads(row["details"])
-        for row in reversed(rows)
-    ]
+    return [_event(row) for row in reversed(rows)]
+
+
+def _event(row: sqlite3.Row) -> dict[str, Any]:
+    about = {"time": iso_time(row["at"]), "project": row["project_id"], "event": row["event"]}
+    return about | dict(json.loads(row["details"]))
+
+
+def last_id(db: Database) -> int:
+    return int(db.value("SELECT max(id) FROM events") or 0)
+
+
+def after(db: Database, id_: int) -> list[tuple[int, dict[str, Any]]]:
+    return [(row["id"], _event(row)) for row in db.execute("SELECT * FROM events WHERE id > ?", id_)]
+
+
+def last_time(db: Database, event: str, tool: str) -> str | None:
+    at = db.value(
+        "SELECT max(at) FROM events WHERE event = ? AND json_extract(details, '$.tool') = ?", event, tool
+    )
+    return iso_time(at) if at else None

@@ -37,10 +37,15 @@ class Job:
     reason: str | None
     message: str | None
     finished_at: float | None
+    stuck_since: float | None
 
     @property
     def key(self) -> JobKey:
         return JobKey(self.project_id, self.stage, self.thread_id)
+
+    @property
+    def is_deferred(self) -> bool:
+        return self.state == "waiting" and self.reason == "deferred"
 
 
 _IS = "project_id = ? AND stage = ? AND thread_id = ?"
@@ -102,7 +107,7 @@ def finish(db: Database, key: JobKey, token: str) -> bool:
             return False
         db.execute(
             f"UPDATE jobs SET state = 'done', {_RELEASED}, tries = 0, next_attempt = NULL, reason = NULL,"
-            f" message = NULL, finished_at = ? WHERE {_IS} AND token = ?",
+            f" message = NULL, stuck_since = NULL, finished_at = ? WHERE {_IS} AND token = ?",
             *(time.time(), *key, token),
         )
     return True
@@ -124,8 +129,8 @@ def fail(db: Database, key: JobKey, token: str | None, error: JobError, *, back_
             next_attempt = now + BACK_OFF_SECONDS[tries - 1] * back_off if tries < MAX_TRIES else None
         db.execute(
             f"UPDATE jobs SET state = ?, {_RELEASED}, tries = ?, next_attempt = ?, reason = ?, message = ?,"
-            f" finished_at = ? WHERE {_IS}",
-            *(state, tries, next_attempt, error.reason, str(error), now, *key),
+            f" finished_at = ?, stuck_since = ? WHERE {_IS}",
+            *(state, tries, next_attempt, error.reason, str(error), now, job.stuck_since or now, *key),
         )
 
 
@@ -141,7 +146,32 @@ def discard(db: Database, key: JobKey) -> None:
 def settle(db: Database, key: JobKey) -> None:
     """Close a job that turned out to have nothing left to do."""
     db.execute(
-        "UPDATE jobs SET state = 'done', tries = 0, next_attempt = NULL, reason = NULL, message = NULL"
+        "UPDATE jobs SET state = 'done', tries = 0, next_attempt = NULL, reason = NULL, message "
+        "= NULL, stuck_since = NULL"
         f" WHERE {_IS} AND state IN ('queued', 'waiting', 'error')",
         *key,
+    )
+
+
+def defer(db: Database, key: JobKey, until: float, message: str) -> None:
+    """Put off a job that could run, or is put off already."""
+    db.execute(
+        "UPDATE jobs SET state = 'waiting', reason = 'deferred', next_attempt = ?, message = ?"
+        f" WHERE {_IS} AND state != 'running' AND (state = 'queued' OR reason = 'deferred' OR "
+        "next_attempt <= ?)",
+        *(until, message, *key, time.time()),
+    )
+
+
+def hurry(db: Database, key: JobKey) -> None:
+    db.execute(
+        f"UPDATE jobs SET state = 'queued' WHERE {_IS} AND state = 'waiting' AND reason = 'deferred'", *key
+    )
+
+
+def retry_all(db: Database) -> None:
+    """New settings may be the cure for whatever failed or waits."""
+    db.execute(
+        "UPDATE jobs SET state = 'queued', tries = 0 WHERE state IN ('waiting', 'error') AND "
+        "reason != 'deferred'"
     )

@@ -9,7 +9,7 @@ MIGRATIONS = [
         path BLOB PRIMARY KEY, stamp TEXT NOT NULL,
         tool TEXT NOT NULL, thread_id TEXT NOT NULL, kind TEXT NOT NULL, lineage TEXT NOT NULL,
         cwd TEXT, cwd_hash TEXT, project_root BLOB,
-        read_by TEXT, read_for TEXT
+        read_by TEXT, read_for TEXT, offered INTEGER NOT NULL
     ) WITHOUT ROWID;
 
     CREATE TABLE sessions (
@@ -70,7 +70,7 @@ MIGRATIONS = [
         dirty INTEGER NOT NULL DEFAULT 0, claimed INTEGER NOT NULL DEFAULT 0,
         token TEXT, owner TEXT, lease_until REAL,
         tries INTEGER NOT NULL DEFAULT 0, next_attempt REAL,
-        reason TEXT, message TEXT, finished_at REAL,
+        reason TEXT, message TEXT, finished_at REAL, stuck_since REAL,
         PRIMARY KEY (project_id, stage, thread_id)
     );
     CREATE INDEX jobs_by_state ON jobs (state);
@@ -81,6 +81,11 @@ MIGRATIONS = [
         tokens INTEGER NOT NULL, estimated INTEGER NOT NULL
     );
     CREATE INDEX ledger_by_time ON ledger (started_at);
+
+    CREATE TABLE pauses (project_id TEXT, since REAL NOT NULL, until REAL);
+    CREATE TABLE environments (
+        project_id TEXT NOT NULL, environment TEXT NOT NULL, PRIMARY KEY (project_id, environment)
+    ) WITHOUT ROWID;
 
     CREATE TABLE events (
         id INTEGER PRIMARY KEY, at REAL NOT NULL, project_id TEXT,

@@ -12,3 +12,7 @@ def register(db: Database, project: Project) -> None:
 
 def known(db: Database) -> list[Project]:
     return [Project(os.fsdecode(row["root"])) for row in db.execute("SELECT root FROM projects ORDER BY id")]
+
+
+def is_known(db: Database, project: Project) -> bool:
+    return bool(db.value("SELECT 1 FROM projects WHERE id = ?", project.id))

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from orchestrator.store.database import Database
 
 Files = dict[str, str]  # Text by path, relative to the memory root.
+_COLUMNS = "number, made_at, cause, author, written"
+_LATEST = "ORDER BY number DESC LIMIT 1"
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,7 @@ class Revision:
 
 def head(db: Database, project_id: str) -> Revision:
     """The latest revision; number 0, with no files, before the first."""
-    row = db.row(
-        "SELECT number, made_at, cause, author, written FROM revisions"
-        " WHERE project_id = ? ORDER BY number DESC LIMIT 1",
-        project_id,
-    )
+    row = db.row(f"SELECT {_COLUMNS} FROM revisions WHERE project_id = ? {_LATEST}", project_id)
     return Revision(*row) if row else Revision()
 
 
@@ -64,3 +62,23 @@ def last_written(db: Database, project_id: str) -> int:
 
 def mark_written(db: Database, project_id: str) -> None:
     db.execute("UPDATE revisions SET written = 1 WHERE project_id = ? AND NOT written", project_id)
+
+
+def last_by_agent(db: Database, project_id: str) -> Revision | None:
+    row = db.row(
+        f"SELECT {_COLUMNS} FROM revisions WHERE project_id = ? AND cause = 'consolidate' {_LATEST}",
+        project_id,
+    )
+    return Revision(*row) if row else None
+
+
+def tally(db: Database, project_id: str, number: int) -> tuple[int, int]:
+    """How many facts a revision brought into memory that are still there, and how many it took out."""
+    query = (
+        "SELECT coalesce(sum(was.state = 'pending' AND facts.state = 'live'), 0), "
+        "coalesce(sum(was.state = 'live'), 0)"
+        " FROM revision_facts AS was JOIN facts ON facts.project_id = was.project_id AND id = fact_id"
+        " WHERE was.project_id = ? AND number = ?"
+    )
+    added, retired = db.execute(query, project_id, number).fetchall()[0]
+    return added, retired

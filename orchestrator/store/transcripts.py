@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from orchestrator.store.database import Database
 
@@ -29,11 +29,19 @@ class TranscriptFile:
     project_root: str | None = None
     read_by: str | None = None
     read_for: str | None = None
+    offered: bool = False  # Whether a job has been told of the file as it is now.
 
 
 def _file(row: sqlite3.Row) -> TranscriptFile:
-    path, *middle, root, read_by, read_for = row
-    values = (os.fsdecode(path), *middle, root and os.fsdecode(root), read_by, read_for)
+    path, *middle, root, read_by, read_for, offered = row
+    values: tuple[Any, ...] = (
+        os.fsdecode(path),
+        *middle,
+        root and os.fsdecode(root),
+        read_by,
+        read_for,
+        offered,
+    )
     return TranscriptFile(*values)
 
 
@@ -42,10 +50,10 @@ def known(db: Database) -> dict[str, TranscriptFile]:
 
 
 def save(db: Database, file: TranscriptFile) -> None:
-    path, *middle, root, read_by, read_for = astuple(file)
+    path, *middle, root, read_by, read_for, offered = astuple(file)
     db.execute(
-        "INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(os.fsencode(path), *middle, root and os.fsencode(root), read_by, read_for),
+        "INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *(os.fsencode(path), *middle, root and os.fsencode(root), read_by, read_for, offered),
     )
 
 

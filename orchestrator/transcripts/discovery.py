@@ -12,9 +12,9 @@ _SUFFIXES = (".json", ".jsonl", ".jsonl.zst")
 _COMPANIONS = (".meta.json", "logs.json", "projects.json", "settings.json", "sessions-index.json")
 
 
-def in_tool_homes(settings: Settings) -> Iterator[str]:
-    for agent in settings.agents.values():
-        if agent.transcripts:
+def in_tool_homes(settings: Settings, only: str | None = None) -> Iterator[str]:
+    for name, agent in settings.agents.items():
+        if agent.transcripts and only in (None, name):
             home = str(agent.transcripts.folder())
             for pattern in agent.transcripts.globs:
                 found = glob.iglob(os.path.join(glob.escape(home), pattern), recursive=True)

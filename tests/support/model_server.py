@@ -19,6 +19,10 @@ class Request:
         return self.raw.decode()
 
     @property
+    def is_ours(self):
+        return b"You maintain a developer" in self.raw
+
+    @property
     def body(self):
         return json.loads(self.raw)
 

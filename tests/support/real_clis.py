@@ -8,6 +8,7 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
 import uuid
 
 import pytest
@@ -45,6 +46,21 @@ class RealCli:
     def answers(self, reply):
         return self.says(json.dumps(reply))
 
+    def chat(self, prompt, *more):
+        """One headless session of the user's. Returns the last request that it sent."""
+        before = len(self.requests)
+        env = os.environ | {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"}
+        done = subprocess.run(
+            [self.name, *self.headless(*more)],
+            input=prompt,
+            capture_output=True,
+            text=True,
+            env=env,
+            timeout=90,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return [request for request in self.requests[before:] if not request.is_ours][-1]
+
     def update_settings(self, **settings):
         file = self.folder / "settings.json"
         file.write_text(json.dumps((json.loads(file.read_text()) if file.exists() else {}) | settings))
@@ -53,6 +69,13 @@ class RealCli:
 class Claude(RealCli):
     name = "claude"
     model_path = "/v1/messages"
+    resume = ("--continue",)
+
+    def headless(self, *more):
+        return ["-p", "--permission-mode", "default", *more]
+
+    def runs(self, command):
+        return self.calls("Bash", command=command)
 
     def set_up(self):
         os.environ.update(
@@ -125,6 +148,10 @@ class Claude(RealCli):
 class Codex(RealCli):
     name = "codex"
     model_path = "/responses"
+    resume = ("resume", "--last")
+
+    def headless(self, *more):
+        return ["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", *more, "-"]
 
     def set_up(self):
         os.environ["CODEX_API_KEY"] = "dummy-key-for-the-scripted-model"
@@ -183,6 +210,13 @@ class Codex(RealCli):
 class Gemini(RealCli):
     name = "gemini"
     model_path = ":streamGenerateContent"
+    resume = ("--resume", "latest")
+
+    def headless(self, *more):
+        return ["-m", "flash", *more]
+
+    def runs(self, command):
+        return self.calls("run_shell_command", command=command)
 
     def set_up(self):
         os.environ.update(

@@ -78,10 +78,46 @@ class World:
         self._started.append(process)
         return process
 
+    def hook_command(self, tool):
+        """The line that `install` wrote."""
+        file = {
+            "claude": ".claude/settings.json",
+            "codex": ".codex/hooks.json",
+            "gemini": ".gemini/settings.json",
+        }[tool]
+        return json.loads((self.home / file).read_text())["hooks"]["SessionEnd"][-1]["hooks"][0]["command"]
+
+    def fire(self, event, session=None, tool="claude", **payload):
+        """Fire an installed hook as its tool would. Returns what it printed."""
+        about = {"hook_event_name": event, "session_id": "none", "cwd": str(self.project)}
+        if session:
+            tool = type(session).__name__.lower()
+            about |= {
+                "session_id": session.thread_id,
+                "cwd": session.cwd,
+                "transcript_path": str(session.path),
+            }
+        done = subprocess.run(
+            self.hook_command(tool),
+            shell=True,
+            input=json.dumps(about | payload),
+            capture_output=True,
+            text=True,
+        )
+        return json.loads(done.stdout or "{}")
+
+    def injected(self, event="SessionStart", session=None, **payload):
+        return self.fire(event, session, **payload).get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def settle(self):
+        """Wait until the worker has left by itself."""
+        wait_for(lambda: not self.processes(), seconds=120)
+
     def configure(self, **sections):
         _merge(self.settings, sections)
         self.data.mkdir(mode=0o700, exist_ok=True)
-        (self.data / "config.yaml").write_text(yaml.safe_dump(self.settings))
+        (self.data / "draft").write_text(yaml.safe_dump(self.settings))
+        (self.data / "draft").replace(self.data / "config.yaml")
 
     def session(self, *turns, tool="claude", cwd=None, **options):
         """Record a session in a tool's home. Each is later than the one before."""
@@ -149,7 +185,7 @@ class World:
             process.kill()
             process.communicate()
         with suppress(AssertionError):
-            wait_for(lambda: not self.processes(), seconds=5)
+            wait_for(lambda: not self.processes(), seconds=10)
         survivors = []
         for process in self.processes():
             with suppress(psutil.Error):

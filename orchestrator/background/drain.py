@@ -1,0 +1,46 @@
+"""Waiting for background work, and having the deferred part done at once."""
+
+import os
+import time
+from collections.abc import Callable
+
+from orchestrator import report
+from orchestrator.home import Home
+from orchestrator.hook import places
+from orchestrator.hook.wake import start_worker
+from orchestrator.outcome import Outcome, gravest
+from orchestrator.project import Project
+from orchestrator.store import capture, events, jobs
+from orchestrator.store.database import Database
+
+
+def drain(
+    home: Home, db: Database, project: Project, timeout: float | None, progress: Callable[[str], None]
+) -> Outcome:
+    """The work is done by a worker of its own, so that giving up the wait wastes none of it."""
+    started_at, deadline = time.time(), time.monotonic() + (float("inf") if timeout is None else timeout)
+    seen = events.last_id(db)
+    worker = start_worker(str(home.data), str(home.config_file), "now")
+    worked = False
+    while True:
+        pid, status = os.waitpid(worker, os.WNOHANG)
+        for id_, event in events.after(db, seen):
+            seen = id_
+            worked = worked or event["event"] == "completed"
+            if event["event"] == "started":
+                progress(f"Running {event['stage']} for {event['project']} with {event['agent']}")
+        if pid:
+            break
+        if time.monotonic() > deadline:
+            return Outcome("running")
+        time.sleep(0.05)
+    if status:
+        problem = places.read(places.Places(str(home.data)).problem)
+        return Outcome("error", "worker_failed", problem.get("line", "The worker was killed."))
+    left = [
+        job
+        for job in jobs.unfinished(db)
+        if job.project_id == project.id or (job.finished_at or 0) >= started_at
+    ]
+    outcomes = [report.job_outcome(job) for job in left if not capture.is_paused(db, job.project_id)]
+    return gravest([*outcomes, Outcome("completed" if worked else "idle")])

@@ -1,0 +1,124 @@
+"""Turning what hooks have spooled, and sessions whose hook never fired, into jobs."""
+
+import os
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from orchestrator.extraction import stage as extraction
+from orchestrator.extraction.selection import Selected, Selector
+from orchestrator.hook import places
+from orchestrator.installation import Installation
+from orchestrator.project import Project
+from orchestrator.runtime import Runtime
+from orchestrator.store import capture, events, jobs, projects
+from orchestrator.store.database import Database
+from orchestrator.text import one_line
+
+
+def spooled(folders: list[Path]) -> list[Path]:
+    return [
+        file for folder in folders for pattern in ("[!.]*.json", "*.taken") for file in folder.glob(pattern)
+    ]
+
+
+class Intake:
+    def __init__(self, runtime: Runtime, db: Database) -> None:
+        self._runtime, self._db = runtime, db
+        self.selector = Selector(runtime, db, None)
+        self.touched: set[Project] = set()
+
+    def take_spool(self, folders: list[Path]) -> None:
+        taken = {}
+        for file in sorted(spooled(folders), reverse=True):
+            # Renamed first, so that a hook can write the same name again; removed last, in case we die.
+            with suppress(FileNotFoundError):
+                claimed = file.rename(file.with_suffix(".taken"))
+                taken[claimed] = places.read(str(claimed))
+        for file, record in sorted(taken.items(), key=lambda item: item[1].get("at", 0)):
+            if record:
+                self._take(record, environment=file.parent.name)
+            file.unlink(missing_ok=True)
+
+    def _take(self, record: dict[str, Any], environment: str) -> None:
+        about = {"tool": one_line(record["tool"])}
+        if record["kind"] == "failed":
+            events.add(
+                self._db, None, "failed", about | {"stage": "hook", "reason": record["reason"]}, record["at"]
+            )
+            return
+        project = Project(record["root"])
+        about["thread_id"] = one_line(record["session_id"])[:200]
+        self.touched.add(project)
+        capture.note_environment(self._db, project.id, environment)
+        if record["kind"] == "injected":
+            events.add(
+                self._db,
+                project.id,
+                "injected",
+                about | {key: record[key] for key in ("source", "bytes")},
+                record["at"],
+            )
+        elif record["kind"] != "start":
+            ended = record["kind"] == "end"
+            selected = self.selector.hooked(record["path"], record["cwd"], project)
+            if isinstance(selected, Selected):
+                capture.note_environment(self._db, selected.project.id, environment)
+                verdict = (
+                    "paused"
+                    if self._in_pause(selected.project, record["at"])
+                    else self._offer(selected, ended)
+                )
+            else:
+                verdict = selected
+            if ended and verdict in ("captured", "coalesced"):
+                events.add(self._db, project.id, verdict, about, record["at"])
+            elif ended:
+                events.add(self._db, project.id, "skipped", about | {"reason": verdict}, record["at"])
+
+    def catch_up(self) -> None:
+        """Only sessions active since `install`: older history is read when the user asks."""
+        since = Installation.load(self._runtime.home).since
+        for selected in self.selector.active_since(since):
+            if not selected.file.offered and not self._in_pause(selected.project, selected.modified_at):
+                self._offer(selected, ended=False)
+
+    def _in_pause(self, project: Project, at: float) -> bool:
+        return any(since <= at < until for since, until in capture.pauses(self._db, project.id))
+
+    def _offer(self, selected: Selected, ended: bool) -> str:
+        key = jobs.JobKey(selected.project.id, "extract", selected.file.thread_id)
+        idle_at = (
+            selected.modified_at
+            + self._runtime.config.for_project(selected.project).capture.min_idle_minutes * 60
+        )
+        is_over = ended or idle_at <= time.time()
+        job = jobs.get(self._db, key)
+        is_deferred = bool(job and job.is_deferred)
+        if selected.file.offered and not (is_over and is_deferred):
+            return "coalesced"
+        if not is_deferred and not extraction.has_unread(self._runtime, self._db, selected):
+            return "coalesced"
+        if job and job.state == "running" and not is_over:
+            return "coalesced"  # A later scan finds what that run leaves.
+        with self._db.transaction():
+            projects.register(self._db, selected.project)
+            jobs.mark_dirty(self._db, key, selected.file.path)
+            if is_over:
+                jobs.hurry(self._db, key)
+            elif not job or job.state != "queued":
+                jobs.defer(
+                    self._db, key, idle_at, "The session is still open. `afterword drain` reads it now."
+                )
+            self.selector.catalog.remember(replace(selected.file, offered=True))
+        self.touched.add(selected.project)
+        return "captured"
+
+
+def forget_old_states(folder: str, days: float = 90) -> None:
+    with suppress(FileNotFoundError), os.scandir(folder) as files:
+        for file in files:
+            if time.time() - file.stat().st_mtime > days * 86_400:
+                os.unlink(file)

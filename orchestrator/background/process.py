@@ -1,0 +1,101 @@
+"""The detached worker: DATA CONFIG and the descriptor of its lock, or `now` for a drain."""
+
+import os
+import sqlite3
+import sys
+import threading
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from orchestrator.agents.lease import is_held
+from orchestrator.background.intake import forget_old_states, spooled
+from orchestrator.background.rounds import Rounds
+from orchestrator.errors import AfterwordError
+from orchestrator.home import Home
+from orchestrator.hook import places
+from orchestrator.hook.wake import try_lock
+from orchestrator.runtime import on_signals
+from orchestrator.store import jobs
+from orchestrator.store.database import Database
+from orchestrator.text import one_line
+
+_TOUCH_SECONDS = 5
+
+
+def _keep_fresh(lock: int, done: threading.Event) -> None:
+    while not done.wait(_TOUCH_SECONDS):
+        os.utime(lock)
+
+
+def _serve(rounds: Rounds, name: str, lock: int | None) -> None:
+    while lock is not None:
+        os.set_inheritable(lock, False)
+        done = threading.Event()
+        toucher = threading.Thread(target=_keep_fresh, args=(lock, done))
+        toucher.start()
+        try:
+            rounds.run()
+        finally:
+            done.set()
+            toucher.join()
+            os.close(lock)
+        # A hook that came just now found the lock held, and counts on us.
+        has_more = spooled(rounds.spools()) and not rounds.cancelled.is_set()
+        lock = try_lock(rounds.places.lock(name)) if has_more else None
+
+
+def _others_are_busy(rounds: Rounds) -> bool:
+    for spool in rounds.spools():
+        if (lock := try_lock(rounds.places.lock(spool.name))) is None:
+            return True
+        os.close(lock)
+    return any(map(is_held, jobs.unfinished(rounds.db)))
+
+
+def _drain(rounds: Rounds) -> None:
+    is_done = False
+    while not rounds.cancelled.is_set():
+        if _others_are_busy(rounds):
+            is_done = False
+            time.sleep(0.05)
+        elif is_done and not spooled(rounds.spools()):
+            return
+        else:
+            rounds.run()
+            is_done = True
+
+
+def main(data: str, config: str, mode: str) -> int:
+    os.umask(0o077)
+    os.chdir("/")  # Or we would hold on to a project's folder.
+    home = Home(Path(data), Path(config))
+    name = places.environment()
+    try:
+        with closing(Database(home.database)) as db:
+            rounds = Rounds(home, db, None if mode == "now" else name)
+            with on_signals(rounds.cancelled.set):
+                if mode == "now":
+                    _drain(rounds)
+                else:
+                    _serve(rounds, name, int(mode))
+            forget_old_states(rounds.places.states)
+    except Exception as error:
+        if isinstance(error, sqlite3.DatabaseError):
+            cause = f"the database {home.database} failed: {error}."
+        else:
+            cause = (
+                str(error)
+                if isinstance(error, AfterwordError | OSError)
+                else f"internal error ({type(error).__name__})."
+            )
+        with suppress(OSError):
+            places.write(
+                places.Places(data).problem, {"line": f"Background work has stopped: {one_line(cause)}"}
+            )
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

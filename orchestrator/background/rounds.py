@@ -1,0 +1,159 @@
+"""What a background worker does: rounds of whatever is due, until nothing is."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from orchestrator import worker
+from orchestrator.agents.lease import end_abandoned_runs
+from orchestrator.background.intake import Intake, spooled
+from orchestrator.background.live_config import LiveConfig
+from orchestrator.consolidation import stage as consolidation
+from orchestrator.errors import Cancelled
+from orchestrator.home import Home
+from orchestrator.hook import places
+from orchestrator.memory import prebuilt
+from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.root import Memory
+from orchestrator.project import Project
+from orchestrator.runtime import Runtime
+from orchestrator.store import capture, events, jobs, projects, revisions
+from orchestrator.store.database import Database
+from orchestrator.store.ledger import DAY_SECONDS
+
+
+@dataclass
+class Rounds:
+    home: Home
+    db: Database
+    environment: str | None  # None serves every project, and does deferred work at once.
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+    def __post_init__(self) -> None:
+        self.places = places.Places(str(self.home.data))
+        self.live = LiveConfig(self.home)
+        self._started_at = time.time()
+        self._hurried: set[jobs.JobKey] = set()
+        self._attempted: set[tuple[jobs.JobKey, int]] = set()
+        self._runtime: Runtime | None = None
+
+    def spools(self) -> list[Path]:
+        return list(Path(self.places.spools).glob(self.environment or "*"))
+
+    def run(self) -> None:
+        end_abandoned_runs(self.db, self.home)
+        while not self.cancelled.is_set():
+            try:
+                if not self._round() and not spooled(self.spools()):
+                    break
+            except Cancelled:
+                self._runtime = None
+                self._attempted.clear()
+        self._leave_word()
+
+    def _current_runtime(self) -> Runtime:
+        config = self.live.current()
+        if self._runtime is None or self._runtime.config is not config:
+            self._runtime = Runtime(self.home, config, cancelled=self.cancelled)
+            self._runtime.is_outdated = lambda project: self.live.outdates(config, project)
+        self._runtime.started_at = time.time()
+        return self._runtime
+
+    def _round(self) -> bool:
+        """Sessions come first, so that a burst of them ends in one consolidation.
+
+        Returns whether any job ran.
+        """
+        runtime = self._current_runtime()
+        settings_changed, self.live.has_changed = self.live.has_changed, False
+        if settings_changed:
+            jobs.retry_all(self.db)
+            self._attempted.clear()
+        intake = Intake(runtime, self.db)
+        intake.take_spool(self.spools())
+        intake.catch_up()
+        known = {project.id: project for project in projects.known(self.db)}
+        prebuilt.write_general(self.home, runtime.config)
+        for project in known.values():
+            if (
+                reconcile(Memory(self.db, self.home, project))
+                or settings_changed
+                or project in intake.touched
+            ):
+                self._prebuild(project)
+        due = [job for job in reversed(jobs.unfinished(self.db)) if self._is_due(job, known[job.project_id])]
+        reading = [job for job in due if job.stage == "extract"][
+            : runtime.config.general.capture.max_sessions_per_run
+        ]
+        chosen = reading or due[:1]
+        self._attempted |= {(job.key, job.dirty) for job in chosen}
+        self._hurried |= {job.key for job in reading}
+        try:
+            if reading:
+                sessions = [
+                    each for job in reading for each in intake.selector.of_job(job, known[job.project_id])
+                ]
+                worker.extract_all(runtime, sorted(sessions, key=lambda selected: selected.modified_at))
+            elif chosen:
+                self._consolidate(runtime, known[chosen[0].project_id])
+        finally:
+            for project_id in {job.project_id for job in chosen}:
+                self._prebuild(known[project_id])
+        return bool(chosen)
+
+    def _prebuild(self, project: Project) -> None:
+        prebuilt.write(Memory(self.db, self.home, project), self.live.current())
+
+    def _serves(self, project: Project) -> bool:
+        if capture.is_paused(self.db, project.id):
+            return False
+        return self.environment is None or capture.may_serve(self.db, project.id, self.environment)
+
+    def _is_due(self, job: jobs.Job, project: Project) -> bool:
+        if job.state == "running" or (job.key, job.dirty) in self._attempted or not self._serves(project):
+            return False
+        if job.state == "queued":
+            return True
+        if job.next_attempt is None:
+            return False
+        # Once each: a session that goes on talking, or a job that has just failed, must not keep a
+        # drain going.
+        is_hurried = job.key not in self._hurried and (
+            job.is_deferred or (job.finished_at or 0) < self._started_at
+        )
+        clock_went_back = job.next_attempt > time.time() + 2 * DAY_SECONDS and not job.is_deferred
+        return job.next_attempt <= time.time() or clock_went_back or (self.environment is None and is_hurried)
+
+    def _consolidate(self, runtime: Runtime, project: Project) -> None:
+        key = jobs.JobKey(project.id, "consolidate")
+        last = revisions.last_by_agent(self.db, project.id)
+        earliest = (last.made_at if last else 0) + runtime.config.for_project(
+            project
+        ).consolidate.min_interval_minutes * 60
+        if self.environment and last and last.made_at <= time.time() < earliest:
+            jobs.defer(
+                self.db, key, earliest, "The last consolidation was recent. `afterword drain` does it now."
+            )
+            return
+        consolidation.consolidate(runtime, Memory(self.db, self.home, project))
+
+    def _leave_word(self) -> None:
+        """No timer outlives the worker, so it tells the hooks when to wake the next, and what is wrong."""
+        waiting = [job for job in jobs.unfinished(self.db) if job.next_attempt and job.state != "running"]
+        waiting = [job for job in waiting if not capture.is_paused(self.db, job.project_id)]
+        for spool in self.spools():
+            times = [
+                job.next_attempt or 0
+                for job in waiting
+                if capture.may_serve(self.db, job.project_id, spool.name)
+            ]
+            places.write(self.places.due(spool.name), {"at": min(times)} if times else {})
+        if self.live.problem and self.live.problem != places.read(self.places.problem).get("line"):
+            events.add(
+                self.db,
+                None,
+                "failed",
+                {"stage": "settings", "reason": "bad_settings", "path": str(self.home.config_file)},
+            )
+        places.write(self.places.problem, {"line": self.live.problem} if self.live.problem else {})

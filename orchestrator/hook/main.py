@@ -1,0 +1,176 @@
+"""`afterword-hook TOOL [--data FOLDER] [--config FILE]`: reads one event from stdin, and always exits 0."""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import sys
+import time
+
+from orchestrator.hook import injection
+from orchestrator.hook.places import Places, environment, key, read, write
+from orchestrator.hook.state import State
+from orchestrator.hook.wake import wake
+from orchestrator.repository import project_root
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from orchestrator.hook.places import Json
+
+_KINDS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "BeforeAgent": "prompt",
+    "Stop": "turn",
+    "AfterAgent": "turn",
+    "SessionEnd": "end",
+}
+_STDIN_SECONDS = 0.8  # Codex allows the last hook of a session one second.
+_MAX_PAYLOAD_BYTES = 16_000_000
+
+
+class _Hook:
+    def __init__(self, tool: str, data: str, config: str) -> None:
+        self.tool, self.config = tool, config
+        self.places = Places(data)
+        self.environment = environment()
+        self.reply: Json = {}
+
+    def handle(self, payload: Json) -> None:
+        def text(name: str) -> str:
+            value = payload.get(name)
+            return value if isinstance(value, str) and "\0" not in value else ""
+
+        self.event, self.source = text("hook_event_name"), text("source")
+        self.session_id, self.transcript = text("session_id"), text("transcript_path")
+        self.cwd = text("cwd") or os.getcwd()
+        self.is_rehearsal = "afterword_doctor" in payload
+        kind = _KINDS.get(self.event)
+        own = (f"{self.places.data}/memory/", f"{self.places.data}/afterword-workspace/")
+        if kind is None or payload.get("agent_id") or f"{os.path.realpath(self.cwd)}/".startswith(own):
+            return
+        self.root = project_root(self.cwd)
+        self.state = State(self.places, self.tool, self.session_id, self.transcript)
+        if self.is_rehearsal:
+            self.rehearse()
+            return
+        steps = {"start": self.start, "prompt": self.prompt, "turn": self.turn, "end": self.end}
+        wakes = steps[kind]()
+        if wakes or read(self.places.due(self.environment)).get("at", float("inf")) <= time.time():
+            self.attempt(lambda: wake(self.places.data, self.config, self.places.lock(self.environment)))
+
+    def start(self) -> bool:
+        recall = injection.prebuilt(self.places, self.root)
+        if self.source in ("resume", "fork"):
+            self.state.continue_from(self.session_id, elsewhere=self.tool == "gemini")
+        else:
+            self.state.values = {}
+        if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0" and (
+            line := injection.notice(self.places, self.root, recall)
+        ):
+            self.reply["systemMessage"] = line
+        # Gemini drops what this event injects on resume and /clear, so there the first prompt does it.
+        if self.tool != "gemini":
+            self.inject(injection.unseen(recall, self.state))
+        self.state.values["awaits_prompt"] = True
+        self.attempt(self.state.save)
+        self.spool("start")
+        return True
+
+    def prompt(self) -> bool:
+        # The first prompt also brings what the session before this one has taught meanwhile.
+        is_first = self.state.values.pop("awaits_prompt", False)
+        if self.tool == "gemini" and self.state.values.get("given") and self.state.gemini_lost_it():
+            self.state.values["given"] = []
+        if is_first or (self.tool == "gemini" and not self.state.values.get("given")):
+            self.inject(injection.unseen(injection.prebuilt(self.places, self.root), self.state))
+        if is_first or self.tool == "gemini":
+            self.attempt(self.state.save)
+        return False
+
+    def turn(self) -> bool:
+        turns = self.state.values["turns"] = self.state.values.get("turns", 0) + 1
+        self.attempt(self.state.save)
+        is_due = turns % read(self.places.general).get("every_n_turns", 10) == 0
+        self.spool("turns" if is_due else "turn")
+        return bool(is_due)
+
+    def end(self) -> bool:
+        self.spool("end")
+        return True
+
+    def rehearse(self) -> None:
+        """For `doctor`: prove that the spool can be written and memory read, and change nothing."""
+        probe = f"{self.places.spool(self.environment)}/rehearsal"
+        write(probe, {})
+        os.unlink(probe)
+        self.reply = {
+            "data": self.places.data,
+            "context": injection.prebuilt(self.places, self.root).get("text", ""),
+        }
+
+    def inject(self, text: str) -> None:
+        if text:
+            self.reply["hookSpecificOutput"] = {"hookEventName": self.event, "additionalContext": text}
+            self.spool("injected", bytes=len(text.encode()), source=self.source or "prompt")
+
+    def spool(self, kind: str, **more: object) -> None:
+        """One file for each session and kind, so that an event that fires thrice is queued once."""
+        about = {"kind": kind, "tool": self.tool, "at": time.time(), "session_id": self.session_id}
+        record = about | {"path": self.transcript, "cwd": self.cwd, "root": self.root} | more
+        name = key(f"{self.tool} {self.session_id} {self.transcript} {more.get('source')}")
+        self.attempt(lambda: write(f"{self.places.spool(self.environment)}/{name}-{kind}.json", record))
+
+    def attempt(self, step: Callable[[], object]) -> None:
+        """A step that fails is logged, if that is possible, and the others still run."""
+        try:
+            step()
+        except Exception as error:
+            reason = os.strerror(error.errno or 0) if isinstance(error, OSError) else type(error).__name__
+            record = {"kind": "failed", "tool": self.tool, "at": time.time(), "reason": reason}
+            try:
+                write(f"{self.places.spool(self.environment)}/{key(self.tool + reason)}-failed.json", record)
+            except OSError:
+                return
+
+
+def _payload() -> Json:
+    data = b""
+    deadline = time.monotonic() + _STDIN_SECONDS
+    while (
+        len(data) < _MAX_PAYLOAD_BYTES and select.select([0], [], [], max(0, deadline - time.monotonic()))[0]
+    ):
+        if not (more := os.read(0, 1 << 20)):
+            break
+        data += more
+    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    return payload if isinstance(payload, dict) else {}
+
+
+def _run(tool: str, options: dict[str, str]) -> None:
+    if "--data" in options:
+        data, config = options["--data"], options.get("--config", f"{options['--data']}/config.yaml")
+    else:
+        from orchestrator.home import Home
+
+        data, config = str(Home.locate().data), str(Home.locate().config_file)
+    os.umask(0o077)
+    hook = _Hook(tool, data, config)
+    hook.attempt(lambda: hook.handle(_payload()))
+    if hook.reply:
+        with open(1, "w", closefd=False) as stdout:
+            stdout.write(json.dumps(hook.reply))
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0].startswith("-"):
+        print(f"{__doc__}\nThe tools call it for you, after `afterword install`.", file=sys.stderr)
+    elif not os.environ.get("AFTERWORD_INTERNAL"):
+        try:
+            _run(arguments[0], dict(zip(arguments[1::2], arguments[2::2], strict=False)))
+        except (Exception, KeyboardInterrupt):
+            return

@@ -1,0 +1,84 @@
+"""The files through which hooks and workers talk.
+
+This package imports only the cheap parts of the standard library, since a session waits for it.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Json = dict[str, Any]
+
+# What decides where an agent sends a transcript, and who pays.
+_PROVIDER_PREFIXES = ("ANTHROPIC_", "OPENAI_", "GOOGLE_", "CLAUDE_CODE_USE_")
+_PROVIDER_NAMES = ("CODEX_API_KEY", "GEMINI_API_KEY", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+
+
+def key(text: str) -> str:
+    """A file name for any text. zlib, because importing hashlib takes a tenth of a hook's time."""
+    data = text.encode("utf-8", "replace")
+    return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
+
+
+def environment() -> str:
+    """Names the provider settings that this process has inherited.
+
+    A project can set its own endpoint or key, and its hooks inherit them. Each set has its own
+    spool and worker, which serves only the projects in which that set was seen.
+    """
+    chosen = [name for name in os.environ if name.startswith(_PROVIDER_PREFIXES) or name in _PROVIDER_NAMES]
+    chosen += [name for name in os.environ if name.upper() in ("HTTP_PROXY", "HTTPS_PROXY")]
+    return key(repr(sorted((name, os.environ[name]) for name in chosen)))
+
+
+def read(path: str) -> Json:
+    """Empty if the file is missing or broken."""
+    try:
+        with open(path, "rb") as file:
+            content = json.loads(file.read())
+    except (OSError, ValueError):
+        return {}
+    return content if isinstance(content, dict) else {}
+
+
+def write(path: str, content: Json) -> None:
+    folder, name = os.path.split(path)
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    draft = f"{folder}/.{name}.{os.getpid()}"
+    try:
+        with open(draft, "w") as file:
+            file.write(json.dumps(content))
+        os.replace(draft, path)
+    except OSError:
+        if os.path.exists(draft):
+            os.unlink(draft)
+        raise
+
+
+class Places:
+    def __init__(self, data: str) -> None:
+        self.data = data
+        self.spools = f"{data}/spool"
+        self.states = f"{data}/sessions"
+        self.recalls = f"{data}/recall"
+        self.general = f"{self.recalls}/general.json"
+        self.problem = f"{self.recalls}/problem.json"
+        self.told = f"{self.recalls}/told.json"
+
+    def recall(self, project_root: str) -> str:
+        return f"{self.recalls}/{key(project_root)}.json"
+
+    def spool(self, name: str) -> str:
+        return f"{self.spools}/{name}"
+
+    def lock(self, name: str) -> str:
+        return f"{self.spool(name)}/lock"
+
+    def due(self, name: str) -> str:
+        return f"{self.spool(name)}/due"

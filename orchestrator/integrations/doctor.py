@@ -1,0 +1,162 @@
+"""Checking each tool's set-up. It launches no model."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from orchestrator.agents.choice import find_executable
+from orchestrator.agents.replies import last_object
+from orchestrator.errors import AfterwordError
+from orchestrator.hook import injection, places
+from orchestrator.integrations import install, jsonc, logins, settings_edit, wiring
+from orchestrator.integrations.probes import ask
+from orchestrator.memory.root import Memory
+from orchestrator.settings import Agent
+from orchestrator.store import events
+from orchestrator.text import one_line, shorten
+
+
+@dataclass(frozen=True)
+class Finding:
+    tool: str
+    check: str
+    found: str
+    fix: str | None = None  # Set if, and only if, it is a problem.
+
+
+@dataclass
+class Examination:
+    tool: str
+    agent: Agent
+    memory: Memory
+
+    def findings(self) -> Iterator[Finding]:
+        executable = find_executable(self.agent, "extract")
+        if executable is None:
+            yield self._finding(
+                "version", "not on PATH", f"Install it, or set agents.{self.tool}.executable."
+            )
+        else:
+            code, said = self._ask([executable, "--version"])
+            version = re.search(r"\d+\.\d+\S*", said) if code == 0 else None
+            yield self._finding(
+                "version", version[0] if version else said, None if version else "Install it again."
+            )
+            yield self._login(executable)
+        settings, problem = self._settings()
+        yield problem or self._hooks(settings)
+        commands = [handler["command"] for _, handler in settings_edit.our_handlers(settings)]
+        if self.tool == "codex" and executable and commands:
+            yield self._approval(executable)
+        if executable:
+            yield self._sandbox(executable)
+        if commands:
+            yield self._round_trip(commands[0])
+        for check, event in (("last capture", "captured"), ("last injection", "injected")):
+            yield self._finding(check, events.last_time(self.memory.db, event, self.tool) or "none yet")
+
+    def _finding(self, check: str, found: str, fix: str | None = None) -> Finding:
+        return Finding(self.tool, check, shorten(one_line(found), 300), fix)
+
+    def _ask(self, argv: list[str], stdin: str = "", until: bytes | None = None) -> tuple[int, str]:
+        return ask(argv, self.memory.home.empty_workspace, stdin, until)
+
+    def _login(self, executable: str) -> Finding:
+        if payer := logins.who_pays(self.tool, self.agent, executable, self.memory.home.empty_workspace):
+            hint = (
+                f"; agents.{self.tool}.STAGE.unset_env keeps a variable from it"
+                if "_API_KEY" in payer
+                else ""
+            )
+            return self._finding("login", payer + hint)
+        withheld = self.tool == "claude" and "CLAUDE_CODE_OAUTH_TOKEN" in os.environ
+        found = "only CLAUDE_CODE_OAUTH_TOKEN, which hooks are not given" if withheld else "not logged in"
+        return self._finding("login", found, self.agent.login)
+
+    def _settings(self) -> tuple[Any, Finding | None]:
+        file = wiring.settings_file(self.agent)
+        try:
+            return jsonc.parse(install.read_settings(file) or "{}"), None
+        except (ValueError, AfterwordError, OSError, RecursionError) as error:
+            return {}, self._finding(
+                "hooks", f"{file} does not parse: {error}", "Mend it, and run `afterword install`."
+            )
+
+    def _hooks(self, settings: Any) -> Finding:
+        assert self.agent.hooks
+        present = {path[1] for path, _ in settings_edit.our_handlers(settings)}
+        if missing := [event for event in self.agent.hooks.events if event not in present]:
+            found = f"missing for {', '.join(missing)}" if present else "not installed"
+            return self._finding("hooks", found, f"Run `afterword install {self.tool}`.")
+        switched_off = settings.get("disableAllHooks") is True
+        with suppress(LookupError, TypeError):
+            config = settings["hooksConfig"]
+            switched_off = config.get("enabled") is False or "afterword" in config.get("disabled", ())
+        if switched_off:
+            return self._finding(
+                "hooks", "switched off", f"Enable hooks in {wiring.settings_file(self.agent)}."
+            )
+        return self._finding("hooks", "installed")
+
+    def _approval(self, executable: str) -> Finding:
+        requests = [
+            {
+                "id": 1,
+                "method": "initialize",
+                "params": {"clientInfo": {"name": "afterword", "version": "0"}},
+            },
+            {"method": "initialized"},
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(self.memory.home.empty_workspace)]}},
+        ]
+        lines = "".join(json.dumps(request) + "\n" for request in requests)
+        said = self._ask([executable, "--disable", "plugins", "app-server"], lines, until=b'"id":2')[1]
+        answer = (last_object(said, "id", "result") or {}).get("result", {})
+        ours = [
+            hook for each in answer.get("data", ()) for hook in each["hooks"] if wiring.is_our_handler(hook)
+        ]
+        if not ours:
+            return self._finding(
+                "approval",
+                "Codex lists none of our hooks",
+                "Upgrade Codex, and leave its `hooks` feature on.",
+            )
+        if waiting := [
+            hook for hook in ours if hook.get("trustStatus") != "trusted" or not hook.get("enabled")
+        ]:
+            return self._finding(
+                "approval",
+                f"{len(waiting)} of {len(ours)} hooks are not approved",
+                "Start `codex` once and approve the hooks.",
+            )
+        return self._finding("approval", "approved")
+
+    def _sandbox(self, executable: str) -> Finding:
+        if self.tool == "codex":
+            code, said = self._ask([executable, "sandbox", "--", "/bin/sh", "-c", ":"])
+            fix = "On Linux, install bubblewrap and allow user namespaces."
+            return self._finding(
+                "sandbox", f"does not start: {said}" if code else "works", fix if code else None
+            )
+        flag = "--restricted" if self.tool == "claude" else "--policy"
+        if flag in self._ask([executable, "--help"])[1]:
+            return self._finding("sandbox", f"confined by {flag}")
+        return self._finding("sandbox", f"this version has no {flag}", f"Upgrade {self.tool}.")
+
+    def _round_trip(self, command: str) -> Finding:
+        data, root = str(self.memory.home.data), self.memory.project.root
+        payload = {"hook_event_name": "SessionStart", "cwd": root, "afterword_doctor": True}
+        answer = last_object(self._ask(["/bin/sh", "-c", command], json.dumps(payload))[1], "data", "context")
+        expected = injection.prebuilt(places.Places(data), root).get("text", "")
+        if answer == {"data": data, "context": expected}:
+            return self._finding(
+                "round trip",
+                f"the hook can queue work, and has {len(expected.encode()):,} bytes to inject here",
+            )
+        found = f"the hook uses {answer['data']}, not {data}" if answer else "the hook gave no answer"
+        return self._finding(
+            "round trip", found, f"Run `afterword install {self.tool}`, and see that {data} is writable."
+        )

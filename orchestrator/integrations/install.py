@@ -1,0 +1,150 @@
+"""`install` and `uninstall`: planned in full first, then written file by file."""
+
+import difflib
+import os
+import stat
+import time
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.agents.choice import SUPPORTED, find_executable
+from orchestrator.errors import AfterwordError, UsageError
+from orchestrator.files import write_atomically
+from orchestrator.home import Home
+from orchestrator.installation import EditedFile, Installation
+from orchestrator.integrations import jsonc, settings_edit, wiring
+from orchestrator.integrations.wiring import Wiring
+from orchestrator.redact import redact
+from orchestrator.settings import Settings
+
+MAX_SETTINGS_BYTES = 50_000_000
+_EMPTY = "{}\n"
+
+
+@dataclass(frozen=True)
+class Change:
+    file: Path
+    before: str | None  # None stands for no file.
+    after: str | None
+    record: EditedFile | None
+
+    def diff(self) -> str:
+        before, after = ((text or "").splitlines() for text in (self.before, self.after))
+        return redact(
+            "\n".join(difflib.unified_diff(before, after, str(self.file), str(self.file), n=1, lineterm=""))
+        )
+
+
+def check_names(tools: list[str]) -> list[str]:
+    if unknown := [tool for tool in tools if tool not in SUPPORTED]:
+        raise UsageError(f"{unknown[0]!r} is not a tool with hooks. Use {', '.join(SUPPORTED)}.")
+    return list(dict.fromkeys(tools))
+
+
+def detect(settings: Settings) -> list[str]:
+    """Those on PATH, and those that have a home: an IDE's copy has hooks too."""
+    agents = {tool: settings.agents[tool] for tool in SUPPORTED}
+    return [
+        tool
+        for tool, agent in agents.items()
+        if find_executable(agent, "extract") or wiring.settings_file(agent).parent.is_dir()
+    ]
+
+
+def read_settings(file: Path) -> str | None:
+    try:
+        if file.stat().st_size > MAX_SETTINGS_BYTES:
+            raise AfterwordError(f"{file} is over 50 MB, so it was left alone.")
+        return file.read_bytes().decode()
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError:
+        raise AfterwordError(f"{file} is not UTF-8, so it was left alone. Save it as UTF-8.") from None
+
+
+def _refusal(file: Path, error: Exception) -> AfterwordError:
+    return AfterwordError(
+        f"{file} was left alone, because it does not parse: {error}. Mend it, and run this again."
+    )
+
+
+def _wired(tool: str, wanted: Wiring, installation: Installation) -> Change:
+    before = read_settings(wanted.file)
+    known = installation.files.get(str(wanted.file))
+    record = deepcopy(known) or EditedFile(tool, before, "")
+    try:
+        text = before if before and before.strip("\ufeff \t\r\n") else _EMPTY
+        has_ours = any(settings_edit.our_handlers(jsonc.parse(text)))
+        if before != record.written and (known or has_ours):
+            record.original = before and settings_edit.without_ours(text, deepcopy(record))
+        record.written = settings_edit.with_ours(text, wanted, record)
+    except (ValueError, RecursionError) as error:
+        raise _refusal(wanted.file, error) from None
+    return Change(wanted.file, before, record.written, record)
+
+
+def plan_install(tool: str, settings: Settings, home: Home, installation: Installation) -> list[Change]:
+    agent = settings.agents[tool]
+    changes = [_wired(tool, wiring.hook_wiring(tool, agent, home), installation)]
+    if tool == "gemini":
+        file, policy = wiring.gemini_policy_file(agent), wiring.gemini_policy()
+        changes.append(Change(file, read_settings(file), policy, EditedFile(tool, None, policy)))
+    return changes
+
+
+def _unwired(file: Path, record: EditedFile) -> Change:
+    before = read_settings(file)
+    if before == record.written or file.name == "afterword.toml":
+        return Change(file, before, record.original, None)
+    if not before or not before.strip():
+        return Change(file, before, before, None)
+    try:
+        after = settings_edit.without_ours(before, deepcopy(record))
+    except (ValueError, RecursionError) as error:
+        raise _refusal(file, error) from None
+    return Change(file, before, None if record.original is None and after == _EMPTY else after, None)
+
+
+def plan_uninstall(tool: str, settings: Settings, installation: Installation) -> list[Change]:
+    """Where the record is lost, our entries are still known by their command."""
+    agent = settings.agents[tool]
+    records = {wiring.settings_file(agent): EditedFile(tool, "", "\0")}
+    if tool == "gemini":
+        records[wiring.gemini_policy_file(agent)] = EditedFile(tool, None, "\0")
+    records |= {Path(path): record for path, record in installation.files.items() if record.tool == tool}
+    return [_unwired(file, record) for file, record in records.items()]
+
+
+def apply(
+    tool: str, changes: list[Change], home: Home, installation: Installation, *, installed: bool
+) -> None:
+    for change in changes:
+        if change.record:  # The record is the backup, so it is saved first.
+            installation.files[str(change.file)] = change.record
+            installation.save(home)
+        if change.after != change.before:
+            _write(change)
+        if not change.record:
+            installation.files.pop(str(change.file), None)
+    if installed:
+        installation.since.setdefault(tool, time.time())
+        installation.command = wiring.session_command()
+    else:
+        installation.since.pop(tool, None)
+    installation.save(home)
+
+
+def _write(change: Change) -> None:
+    target = Path(os.path.realpath(change.file))  # A dotfile that is a link stays one.
+    if read_settings(target) != change.before:
+        raise AfterwordError(f"{change.file} changed just now, so it was left alone. Run this again.")
+    if change.after is None:
+        target.unlink()
+        with suppress(OSError):
+            if target.parent.name == "policies":
+                target.parent.rmdir()
+        return
+    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
+    write_atomically(target, change.after, mode=mode, durable=True)

@@ -1,0 +1,48 @@
+"""When capture was paused, and which provider settings each project's sessions run with."""
+
+import math
+import time
+
+from orchestrator.store.database import Database
+
+_COVERS = "(project_id IS NULL OR project_id = ?)"
+
+
+def pause(db: Database, project_id: str | None) -> None:
+    """None stands for every project."""
+    db.execute(
+        "INSERT INTO pauses SELECT ?1, ?2, NULL"
+        " WHERE NOT EXISTS (SELECT 1 FROM pauses WHERE project_id IS ?1 AND until IS NULL)",
+        *(project_id, time.time()),
+    )
+
+
+def resume(db: Database, project_id: str | None) -> None:
+    db.execute(
+        "UPDATE pauses SET until = ?2 WHERE until IS NULL AND (?1 IS NULL OR project_id = ?1)",
+        project_id,
+        time.time(),
+    )
+
+
+def pauses(db: Database, project_id: str) -> list[tuple[float, float]]:
+    rows = db.execute(f"SELECT since, until FROM pauses WHERE {_COVERS}", project_id)
+    return [(since, until or math.inf) for since, until in rows]
+
+
+def is_paused(db: Database, project_id: str) -> bool:
+    return any(until == math.inf for _, until in pauses(db, project_id))
+
+
+def note_environment(db: Database, project_id: str, environment: str) -> None:
+    db.execute("INSERT OR IGNORE INTO environments VALUES (?, ?)", project_id, environment)
+
+
+def may_serve(db: Database, project_id: str, environment: str) -> bool:
+    """Whether a worker with these provider settings may send the project's sessions.
+
+    A project in which no hook has fired goes by the settings of the shell that ran `install`.
+    """
+    query = "SELECT environment FROM environments WHERE project_id = ?"
+    seen = db.execute(query, project_id).fetchall() or db.execute(query, "").fetchall()
+    return any(row[0] == environment for row in seen)
