@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO := .scratch/demo
 DEMO_ENV := AFTERWORD_HOME=$(DEMO)
 
-.PHONY: run test lint clis
+.PHONY: run test lint clis bench
 
 run: .venv/installed
 	@rm -rf $(DEMO)
@@ -18,6 +18,9 @@ lint: .venv/installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict orchestrator
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks $(ARGS)
 
 clis:
 	@if command -v npm >/dev/null; then $(MAKE) --no-print-directory .tools/installed; \

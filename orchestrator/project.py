@@ -17,8 +17,17 @@ class Project:
     def containing(cls, directory: str | os.PathLike[str]) -> "Project":
         return cls(project_root(os.fspath(directory)))
 
+    @property
+    def is_global(self) -> bool:
+        return not self.root
+
     @cached_property
     def id(self) -> str:
         """Also the name of the project's memory root."""
+        if self.is_global:
+            return "global"
         digest = hashlib.sha256(os.fsencode(self.root)).hexdigest()
         return f"{slug(os.path.basename(self.root), 40) or 'project'}-{digest[:10]}"
+
+
+GLOBAL = Project("")  # User-wide memory is kept like a project's.

@@ -1,11 +1,13 @@
-"""Rendering the prompts in templates/."""
+"""Rendering the prompts and pages in templates/."""
 
 import json
 from functools import cache
-
-import jinja2
+from typing import TYPE_CHECKING
 
 from orchestrator.files import SHIPPED
+
+if TYPE_CHECKING:
+    import jinja2
 
 
 def json_line(value: object) -> str:
@@ -15,10 +17,13 @@ def json_line(value: object) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment() -> "jinja2.Environment":
+    import jinja2  # Slow to import, and most commands render nothing.
+
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(SHIPPED / "templates"),
         undefined=jinja2.StrictUndefined,
+        autoescape=jinja2.select_autoescape(["html"]),
         trim_blocks=True,
         keep_trailing_newline=True,
     )

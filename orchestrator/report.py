@@ -1,13 +1,17 @@
 """The state of some projects, as the object that `--json` prints."""
 
+from pathlib import Path
 from typing import Any
 
 from orchestrator.agents.lease import is_held
 from orchestrator.home import Home
-from orchestrator.hook import places
+from orchestrator.hook import injection, places
+from orchestrator.memory import paths
 from orchestrator.memory.book import HANDBOOK
+from orchestrator.memory.root import Memory
 from orchestrator.outcome import Outcome, gravest
 from orchestrator.project import Project
+from orchestrator.repository import working_tree
 from orchestrator.store import capture, facts, jobs, ledger, sessions
 from orchestrator.store.database import Database
 from orchestrator.text import iso_time
@@ -80,3 +84,13 @@ def _job(job: jobs.Job) -> dict[str, object]:
         "tries": job.tries,
         "next_attempt": iso_time(job.next_attempt) if job.next_attempt and job.state != "running" else None,
     }
+
+
+def stale(memory: Memory, directory: Path) -> list[dict[str, Any]]:
+    """The facts that name a path which is gone."""
+    trees = (working_tree(str(directory)), memory.project.root)
+    named = [
+        {"id": fact.id, "text": fact.text, "paths": paths.named(fact)}
+        for fact in facts.naming_paths(memory.db, memory.project.id)
+    ]
+    return [each for each in named if not injection.current([each], trees)]

@@ -8,14 +8,17 @@ import os
 
 def project_root(directory: str) -> str:
     """The main working tree of the repository around `directory`, or else `directory` itself."""
+    tree = working_tree(directory)
+    common = _common_git_dir(tree)
+    return _main_tree(common) if common else tree
+
+
+def working_tree(directory: str) -> str:
     start = folder = os.path.realpath(directory)
-    while True:
-        if common := _common_git_dir(folder):
-            return _main_tree(common)
-        parent = os.path.dirname(folder)
-        if parent == folder:
+    while not _common_git_dir(folder):
+        if folder == (folder := os.path.dirname(folder)):
             return start
-        folder = parent
+    return folder
 
 
 def _read(*parts: str) -> str:

@@ -17,7 +17,7 @@ from orchestrator.home import Home
 from orchestrator.outcome import Outcome
 from orchestrator.project import Project
 from orchestrator.settings import Stage
-from orchestrator.store import capture, events, jobs, projects
+from orchestrator.store import capture, erasure, events, jobs, projects
 from orchestrator.store.database import Database
 
 T = TypeVar("T")
@@ -57,7 +57,9 @@ class Runtime:
             raise Cancelled
 
     def _watcher(self, db: Database, project: Project) -> Callable[[], None]:
-        """Raises once this project's work is called off: by a signal, a pause or a change of agent."""
+        """Raises once this project's work is called off: by a signal, a pause, a forgetting or a
+        change of agent.
+        """
         next_look: float = 0
 
         def check() -> None:
@@ -65,9 +67,9 @@ class Runtime:
             self.check_cancelled()
             if time.monotonic() >= next_look:
                 next_look = time.monotonic() + _WATCH_SECONDS
-                if any(
-                    since > self.started_at for since, _ in capture.pauses(db, project.id)
-                ) or self.is_outdated(project):
+                interruptions = [since for since, _ in capture.pauses(db, project.id)]
+                interruptions.append(erasure.last_forgetting(db, project.id))
+                if max(interruptions) > self.started_at or self.is_outdated(project):
                     raise Cancelled
 
         return check

@@ -46,7 +46,7 @@ def run(runtime: Runtime, db: Database, request: Request) -> Result:
     end_abandoned_runs(db, runtime.home)
     selection, result = _select(runtime, db, request, dry_run=False)
     memories = [Memory(db, runtime.home, project) for project in result.projects]
-    for memory in memories:
+    for memory in (*memories, memories[0].shared):
         reconcile(memory)
     for selected in selection.sessions:
         queue(db, selected)
@@ -57,8 +57,7 @@ def run(runtime: Runtime, db: Database, request: Request) -> Result:
                 jobs.mark_dirty(db, jobs.JobKey(memory.project.id, "consolidate"))
             result.outcomes.append(consolidation.consolidate(runtime, memory))
     finally:
-        for memory in memories:
-            prebuilt.write(memory, runtime.config)
+        prebuilt.write_all(memories[0], runtime.config)
     return result
 
 

@@ -13,7 +13,7 @@ from orchestrator.hook import places
 from orchestrator.installation import Installation
 from orchestrator.project import Project
 from orchestrator.runtime import Runtime
-from orchestrator.store import capture, events, jobs, projects
+from orchestrator.store import capture, events, facts, jobs, projects
 from orchestrator.store.database import Database
 from orchestrator.text import one_line
 
@@ -54,6 +54,7 @@ class Intake:
         self.touched.add(project)
         capture.note_environment(self._db, project.id, environment)
         if record["kind"] == "injected":
+            facts.note_use(self._db, project.id, record.get("matched", ()))
             events.add(
                 self._db,
                 project.id,

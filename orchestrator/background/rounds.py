@@ -16,7 +16,7 @@ from orchestrator.hook import places
 from orchestrator.memory import prebuilt
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
-from orchestrator.project import Project
+from orchestrator.project import GLOBAL, Project
 from orchestrator.runtime import Runtime
 from orchestrator.store import capture, events, jobs, projects, revisions
 from orchestrator.store.database import Database
@@ -36,6 +36,7 @@ class Rounds:
         self._started_at = time.time()
         self._hurried: set[jobs.JobKey] = set()
         self._attempted: set[tuple[jobs.JobKey, int]] = set()
+        self._refreshed: set[str] = set()
         self._runtime: Runtime | None = None
 
     def spools(self) -> list[Path]:
@@ -55,6 +56,7 @@ class Rounds:
     def _current_runtime(self) -> Runtime:
         config = self.live.current()
         if self._runtime is None or self._runtime.config is not config:
+            self._refreshed.clear()
             self._runtime = Runtime(self.home, config, cancelled=self.cancelled)
             self._runtime.is_outdated = lambda project: self.live.outdates(config, project)
         self._runtime.started_at = time.time()
@@ -66,22 +68,19 @@ class Rounds:
         Returns whether any job ran.
         """
         runtime = self._current_runtime()
-        settings_changed, self.live.has_changed = self.live.has_changed, False
-        if settings_changed:
+        if self.live.has_changed:
+            self.live.has_changed = False
             jobs.retry_all(self.db)
             self._attempted.clear()
         intake = Intake(runtime, self.db)
         intake.take_spool(self.spools())
         intake.catch_up()
         known = {project.id: project for project in projects.known(self.db)}
-        prebuilt.write_general(self.home, runtime.config)
-        for project in known.values():
-            if (
+        for project in (GLOBAL, *known.values()):
+            if project.id not in self._refreshed or project in intake.touched:
                 reconcile(Memory(self.db, self.home, project))
-                or settings_changed
-                or project in intake.touched
-            ):
                 self._prebuild(project)
+                self._refreshed.add(project.id)
         due = [job for job in reversed(jobs.unfinished(self.db)) if self._is_due(job, known[job.project_id])]
         reading = [job for job in due if job.stage == "extract"][
             : runtime.config.general.capture.max_sessions_per_run

@@ -26,6 +26,8 @@ commands = typer.Typer()
 def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Show the state of memory, unfinished jobs and spending."""
     from orchestrator import report
+    from orchestrator.memory import review
+    from orchestrator.store import receipts
 
     config, problem = settings_in_force()
     budget = config.general.budget
@@ -33,6 +35,9 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         state = report.describe(
             memory.db, memory.home, [memory.project], report.standing(memory.db, memory.project)
         )
+        state["stale"] = report.stale(memory, directory(project))
+        state["repeated_rules"] = receipts.count_repeated_rules(memory.db, memory.project.id)
+        state["in_review"] = len(review.queue(memory))
     if as_json:
         say_json(state | {"budget": budget.model_dump(), "last_error": problem or state["last_error"]})
         return
@@ -49,6 +54,13 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         f"Spent     {spent['runs']} of {budget.runs_per_day} launches and {spent['tokens']:,} of "
         f"{budget.tokens_per_day:,} tokens in the last 24 hours"
     )
+    say(
+        f"Repeated  {count(state['repeated_rules'], 'rule')} that you had to say again although memory had it"
+    )
+    if state["in_review"]:
+        say(f"Review    {count(state['in_review'], 'item')}; see `afterword review`")
+    for fact in state["stale"]:
+        say(f"Stale     {fact['id']} is not injected while one of these is gone: {', '.join(fact['paths'])}")
     if state["paused"]:
         say("Capture   paused; `afterword resume` starts it again")
     if problem := problem or report.background_problem(memory.home):
@@ -126,12 +138,10 @@ def read(
 @commands.command()
 def context(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Print the text that a session starts with; nothing if there is no memory."""
-    from orchestrator.memory.context import build
+    from orchestrator.memory.prebuilt import injected_text
 
-    config = settings_in_force()[0]
-    with open_memory(project, config=config) as memory:
-        recall = config.for_project(memory.project).recall
-        text = build(memory, recall.max_bytes).text if recall.enabled else ""
+    with open_memory(project) as memory:
+        text = injected_text(memory, directory(project))
     if as_json:
         say_json({"context": text})
     else:

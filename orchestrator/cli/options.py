@@ -1,7 +1,6 @@
 """Options that several commands share, and opening what they name."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,6 +20,7 @@ ProjectOption = Annotated[
     typer.Option("--project", metavar="DIR", help="The project to act on, instead of the current folder's."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+GlobalOption = Annotated[bool, typer.Option("--global", help="The memory that every project shares.")]
 
 
 @dataclass
@@ -65,26 +65,14 @@ def settings_in_force(*, or_defaults: bool = False) -> tuple["Config", str | Non
         return Config(last_good), f"{error} The last settings that worked stay in force."
 
 
-@contextmanager
 def open_memory(
-    option: Path | None, *, config: "Config | None" = None, everywhere: bool = False
-) -> Iterator["Memory"]:
-    """A project's memory, with the user's edits taken in, and what hooks inject kept up to date."""
-    from orchestrator.memory import prebuilt
-    from orchestrator.memory.reconcile import reconcile
-    from orchestrator.memory.root import Memory
-    from orchestrator.store import projects
-    from orchestrator.store.database import Database
+    option: Path | None, *, config: "Config | None" = None, reads_only: bool = False
+) -> "AbstractContextManager[Memory]":
+    from orchestrator.memory.opening import opened
 
-    project = Project.containing(directory(option))
-    home, config = Home.locate(), config or settings_in_force()[0]
-    with closing(Database(home.database)) as db:
-        memory = Memory(db, home, project)
-        reconcile(memory)
-        prebuilt.write(memory, config)
-        changes = db.changes
-        yield memory
-        if db.changes != changes or everywhere:
-            for each in {project, *(projects.known(db) if everywhere else ())}:
-                prebuilt.write(Memory(db, home, each), config)
-        prebuilt.write_general(home, config)
+    return opened(
+        Home.locate(),
+        Project.containing(directory(option)),
+        lambda: config or settings_in_force()[0],
+        reads_only=reads_only,
+    )

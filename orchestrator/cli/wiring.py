@@ -34,11 +34,17 @@ EverywhereOption = Annotated[
 
 
 @commands.command()
-def install(tools: Tools = None, dry_run: DryRunOption = False, as_json: JsonOption = False) -> None:
+def install(
+    tools: Tools = None,
+    mcp: Annotated[bool, typer.Option("--mcp", help="Also register `afterword mcp` with each tool.")] = False,
+    dry_run: DryRunOption = False,
+    as_json: JsonOption = False,
+) -> None:
     """Add the hooks to each tool's settings. After that, memory keeps itself."""
     from orchestrator.background.live_config import LiveConfig
     from orchestrator.hook.places import environment
     from orchestrator.integrations import install as installer
+    from orchestrator.memory import prebuilt
     from orchestrator.store import capture
 
     home, settings = Home.locate(), load_config().general
@@ -47,14 +53,15 @@ def install(tools: Tools = None, dry_run: DryRunOption = False, as_json: JsonOpt
         raise AfterwordError("None of claude, codex and gemini was found. Install one, or name it.")
     done = _change(
         chosen,
-        lambda tool, record: installer.plan_install(tool, settings, home, record),
+        lambda tool, record: installer.plan_install(tool, settings, home, record, mcp=mcp),
         True,
         dry_run,
         as_json,
     )
     if done and not dry_run:
         LiveConfig(home).current()
-        with open_memory(None, everywhere=True) as memory:
+        with open_memory(None) as memory:
+            prebuilt.write_all(memory, load_config())
             capture.note_environment(memory.db, "", environment())
         if not as_json:
             say(_what_to_expect(settings, done))

@@ -104,9 +104,7 @@ class _Entries:
                 entry.ids
             )
             if is_new_merge and path != SUMMARY:
-                self._mends.add(
-                    "rules_merged", [f"{id_} into {latest.id}" for id_ in entry.ids if id_ != latest.id]
-                )
+                self._mends.merge(entry.ids, latest.id)
         if (path == SUMMARY, entry) in self._kept:
             return None
         self._kept.add((path == SUMMARY, entry))

@@ -11,10 +11,16 @@ MAX_SUBJECTS = 50
 class Mends:
     def __init__(self) -> None:
         self.subjects: dict[str, list[str]] = {}
+        self.merges: list[tuple[str, str]] = []  # Which fact went into the entry of which rule.
 
     def add(self, mend: str, subjects: Iterable[str]) -> None:
         for subject in subjects:
             self.subjects.setdefault(mend, []).append(shorten(redact(one_line(subject)), 200))
+
+    def merge(self, ids: Iterable[str], into: str) -> None:
+        pairs = [(id_, into) for id_ in ids if id_ != into]
+        self.merges += pairs
+        self.add("rules_merged", map(" into ".join, pairs))
 
     def for_log(self) -> dict[str, list[str]]:
         """Merges are never cut short, since each takes a user's wording out of the files."""

@@ -16,13 +16,13 @@ from orchestrator.consolidation.workspace import (
 )
 from orchestrator.errors import JobError
 from orchestrator.memory import layout
-from orchestrator.memory.book import HANDBOOK, SUMMARY, Book
+from orchestrator.memory.book import HANDBOOK, LEARNED, SUMMARY, Book
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
 from orchestrator.outcome import Outcome
 from orchestrator.prompts import render
 from orchestrator.runtime import Runtime
-from orchestrator.store import events, facts, jobs, revisions, sessions
+from orchestrator.store import events, facts, jobs, receipts, revisions, sessions
 from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Files
 from orchestrator.text import count, estimate_tokens
@@ -90,6 +90,7 @@ class _Round:
             self.lease.confirm()
             base = revisions.head(self.db, self.project_id).number
             head, batch = self.memory.head_files(), next_batch(self.memory)
+        head.pop(LEARNED, None)  # Code keeps that list, and no agent sees it.
         if not batch:
             return True
         self.runtime.progress(f"Consolidating {count(len(batch), 'fact')} with {self.agent}")
@@ -139,9 +140,19 @@ class _Round:
                 return False
             live, heirs = facts.live(self.db, self.project_id), facts.heirs_of_rules(self.db, self.project_id)
             verdict = gate.judge(proposal, head, live, new, heirs)
+            learned = Book({LEARNED: self.memory.head_files().get(LEARNED, "")})
+            learned.remove_citations(verdict.retired)
+            layout.tidy(learned)
+            for older, later in verdict.mends.merges:
+                receipts.note_repetition(self.db, self.project_id, older, later)
             filed = [fact.id for fact in new if fact.id not in verdict.retired]
             number = revisions.add(
-                self.db, self.project_id, verdict.files, "consolidate", self.agent, [*filed, *verdict.retired]
+                self.db,
+                self.project_id,
+                verdict.files | learned.files(),
+                "consolidate",
+                self.agent,
+                [*filed, *verdict.retired],
             )
             facts.make_live(self.db, self.project_id, filed)
             facts.retire(self.db, self.project_id, verdict.retired)

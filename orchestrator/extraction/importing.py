@@ -15,7 +15,7 @@ from orchestrator.memory import rollouts
 from orchestrator.memory.pages import without_citations
 from orchestrator.memory.root import Memory
 from orchestrator.redact import redact
-from orchestrator.store import events, facts, jobs, projects, sessions
+from orchestrator.store import erasure, events, facts, jobs, projects, sessions, transcripts
 from orchestrator.store.facts import Claim, Fact, Quote
 from orchestrator.store.sessions import IMPORTED
 from orchestrator.text import clean, decode_saved, digest, one_line, parse_time, shorten
@@ -112,13 +112,16 @@ def store(memory: Memory, outputs: list[Stage1Output]) -> int:
     """Returns the number of facts that now await consolidation and did not before."""
     db, project_id = memory.db, memory.project.id
     new = 0
+    hidden = transcripts.forgotten_turns(db, project_id)
     for output in outputs:
+        if erasure.is_session_forgotten(db, output.thread_id):
+            continue
         at = output.source_updated_at or output.generated_at or time.time()
         summary = shorten(redact(clean(output.rollout_summary)).strip(), MAX_SUMMARY_CHARACTERS)
         with db.transaction():
             projects.register(db, memory.project)
             known = sessions.find(db, project_id, output.thread_id)
-            if known is None or at >= known.active_at:
+            if (known is None or at >= known.active_at) and _place(output) not in hidden:
                 sessions.add_summary(
                     db,
                     project_id,
@@ -136,8 +139,12 @@ def store(memory: Memory, outputs: list[Stage1Output]) -> int:
     return new
 
 
+def _place(output: Stage1Output) -> int:
+    return digest(f"import {output.thread_id}")
+
+
 def _claims(output: Stage1Output, at: float) -> Iterator[Claim]:
-    place = digest(f"import {output.thread_id}")
+    place = _place(output)
     for block in top_level_blocks(redact(clean(output.raw_memory))):
         whole = without_citations(block)
         for start in range(0, len(whole), MAX_FACT_CHARACTERS):

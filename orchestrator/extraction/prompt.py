@@ -56,7 +56,7 @@ def _words(text: str) -> set[str]:
 def _known(memory: Memory, chunk: Chunk, room: int) -> list[str]:
     """Memory's summary; where it does not all fit, the entries nearest to what the user says."""
     said = _words(" ".join(turn.text for turn in chunk.turns if turn.role in ("user", "command")))
-    entries, _ = context.select(memory, _KNOWN_BYTES[1])
+    entries = context.known_texts(memory, _KNOWN_BYTES[1])
     kept = []
     for text in sorted(entries, key=lambda text: -len(_words(text) & said) / (len(_words(text)) or 1)):
         if (needed := size(json_line(text)) + 1) <= room:

@@ -13,7 +13,7 @@ from orchestrator.errors import JobError
 from orchestrator.extraction.catalog import Catalog, file_status
 from orchestrator.project import Project
 from orchestrator.runtime import Runtime
-from orchestrator.store import events, jobs, projects, transcripts
+from orchestrator.store import erasure, events, jobs, projects, transcripts
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
 from orchestrator.store.transcripts import Reader, TranscriptFile
@@ -179,6 +179,8 @@ class Selector:
         file = selected.file
         if file.kind in ("empty", "subagent"):
             return file.kind
+        if erasure.is_session_forgotten(self._db, file.thread_id):
+            return "forgotten"
         if file.cwd and self._is_ours(file.cwd):
             return "own_session"
         if not self._captures(selected.project, file.cwd):

@@ -9,17 +9,19 @@ from orchestrator.agents import builtin
 from orchestrator.agents.launcher import Call
 from orchestrator.agents.lease import Lease
 from orchestrator.config import BUILTIN
-from orchestrator.errors import JobError
+from orchestrator.errors import Cancelled, JobError
 from orchestrator.extraction import evidence, prompt
 from orchestrator.extraction.catalog import stamp_of
 from orchestrator.extraction.reply import SCHEMA, Extraction, parse_reply
 from orchestrator.extraction.selection import Selected, reader_of
 from orchestrator.memory import rollouts
+from orchestrator.memory.paths import with_paths
 from orchestrator.memory.root import Memory
 from orchestrator.outcome import Outcome
 from orchestrator.redact import redact
+from orchestrator.repository import working_tree
 from orchestrator.runtime import Runtime
-from orchestrator.store import capture, events, facts, jobs, sessions, transcripts
+from orchestrator.store import capture, erasure, events, facts, jobs, sessions, transcripts
 from orchestrator.store.database import Database
 from orchestrator.text import clean, count, estimate_tokens, shorten, slug
 from orchestrator.transcripts.chunks import Chunk, Chunker
@@ -89,6 +91,15 @@ def _beating(turns: Iterator[Turn], beat: Callable[[], None]) -> Iterator[Turn]:
         yield turn
 
 
+def _without_forgotten(turns: Iterator[Turn], forgotten: set[int]) -> Iterator[Turn]:
+    """The answers to a forgotten turn go too: they tend to repeat it."""
+    is_answering = False
+    for turn in turns:
+        is_answering = turn.key in forgotten or (is_answering and turn.role != "user")
+        if turn.key not in forgotten and not (is_answering and turn.role == "assistant"):
+            yield turn
+
+
 @dataclass
 class _Reading:
     runtime: Runtime
@@ -113,7 +124,9 @@ class _Reading:
         pauses = [] if self.selected.is_named else capture.pauses(self.db, self.project_id)
         turns = (
             turn
-            for turn in _beating(transcript.turns(), beat)
+            for turn in _without_forgotten(
+                _beating(transcript.turns(), beat), transcripts.forgotten_turns(self.db, self.project_id)
+            )
             if not any(since <= turn.at < until for since, until in pauses)
         )
         return Chunker(condense(turns), is_unread, self.budget.turns)
@@ -173,13 +186,20 @@ class _Reading:
         """One transaction, so the cursor moves if and only if the facts are stored."""
         text = shorten(redact(clean(reply.rollout_summary)).strip(), MAX_SUMMARY_CHARACTERS)
         summary = sessions.Summary(self.reader, text, chunk.turns[0].at, chunk.turns[-1].at)
+        trees = [
+            working_tree(self.selected.file.cwd or self.selected.project.root),
+            self.selected.project.root,
+        ]
+        claims = [replace(claim, fact=with_paths(claim.fact, trees)) for claim in checked.claims]
         title = slug(redact(reply.rollout_slug or ""))
         with self.db.transaction():
             lease.confirm()
+            if erasure.last_forgetting(self.db, self.project_id) > self.runtime.started_at:
+                raise Cancelled
             sessions.add_summary(
                 self.db, self.project_id, self.thread_id, self.selected.file.tool, title, summary
             )
-            new = sum(facts.record(self.db, self.project_id, claim) for claim in checked.claims)
+            new = sum(facts.record(self.db, self.project_id, claim) for claim in claims)
             transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), self.reader)
             if new:
                 jobs.mark_dirty(self.db, jobs.JobKey(self.project_id, "consolidate"))

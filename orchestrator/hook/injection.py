@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from orchestrator.hook.places import Places, key, read, write
@@ -11,34 +12,88 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from orchestrator.hook.places import Json
 
+    Trees = tuple[str, str]
+
 _DAY_SECONDS = 86_400
 
 
 def prebuilt(places: Places, root: str) -> Json:
-    own = read(places.recall(root))
-    if own.get("root") == root:
-        return own
-    general = read(places.general)
-    enabled = general.get("enabled", False)
-    for folder, setting in general.get("folders", ()):  # The deepest comes last.
-        if f"{root}/".startswith(folder.rstrip("/") + "/"):
-            enabled = setting
-    return general if enabled else {}
+    recall = read(places.recall(root))
+    if recall.get("root") != root:
+        recall = read(places.general)
+        for folder, enabled in recall.get("folders", ()):  # The deepest comes last.
+            if f"{root}/".startswith(folder.rstrip("/") + "/"):
+                recall["enabled"] = enabled
+    return (
+        recall if recall.get("enabled") else {"stuck": recall.get("stuck"), "changed": recall.get("changed")}
+    )
 
 
-def unseen(recall: Json, state: State) -> str:
+def current(entries: list[Json], trees: Trees) -> list[Json]:
+    """Without those that name a path which is gone from the session's working tree and the main one."""
+    return [
+        entry
+        for entry in entries
+        if all(any(os.path.exists(f"{tree}/{path}") for tree in trees) for path in entry["paths"])
+    ]
+
+
+def _framed(recall: Json, frame: str, entries: list[Json], left_out: int = 0) -> str:
+    # An entry must not end the block, or what follows would pass for the user's own words.
+    lines = "".join(f"- {entry['text']}\n" for entry in entries).replace(
+        "</afterword-memory", "< afterword-memory"
+    )
+    return str(recall["frames"][frame]).replace("\1", str(left_out)).replace("\0", lines)
+
+
+def compose(recall: Json, trees: Trees) -> tuple[str, list[Json]]:
+    entries = current(recall.get("entries", []), trees)
+    left_out = recall.get("left_out", 0) + len(recall.get("entries", ())) - len(entries)
+    return _framed(
+        recall, "partial" if left_out else "whole", entries, left_out
+    ) if entries or left_out else "", entries
+
+
+def _lacking(entries: list[Json], state: State) -> list[Json]:
+    given = set(state.values.get("given") or ())
+    return [
+        entry for entry in entries if key(entry["text"]) not in given and not given.issuperset(entry["ids"])
+    ]
+
+
+def _note(state: State, entries: list[Json]) -> None:
+    marks = [mark for entry in entries for mark in (key(entry["text"]), *entry["ids"])]
+    state.values["given"] = [*(state.values.get("given") or ["started"]), *marks]
+
+
+def unseen(recall: Json, state: State, trees: Trees) -> str:
     """All of memory for a conversation that has none of it; otherwise only the entries that it lacks."""
-    given = state.values.get("given") or []
-    lines = {key(line): line for line in recall.get("lines", ())}
-    new = {digest: line for digest, line in lines.items() if digest not in given}
-    if given and new:
-        text: str = recall["update"].replace("\0", "".join(f"- {line}\n" for line in new.values()))
-    else:
-        text = "" if given else recall.get("text", "")
-    if text:
-        state.values["given"] = [*given, *new] or [key(text)]
+    text, entries = compose(recall, trees)
+    if state.values.get("given"):
+        entries = _lacking(entries, state)
+        text = _framed(recall, "update", entries) if entries else ""
+    elif text:
         state.mark_injection()
+    if text:
+        _note(state, entries)
     return text
+
+
+def matching(
+    places: Places, recall: Json, state: State, trees: Trees, prompt: str, room: int
+) -> tuple[str, list[str]]:
+    """The text for the entries that match a prompt and are new to the session, and their ids."""
+    from orchestrator.hook.matching import MAX_MATCHES, matches
+
+    entries = current(
+        _lacking(matches(f"{places.data}/afterword.db", recall["id"], prompt)[:MAX_MATCHES], state), trees
+    )
+    while entries and len(_framed(recall, "matches", entries).encode()) > room:
+        entries.pop()
+    if not entries:
+        return "", []
+    _note(state, entries)
+    return _framed(recall, "matches", entries), [entry["ids"][0] for entry in entries]
 
 
 def notice(places: Places, root: str, recall: Json) -> str:

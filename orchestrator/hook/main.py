@@ -12,7 +12,7 @@ from orchestrator.hook import injection
 from orchestrator.hook.places import Places, environment, key, read, write
 from orchestrator.hook.state import State
 from orchestrator.hook.wake import wake
-from orchestrator.repository import project_root
+from orchestrator.repository import project_root, working_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ class _Hook:
         self.places = Places(data)
         self.environment = environment()
         self.reply: Json = {}
+        self.injected = ""
 
     def handle(self, payload: Json) -> None:
         def text(name: str) -> str:
@@ -52,7 +53,10 @@ class _Hook:
         own = (f"{self.places.data}/memory/", f"{self.places.data}/afterword-workspace/")
         if kind is None or payload.get("agent_id") or f"{os.path.realpath(self.cwd)}/".startswith(own):
             return
-        self.root = project_root(self.cwd)
+        tree = working_tree(self.cwd)
+        self.root = project_root(tree)
+        self.trees = (tree, self.root)
+        self.words = text("prompt")
         self.state = State(self.places, self.tool, self.session_id, self.transcript)
         if self.is_rehearsal:
             self.rehearse()
@@ -74,7 +78,7 @@ class _Hook:
             self.reply["systemMessage"] = line
         # Gemini drops what this event injects on resume and /clear, so there the first prompt does it.
         if self.tool != "gemini":
-            self.inject(injection.unseen(recall, self.state))
+            self.inject(injection.unseen(recall, self.state, self.trees))
         self.state.values["awaits_prompt"] = True
         self.attempt(self.state.save)
         self.spool("start")
@@ -85,11 +89,19 @@ class _Hook:
         is_first = self.state.values.pop("awaits_prompt", False)
         if self.tool == "gemini" and self.state.values.get("given") and self.state.gemini_lost_it():
             self.state.values["given"] = []
+        recall = injection.prebuilt(self.places, self.root)
         if is_first or (self.tool == "gemini" and not self.state.values.get("given")):
-            self.inject(injection.unseen(injection.prebuilt(self.places, self.root), self.state))
-        if is_first or self.tool == "gemini":
+            self.inject(injection.unseen(recall, self.state, self.trees))
+        if recall.get("per_prompt"):
+            self.attempt(lambda: self.add_matches(recall))
+        if is_first or self.reply or self.tool == "gemini":
             self.attempt(self.state.save)
         return False
+
+    def add_matches(self, recall: Json) -> None:
+        room = recall["max_bytes"] - len(self.injected.encode())
+        text, ids = injection.matching(self.places, recall, self.state, self.trees, self.words, room)
+        self.inject(text, matched=ids)
 
     def turn(self) -> bool:
         turns = self.state.values["turns"] = self.state.values.get("turns", 0) + 1
@@ -109,19 +121,23 @@ class _Hook:
         os.unlink(probe)
         self.reply = {
             "data": self.places.data,
-            "context": injection.prebuilt(self.places, self.root).get("text", ""),
+            "context": injection.compose(injection.prebuilt(self.places, self.root), self.trees)[0],
         }
 
-    def inject(self, text: str) -> None:
+    def inject(self, text: str, **more: object) -> None:
         if text:
-            self.reply["hookSpecificOutput"] = {"hookEventName": self.event, "additionalContext": text}
-            self.spool("injected", bytes=len(text.encode()), source=self.source or "prompt")
+            self.injected += text
+            self.reply["hookSpecificOutput"] = {
+                "hookEventName": self.event,
+                "additionalContext": self.injected,
+            }
+            self.spool("injected", bytes=len(text.encode()), source=self.source or "prompt", **more)
 
     def spool(self, kind: str, **more: object) -> None:
         """One file for each session and kind, so that an event that fires thrice is queued once."""
         about = {"kind": kind, "tool": self.tool, "at": time.time(), "session_id": self.session_id}
         record = about | {"path": self.transcript, "cwd": self.cwd, "root": self.root} | more
-        name = key(f"{self.tool} {self.session_id} {self.transcript} {more.get('source')}")
+        name = key(f"{self.tool} {self.session_id} {self.transcript} {time.time() if more else ''}")
         self.attempt(lambda: write(f"{self.places.spool(self.environment)}/{name}-{kind}.json", record))
 
     def attempt(self, step: Callable[[], object]) -> None:

@@ -6,14 +6,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from orchestrator.agents.choice import find_executable
 from orchestrator.agents.replies import last_object
 from orchestrator.errors import AfterwordError
-from orchestrator.hook import injection, places
 from orchestrator.integrations import install, jsonc, logins, settings_edit, wiring
 from orchestrator.integrations.probes import ask
+from orchestrator.memory import prebuilt
 from orchestrator.memory.root import Memory
 from orchestrator.settings import Agent
 from orchestrator.store import events
@@ -150,7 +151,7 @@ class Examination:
         data, root = str(self.memory.home.data), self.memory.project.root
         payload = {"hook_event_name": "SessionStart", "cwd": root, "afterword_doctor": True}
         answer = last_object(self._ask(["/bin/sh", "-c", command], json.dumps(payload))[1], "data", "context")
-        expected = injection.prebuilt(places.Places(data), root).get("text", "")
+        expected = prebuilt.injected_text(self.memory, Path(root))
         if answer == {"data": data, "context": expected}:
             return self._finding(
                 "round trip",

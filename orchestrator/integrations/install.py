@@ -6,7 +6,7 @@ import stat
 import time
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from orchestrator.agents.choice import SUPPORTED, find_executable
@@ -14,7 +14,7 @@ from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.files import write_atomically
 from orchestrator.home import Home
 from orchestrator.installation import EditedFile, Installation
-from orchestrator.integrations import jsonc, settings_edit, wiring
+from orchestrator.integrations import codex_config, jsonc, settings_edit, wiring
 from orchestrator.integrations.wiring import Wiring
 from orchestrator.redact import redact
 from orchestrator.settings import Settings
@@ -85,9 +85,30 @@ def _wired(tool: str, wanted: Wiring, installation: Installation) -> Change:
     return Change(wanted.file, before, record.written, record)
 
 
-def plan_install(tool: str, settings: Settings, home: Home, installation: Installation) -> list[Change]:
+def _registered_with_codex(file: Path) -> Change:
+    before = read_settings(file)
+    try:
+        after = codex_config.with_server(before or "", wiring.mcp_server())
+        original = before and codex_config.without_server(before)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise _refusal(file, error) from None
+    return Change(file, before, after, EditedFile("codex", original or None, after))
+
+
+def plan_install(
+    tool: str, settings: Settings, home: Home, installation: Installation, *, mcp: bool
+) -> list[Change]:
     agent = settings.agents[tool]
-    changes = [_wired(tool, wiring.hook_wiring(tool, agent, home), installation)]
+    wanted = wiring.hook_wiring(tool, agent, home)
+    if mcp and tool == "gemini":
+        wanted = replace(wanted, server=wiring.mcp_server())
+    changes = [_wired(tool, wanted, installation)]
+    if mcp and tool == "claude":
+        changes.append(
+            _wired(tool, Wiring(wiring.mcp_file(tool, agent), server=wiring.mcp_server()), installation)
+        )
+    if mcp and tool == "codex":
+        changes.append(_registered_with_codex(wiring.mcp_file(tool, agent)))
     if tool == "gemini":
         file, policy = wiring.gemini_policy_file(agent), wiring.gemini_policy()
         changes.append(Change(file, read_settings(file), policy, EditedFile(tool, None, policy)))
@@ -101,7 +122,12 @@ def _unwired(file: Path, record: EditedFile) -> Change:
     if not before or not before.strip():
         return Change(file, before, before, None)
     try:
-        after = settings_edit.without_ours(before, deepcopy(record))
+        is_toml = file.suffix == ".toml"
+        after = (
+            codex_config.without_server(before)
+            if is_toml
+            else settings_edit.without_ours(before, deepcopy(record))
+        )
     except (ValueError, RecursionError) as error:
         raise _refusal(file, error) from None
     return Change(file, before, None if record.original is None and after == _EMPTY else after, None)
@@ -133,6 +159,7 @@ def apply(
         installation.command = wiring.session_command()
     else:
         installation.since.pop(tool, None)
+        _remove_skill_links(installation, home, changes[0].file.with_name("skills"))
     installation.save(home)
 
 
@@ -148,3 +175,10 @@ def _write(change: Change) -> None:
         return
     mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
     write_atomically(target, change.after, mode=mode, durable=True)
+
+
+def _remove_skill_links(installation: Installation, home: Home, folder: Path) -> None:
+    for link in [Path(each) for each in installation.links if Path(each).parent == folder]:
+        if link.is_symlink() and link.readlink().is_relative_to(home.data):
+            link.unlink()
+        installation.links.remove(str(link))

@@ -1,5 +1,6 @@
 """What each tool's settings need: our hook entries, and leave for sessions to read their memory."""
 
+import importlib.util
 import json
 import os
 import shlex
@@ -88,3 +89,23 @@ def gemini_policy() -> str:
         f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {prefixes}\ndecision = '
         '"allow"\npriority = 100\n'
     )
+
+
+def require_mcp() -> None:
+    if importlib.util.find_spec("mcp") is None:
+        raise AfterwordError("MCP needs an extra. From the clone, run: uv tool install --force '.[mcp]'")
+
+
+def mcp_server() -> dict[str, Any]:
+    """Codex starts a server with a bare environment, so what moves our folders is written down."""
+    require_mcp()
+    env = {name: os.environ[name] for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME") if os.environ.get(name)}
+    if os.environ.get("AFTERWORD_HOME"):
+        env = {"AFTERWORD_HOME": str(Home.locate().data)}
+    return {"command": own_program("afterword"), "args": ["mcp"]} | ({"env": env} if env else {})
+
+
+def mcp_file(tool: str, agent: Agent) -> Path:
+    if tool == "claude":
+        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+    return settings_file(agent).with_name("config.toml") if tool == "codex" else settings_file(agent)

@@ -11,6 +11,8 @@ from orchestrator.text import CITATION
 
 HANDBOOK = "MEMORY.md"
 SUMMARY = "memory_summary.md"
+LEARNED = "learned.md"
+_TITLES = {HANDBOOK: "Memory", LEARNED: "Learned"}
 HEADINGS = {
     "preference": "Preferences",
     "decision": "Decisions",
@@ -25,7 +27,7 @@ def is_topic(path: str) -> bool:
 
 
 def is_page(path: str) -> bool:
-    return path in (HANDBOOK, SUMMARY) or is_topic(path)
+    return path in (HANDBOOK, SUMMARY, LEARNED) or is_topic(path)
 
 
 def skill_name(path: str) -> str | None:
@@ -52,12 +54,12 @@ class Book:
         self.skills = {path: text for path, text in files.items() if skill_name(path)}
 
     def page(self, path: str) -> Page:
-        return self.pages.setdefault(path, Page([Section("Memory", 1)] if path == HANDBOOK else []))
+        return self.pages.setdefault(path, Page([Section(_TITLES[path], 1)] if path in _TITLES else []))
 
     def placed(self, *, with_summary: bool = False) -> Iterator[Placed]:
-        """The entries of the handbook and the topics. The summary only repeats some of them."""
+        """The entries of the handbook and the topics. The summary and learned.md only repeat some of them."""
         for path, page in self.pages.items():
-            if with_summary or path != SUMMARY:
+            if with_summary or path not in (SUMMARY, LEARNED):
                 for section in page.sections:
                     yield from (
                         Placed(path, section.title, item) for item in section.items if isinstance(item, Entry)
@@ -65,6 +67,12 @@ class Book:
 
     def filed_ids(self) -> set[str]:
         return {id_ for placed in self.placed() for id_ in placed.entry.ids}
+
+    def ids_in(self, path: str) -> set[str]:
+        return {id_ for entry in self.pages.get(path, Page()).entries() for id_ in entry.ids}
+
+    def learned_ids(self) -> set[str]:
+        return self.ids_in(LEARNED)
 
     def titles(self, *, only_empty: bool = False) -> set[str]:
         sections = (section for page in self.pages.values() for section in page.sections)

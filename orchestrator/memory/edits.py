@@ -5,11 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from orchestrator.memory import layout
-from orchestrator.memory.book import SUMMARY, Book
+from orchestrator.memory.book import LEARNED, SUMMARY, Book
 from orchestrator.memory.pages import Entry, Link
+from orchestrator.memory.paths import with_paths
 from orchestrator.memory.root import Memory
 from orchestrator.redact import redact
-from orchestrator.store import facts, revisions
+from orchestrator.store import facts, projects, revisions
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.store.revisions import Files
 from orchestrator.text import fold
@@ -53,31 +54,43 @@ def record_edits(memory: Memory, head: Files, edited: Files) -> bool:
     book = Book(edited)
     _keep_dangling_links(book, edit.before)
     book.rewrite(edit.resolve)
-    # A line changed in the summary alone replaces its twin; a line that was copied and changed does not.
-    changed_in_summary = {id_ for entry in edit.before.page(SUMMARY).entries() for id_ in entry.ids}
-    changed_in_summary -= {id_ for entry in book.page(SUMMARY).entries() for id_ in entry.ids}
-    book.remove_citations(changed_in_summary & edit.successors.keys())
-    for fact in edit.written.values():
-        if fact.id not in book.filed_ids():
-            book.file(fact)
-    was_filed, is_filed = edit.before.filed_ids(), book.filed_ids()
+    before, is_global = edit.before, memory.project.is_global
+    # Gone from one list, a fact goes from all. But the summary is only a selection, a line can be
+    # moved between the files, and one that was copied and then changed leaves its original.
+    gone = (before.filed_ids() - book.filed_ids()) - (book.learned_ids() - before.learned_ids())
+    gone |= (before.learned_ids() - book.learned_ids()) - (book.filed_ids() - before.filed_ids())
+    gone |= (before.ids_in(SUMMARY) - book.ids_in(SUMMARY)) & edit.successors.keys()
     retired = {
         id_: Retirement("superseded", edit.successors[id_])
         if id_ in edit.successors
         else Retirement("deleted")
-        for id_ in was_filed - is_filed
+        for id_ in gone
     }
     book.remove_citations(retired)
-    _follow_in_summary(book, edit, is_filed)
+    unfiled = (
+        (edit.written.keys() | before.filed_ids() | (book.learned_ids() - before.learned_ids()))
+        - gone
+        - book.filed_ids()
+    )
+    for id_ in () if is_global else sorted(unfiled):
+        if fact := edit.written.get(id_) or facts.get(db, project_id, id_):
+            book.file(fact)
+    was_filed, is_filed = (each.learned_ids() if is_global else each.filed_ids() for each in (before, book))
+    _follow_in_copies(book, edit, is_filed)
     layout.tidy(book, book.titles() - edit.before.titles() | edit.before.titles(only_empty=True))
     files = book.files()
     if files == head:
         return False
+    projects.register(db, memory.project)
     for fact in edit.written.values():
-        facts.record(db, project_id, Claim(fact, turn_key=time.time_ns()))
+        facts.record(
+            db,
+            project_id,
+            Claim(with_paths(fact, [] if is_global else [memory.project.root]), turn_key=time.time_ns()),
+        )
         stored = facts.get(db, project_id, fact.id) or fact
         facts.save(db, project_id, replace(stored, text=fact.text))  # A change of case keeps the id.
-    revisions.add(db, project_id, files, "edit", "user", was_filed ^ is_filed)
+    revisions.add(db, project_id, files, "edit", "user", gone | (is_filed - was_filed))
     facts.make_live(db, project_id, is_filed - was_filed)
     facts.retire(db, project_id, retired)
     return True
@@ -94,13 +107,13 @@ def _keep_dangling_links(book: Book, before: Book) -> None:
                     section.items[index] = Entry(str(item).removeprefix("- "))
 
 
-def _follow_in_summary(book: Book, edit: _Edit, filed: set[str]) -> None:
+def _follow_in_copies(book: Book, edit: _Edit, filed: set[str]) -> None:
     def follow(path: str, entry: Entry) -> Entry | None:
-        if path != SUMMARY:
+        if path not in (SUMMARY, LEARNED):
             return entry
         rewritten = next((edit.written[id_] for id_ in entry.ids if id_ in edit.written), None)
         if rewritten:
             return Entry(rewritten.text, (rewritten.id,))
-        return entry if filed.issuperset(entry.ids) else None
+        return entry if path == LEARNED or filed.issuperset(entry.ids) else None
 
     book.rewrite(follow)

@@ -1,42 +1,73 @@
 """Writing the files from which hooks inject, since they may open neither the settings nor the database."""
 
 import json
+import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from orchestrator.config import Config
 from orchestrator.files import write_if_changed
-from orchestrator.home import Home
-from orchestrator.hook.places import Places
-from orchestrator.memory import context
+from orchestrator.hook import injection, places
+from orchestrator.installation import Installation
+from orchestrator.memory import context, skills
 from orchestrator.memory.root import Memory
+from orchestrator.project import GLOBAL
+from orchestrator.repository import working_tree
 from orchestrator.store import capture, jobs, projects, revisions
 from orchestrator.text import count
 
-
-def write_general(home: Home, config: Config) -> None:
-    content = {
-        "every_n_turns": config.general.capture.every_n_turns,
-        "enabled": config.general.recall.enabled,
-        "folders": [[str(folder), settings.recall.enabled] for folder, settings in config.by_folder()],
-    }
-    write_if_changed(Path(Places(str(home.data)).general), json.dumps(content))
+if TYPE_CHECKING:
+    from orchestrator.config import Config
 
 
-def write(memory: Memory, config: Config) -> None:
-    if not projects.is_known(memory.db, memory.project):
+def write_all(memory: Memory, config: "Config") -> None:
+    """After a change that may reach every project: to global memory, or to the settings."""
+    write(memory.shared, config)
+    for project in projects.known(memory.db):
+        write(Memory(memory.db, memory.home, project), config)
+
+
+def write(memory: Memory, config: "Config") -> None:
+    """Global memory's file serves each project that has none of its own."""
+    project, where = memory.project, places.Places(str(memory.home.data))
+    if not project.is_global and not projects.is_known(memory.db, project):
         return
-    recall = config.for_project(memory.project).recall
+    file = where.general if project.is_global else where.recall(project.root)
+    recall = (config.general if project.is_global else config.for_project(project)).recall
     # In a transaction, or a slow writer could replace a newer file with an older one.
     with memory.db.transaction():
-        content: dict[str, object] = {
-            "root": memory.project.root,
-            "stuck": _stuck(memory),
-            "changed": _changed(memory),
+        content = places.read(file)
+        # Entries fade by the day; all else that they depend on is counted.
+        built_from = [projects.version(memory.db, each) for each in (project, GLOBAL)]
+        built_from += [
+            recall.max_bytes,
+            int(time.time() // 86_400),
+            int(places.key(Installation.load(memory.home).command), 16),
+        ]
+        if content.get("built_from") != built_from:
+            content = context.build(memory, recall.max_bytes) | {
+                "built_from": built_from,
+                "changed": _changed(memory),
+            }
+            skills.withdraw_outdated(memory, skills.of(memory, memory.head_files()))
+        content |= {
+            "root": project.root,
+            "id": project.id,
+            "enabled": recall.enabled,
+            "per_prompt": recall.per_prompt,
         }
-        if recall.enabled:
-            built = context.build(memory, recall.max_bytes)
-            content |= {"text": built.text, "lines": built.lines, "update": built.update}
-        write_if_changed(Path(Places(str(memory.home.data)).recall(memory.project.root)), json.dumps(content))
+        content["stuck"] = _stuck(memory)
+        if project.is_global:
+            content["every_n_turns"] = config.general.capture.every_n_turns
+            content["folders"] = [
+                [str(folder), settings.recall.enabled] for folder, settings in config.by_folder()
+            ]
+        write_if_changed(Path(file), json.dumps(content))
+
+
+def injected_text(memory: Memory, directory: Path) -> str:
+    """What the hook would give a session that starts there now."""
+    recall = injection.prebuilt(places.Places(str(memory.home.data)), memory.project.root)
+    return injection.compose(recall, (working_tree(str(directory)), memory.project.root))[0]
 
 
 def _stuck(memory: Memory) -> dict[str, object] | None:
@@ -56,5 +87,8 @@ def _changed(memory: Memory) -> dict[str, object] | None:
     added, retired = revisions.tally(memory.db, memory.project.id, last.number)
     if not added and not retired:
         return None
-    line = f"Memory was updated: {count(added, 'fact')} added, {retired} retired. See {memory.root}/MEMORY.md"
+    line = (
+        f"Memory was updated: {count(added, 'fact')} added, {retired} retired. See `afterword history "
+        f"{last.number}`."
+    )
     return {"revision": last.number, "line": line}

@@ -8,7 +8,7 @@ from orchestrator.memory import rollouts
 from orchestrator.memory.book import HANDBOOK, is_page
 from orchestrator.memory.edits import record_edits
 from orchestrator.memory.root import Memory
-from orchestrator.store import events, projects, revisions
+from orchestrator.store import events, revisions
 from orchestrator.store.revisions import Files
 from orchestrator.text import clean
 
@@ -27,7 +27,6 @@ def reconcile(memory: Memory) -> bool:
             head, on_disk = memory.head_files(), memory.read_disk()
             edited = _as_edit_of_head(memory, head, on_disk)
             if edited != head and record_edits(memory, head, edited):
-                projects.register(db, memory.project)
                 events.add(db, project_id, "edited", {"revision": revisions.head(db, project_id).number})
             number = revisions.head(db, project_id).number
         with db.transaction():

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from orchestrator.files import write_atomically
 from orchestrator.home import Home
-from orchestrator.memory.book import HANDBOOK, SUMMARY, is_page, skill_name
-from orchestrator.project import Project
+from orchestrator.memory.book import HANDBOOK, LEARNED, SUMMARY, is_page, skill_name
+from orchestrator.project import GLOBAL, Project
 from orchestrator.store import revisions
 from orchestrator.store.database import Database
 from orchestrator.store.revisions import Files
@@ -25,6 +25,10 @@ class Memory:
     def root(self) -> Path:
         return self.home.memory_root(self.project.id)
 
+    @property
+    def shared(self) -> "Memory":
+        return Memory(self.db, self.home, GLOBAL)
+
     def head_files(self) -> Files:
         return revisions.files(self.db, self.project.id, revisions.head(self.db, self.project.id).number)
 
@@ -32,6 +36,7 @@ class Memory:
         candidates = [
             self.root / HANDBOOK,
             self.root / SUMMARY,
+            self.root / LEARNED,
             *self.root.glob("topics/*"),
             *self.root.glob("skills/**/*"),
         ]

@@ -20,6 +20,11 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        # So it is inside an agent's sandbox, from where a session may still search.
+        self.is_read_only = path.exists() and not os.access(path.parent, os.W_OK)
+        if self.is_read_only:
+            self._open_read_only()
+            return
         make_private_dir(path.parent)
         if not path.exists():
             # Sets the mode, for the side files too. Only when new: closing drops this process's locks.
@@ -34,12 +39,15 @@ class Database:
             self.close()
             raise
 
+    def _open_read_only(self) -> None:
+        # With no log beside it, all is in the file; and SQLite could not make the log's index here.
+        mode = "mode=ro" if Path(f"{self.path}-wal").exists() else "immutable=1"
+        self._connection = sqlite3.connect(f"{self.path.as_uri()}?{mode}", uri=True, isolation_level=None)
+        self._connection.row_factory = sqlite3.Row
+        self._version()
+
     def close(self) -> None:
         self._connection.close()
-
-    @property
-    def changes(self) -> int:
-        return self._connection.total_changes
 
     def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
         return self._connection.execute(sql, values)

@@ -4,13 +4,14 @@ import hashlib
 import json
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 
 from orchestrator.store.database import Database
+from orchestrator.terms import indexed
 from orchestrator.text import fold, literals
 
 KINDS = ("preference", "decision", "pitfall", "procedure", "reference")
-SOURCES = ("user", "command", "assistant", "imported", "output")  # The most trusted first.
+SOURCES = ("user", "command", "assistant", "teammate", "imported", "output")  # The most trusted first.
 
 
 def fact_id(text: str) -> str:
@@ -31,12 +32,17 @@ class Fact:
     trusted: bool = True
     thread_id: str = ""
     symptom: str | None = None
-    scope: str = "project"
+    scope: str = "project"  # or global, as proposed, or reviewed
     state: str = "pending"
     retired_as: str | None = None
     retired_at: float | None = None
     retired_note: str | None = None
     superseded_by: str | None = None
+    learned_at: float = field(default_factory=time.time)
+    used_at: float = field(default_factory=time.time)  # When it was last learned, restated or looked up.
+    paths: str | None = None
+    author: str | None = None  # Set, with the machine, for a fact that came by sync.
+    machine: str | None = None
 
 
 @dataclass(frozen=True)
@@ -57,17 +63,17 @@ class Claim:
 
 @dataclass(frozen=True)
 class Retirement:
-    how: str  # superseded, dropped (by the agent) or deleted (by the user)
+    how: str  # superseded; dropped by the agent; deleted, rejected or rolled_back by the user
     successor: str | None = None
     note: str | None = None
 
 
-_NAMES = [field.name for field in fields(Fact)]
-_COLUMNS = ", ".join(_NAMES)
+_NAMES = [column.name for column in fields(Fact)]
+COLUMNS = ", ".join(_NAMES)
 
 
 def _select(db: Database, project_id: str, condition: str, *values: object) -> Iterator[Fact]:
-    query = f"SELECT {_COLUMNS} FROM facts WHERE project_id = ? AND {condition}"
+    query = f"SELECT {COLUMNS} FROM facts WHERE project_id = ? AND {condition}"
     return (Fact(*row) for row in db.execute(query, project_id, *values).fetchall())
 
 
@@ -84,6 +90,51 @@ def pending(db: Database, project_id: str, limit: int = -1) -> list[Fact]:
     return list(
         _select(db, project_id, "state = 'pending' AND trusted = 1 ORDER BY said_at, seq LIMIT ?", limit)
     )
+
+
+def every(db: Database, project_id: str) -> list[Fact]:
+    return list(_select(db, project_id, "1"))
+
+
+def starting_with(db: Database, project_id: str, prefix: str) -> list[Fact]:
+    return list(_select(db, project_id, "id >= ? AND id < ? LIMIT 20", prefix, prefix + "g"))
+
+
+def superseded_by(db: Database, project_id: str, id_: str) -> list[Fact]:
+    return list(_select(db, project_id, "superseded_by = ?", id_))
+
+
+def fresh_from_user(db: Database, project_id: str, limit: int) -> list[Fact]:
+    """Newest first."""
+    condition = (
+        "state = 'pending' AND trusted = 1 AND source = 'user' ORDER BY said_at DESC, seq DESC LIMIT ?"
+    )
+    return list(_select(db, project_id, condition, limit))
+
+
+def naming_paths(db: Database, project_id: str) -> list[Fact]:
+    return [
+        fact
+        for fact in _select(db, project_id, "paths IS NOT NULL")
+        if fact.trusted and fact.state != "retired"
+    ]
+
+
+def awaiting_review(db: Database, project_id: str) -> list[Fact]:
+    proposed = [
+        fact
+        for fact in _select(db, project_id, "scope = 'global'")
+        if fact.trusted and fact.state != "retired"
+    ]
+    return [*_select(db, project_id, "state = 'pending' AND trusted = 0"), *proposed]
+
+
+def note_use(db: Database, project_id: str, ids: Iterable[str]) -> None:
+    if not db.is_read_only:
+        db.execute_many(
+            "UPDATE facts SET used_at = ? WHERE project_id = ? AND id = ?",
+            ((time.time(), project_id, id_) for id_ in ids),
+        )
 
 
 def heirs_of_rules(db: Database, project_id: str) -> set[str]:
@@ -103,11 +154,16 @@ def count(db: Database, project_id: str, state: str, *, trusted: bool = True) ->
 
 def save(db: Database, project_id: str, fact: Fact) -> None:
     updates = ", ".join(f"{name} = excluded.{name}" for name in _NAMES)
-    db.execute(
-        f"INSERT INTO facts (project_id, {_COLUMNS}) VALUES (?{', ?' * len(_NAMES)})"
-        f" ON CONFLICT (project_id, id) DO UPDATE SET {updates}",
+    seq = db.value(
+        f"INSERT INTO facts (project_id, {COLUMNS}) VALUES (?{', ?' * len(_NAMES)})"
+        f" ON CONFLICT (project_id, id) DO UPDATE SET {updates} RETURNING seq",
         project_id,
         *(getattr(fact, name) for name in _NAMES),
+    )
+    db.execute(
+        "INSERT OR REPLACE INTO fact_index (rowid, terms) VALUES (?, ?)",
+        seq,
+        indexed(f"{fact.text} {fact.symptom or ''}"),
     )
 
 
@@ -115,16 +171,23 @@ def record(db: Database, project_id: str, claim: Claim) -> bool:
     """Store a saying of a fact. Returns whether that gave consolidation something new to do."""
     said = claim.fact
     known = get(db, project_id, said.id)
+    if known and known.retired_as == "forgotten":
+        if said.source != "user" or not said.trusted or said.said_at <= (known.retired_at or 0):
+            return False
+        known = None
+    is_repetition = known and known.protected and known.state != "retired" and said.said_at > known.learned_at
     is_new_saying = db.execute(
         "INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         *(project_id, said.id, claim.turn_key, said.thread_id, said.source, said.said_at),
         json.dumps([asdict(quote) for quote in claim.quotes], ensure_ascii=False),
-        known is not None and known.state == "live" and said.said_at > known.said_at,
+        bool(is_repetition and said.source == "user" and said.thread_id),
     ).rowcount
     if known is None:
         save(db, project_id, said)
         return said.trusted
     fact = _restated(known, said)
+    if is_new_saying and said.trusted:
+        fact = replace(fact, used_at=time.time())
     if is_new_saying and _revives(db, project_id, known, said):
         fact = _in_state(fact, "pending")
     save(db, project_id, fact)
@@ -153,7 +216,8 @@ def _restated(known: Fact, said: Fact) -> Fact:
         protected=known.protected or said.protected,
         kind=said.kind if said.protected and not known.protected else known.kind,
         symptom=known.symptom or said.symptom,
-        scope="global" if said.scope == "global" else known.scope,
+        scope=said.scope if known.scope == "project" else known.scope,
+        paths=said.paths if said.source == "user" else known.paths or said.paths,
     )
 
 
@@ -173,11 +237,11 @@ def _in_state(fact: Fact, state: str) -> Fact:
     return replace(fact, state=state, retired_as=None, retired_at=None, retired_note=None, superseded_by=None)
 
 
-def make_live(db: Database, project_id: str, ids: Iterable[str]) -> None:
+def make_live(db: Database, project_id: str, ids: Iterable[str], state: str = "live") -> None:
     db.execute_many(
-        "UPDATE facts SET state = 'live', trusted = 1, retired_as = NULL, retired_at = NULL,"
+        "UPDATE facts SET state = ?, trusted = 1, retired_as = NULL, retired_at = NULL,"
         " retired_note = NULL, superseded_by = NULL WHERE project_id = ? AND id = ?",
-        ((project_id, id_) for id_ in ids),
+        ((state, project_id, id_) for id_ in ids),
     )
 
 

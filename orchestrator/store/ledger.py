@@ -35,3 +35,11 @@ def open_entry(db: Database, project_id: str, stage: str, agent: str, estimate: 
 def close_entry(db: Database, entry: int, outcome: str, tokens: int, *, estimated: bool) -> None:
     update = "UPDATE ledger SET ended_at = ?, outcome = ?, tokens = ?, estimated = ? WHERE id = ?"
     db.execute(update, time.time(), outcome, tokens, estimated, entry)
+
+
+def tokens_by_day(db: Database, project_id: str) -> dict[str, int]:
+    query = (
+        "SELECT date(started_at, 'unixepoch', 'localtime'), sum(tokens) FROM ledger WHERE project_id "
+        "= ? GROUP BY 1"
+    )
+    return dict(db.execute(query, project_id).fetchall())

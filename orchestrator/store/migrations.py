@@ -2,7 +2,7 @@
 
 MIGRATIONS = [
     """
-    CREATE TABLE projects (id TEXT PRIMARY KEY, root BLOB NOT NULL) WITHOUT ROWID;
+    CREATE TABLE projects (id TEXT PRIMARY KEY, root BLOB NOT NULL, version INTEGER NOT NULL) WITHOUT ROWID;
 
     -- What each file was found to be, so that an unchanged one is not opened again.
     CREATE TABLE transcripts (
@@ -29,6 +29,8 @@ MIGRATIONS = [
         PRIMARY KEY (project_id, turn_key)
     ) WITHOUT ROWID;
 
+    CREATE INDEX forgotten_turns ON read_turns (project_id) WHERE reader = 'forgotten';
+
     CREATE TABLE facts (
         seq INTEGER PRIMARY KEY, project_id TEXT NOT NULL, id TEXT NOT NULL,
         kind TEXT NOT NULL, text TEXT NOT NULL, source TEXT NOT NULL, said_at REAL NOT NULL,
@@ -36,9 +38,13 @@ MIGRATIONS = [
         thread_id TEXT NOT NULL, symptom TEXT, scope TEXT NOT NULL,
         state TEXT NOT NULL CHECK (state IN ('pending', 'live', 'retired')),
         retired_as TEXT, retired_at REAL, retired_note TEXT, superseded_by TEXT,
+        learned_at REAL NOT NULL, used_at REAL NOT NULL, paths TEXT, author TEXT, machine TEXT,
         UNIQUE (project_id, id)
     );
     CREATE INDEX facts_by_state ON facts (project_id, state, trusted, said_at);
+    CREATE INDEX facts_by_successor ON facts (project_id, superseded_by) WHERE superseded_by IS NOT NULL;
+    CREATE INDEX facts_with_paths ON facts (project_id) WHERE paths IS NOT NULL;
+    CREATE INDEX facts_proposed_as_global ON facts (project_id) WHERE scope = 'global';
     CREATE TABLE receipts (
         project_id TEXT NOT NULL, fact_id TEXT NOT NULL, turn_key INTEGER NOT NULL,
         thread_id TEXT NOT NULL, source TEXT NOT NULL, said_at REAL NOT NULL, quotes TEXT NOT NULL,
@@ -48,7 +54,7 @@ MIGRATIONS = [
 
     CREATE TABLE revisions (
         project_id TEXT NOT NULL, number INTEGER NOT NULL, made_at REAL NOT NULL,
-        cause TEXT NOT NULL, author TEXT NOT NULL, written INTEGER NOT NULL,
+        cause TEXT NOT NULL, author TEXT NOT NULL, written INTEGER NOT NULL, restores INTEGER,
         PRIMARY KEY (project_id, number)
     );
     CREATE TABLE contents (hash TEXT PRIMARY KEY, text TEXT NOT NULL);
@@ -81,6 +87,38 @@ MIGRATIONS = [
         tokens INTEGER NOT NULL, estimated INTEGER NOT NULL
     );
     CREATE INDEX ledger_by_time ON ledger (started_at);
+
+    CREATE INDEX repetitions ON receipts (project_id, fact_id) WHERE was_in_memory;
+    CREATE TABLE forgotten_sessions (thread_id TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE skill_reviews (
+        project_id TEXT NOT NULL, digest TEXT NOT NULL, approved INTEGER NOT NULL,
+        PRIMARY KEY (project_id, digest)
+    ) WITHOUT ROWID;
+
+    -- Rows have the ids of facts.seq and summaries.id, and hold what terms.py makes of their text.
+    CREATE VIRTUAL TABLE fact_index USING fts5 (terms, tokenize = 'porter unicode61 remove_diacritics 0');
+    CREATE VIRTUAL TABLE summary_index USING fts5 (terms, tokenize = 'porter unicode61 remove_diacritics 0');
+    CREATE TRIGGER unindex_summary AFTER DELETE ON summaries BEGIN
+        DELETE FROM summary_index WHERE rowid = old.id;
+    END;
+
+    -- projects.version counts every change that the injected text depends on.
+    CREATE TRIGGER fact_added AFTER INSERT ON facts BEGIN
+        UPDATE projects SET version = version + 1 WHERE id = new.project_id;
+    END;
+    CREATE TRIGGER fact_changed AFTER UPDATE OF state, text, trusted, paths ON facts BEGIN
+        UPDATE projects SET version = version + 1 WHERE id = new.project_id;
+    END;
+    CREATE TRIGGER faded_fact_used AFTER UPDATE OF used_at ON facts
+    WHEN new.used_at - old.used_at > 30 * 86400 BEGIN
+        UPDATE projects SET version = version + 1 WHERE id = new.project_id;
+    END;
+    CREATE TRIGGER revision_added AFTER INSERT ON revisions BEGIN
+        UPDATE projects SET version = version + 1 WHERE id = new.project_id;
+    END;
+    CREATE TRIGGER skill_reviewed AFTER INSERT ON skill_reviews BEGIN
+        UPDATE projects SET version = version + 1 WHERE id = new.project_id;
+    END;
 
     CREATE TABLE pauses (project_id TEXT, since REAL NOT NULL, until REAL);
     CREATE TABLE environments (

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from orchestrator.store.database import Database
+from orchestrator.store.facts import Retirement
 
 Files = dict[str, str]  # Text by path, relative to the memory root.
-_COLUMNS = "number, made_at, cause, author, written"
+_COLUMNS = "number, made_at, cause, author, written, restores"
 _LATEST = "ORDER BY number DESC LIMIT 1"
 
 
@@ -19,6 +20,7 @@ class Revision:
     cause: str = ""
     author: str = ""
     written: bool = True
+    restores: int | None = None
 
 
 def head(db: Database, project_id: str) -> Revision:
@@ -35,17 +37,26 @@ def files(db: Database, project_id: str, number: int) -> Files:
 
 
 def add(
-    db: Database, project_id: str, content: Files, cause: str, author: str, changing: Iterable[str]
+    db: Database,
+    project_id: str,
+    content: Files,
+    cause: str,
+    author: str,
+    changing: Iterable[str],
+    restores: int | None = None,
 ) -> int:
     """Record a revision. Call it before the facts in `changing` get their new states."""
     number = head(db, project_id).number + 1
     db.execute(
-        "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, 0)", project_id, number, time.time(), cause, author
+        "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, 0, ?)",
+        project_id,
+        number,
+        time.time(),
+        cause,
+        author,
+        restores,
     )
-    for path, text in content.items():
-        digest = hashlib.sha256(text.encode()).hexdigest()
-        db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", digest, text)
-        db.execute("INSERT INTO revision_files VALUES (?, ?, ?, ?)", project_id, number, path, digest)
+    replace_files(db, project_id, number, content)
     db.execute_many(
         "INSERT OR IGNORE INTO revision_facts SELECT project_id, ?, id, state, retired_as, retired_note,"
         " superseded_by FROM facts WHERE project_id = ? AND id = ?",
@@ -82,3 +93,29 @@ def tally(db: Database, project_id: str, number: int) -> tuple[int, int]:
     )
     added, retired = db.execute(query, project_id, number).fetchall()[0]
     return added, retired
+
+
+def replace_files(db: Database, project_id: str, number: int, content: Files) -> None:
+    db.execute("DELETE FROM revision_files WHERE project_id = ? AND number = ?", project_id, number)
+    for path, text in content.items():
+        digest = hashlib.sha256(text.encode()).hexdigest()
+        db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", digest, text)
+        db.execute("INSERT INTO revision_files VALUES (?, ?, ?, ?)", project_id, number, path, digest)
+
+
+def every(db: Database, project_id: str) -> list[Revision]:
+    return [
+        Revision(*row)
+        for row in db.execute(
+            f"SELECT {_COLUMNS} FROM revisions WHERE project_id = ? ORDER BY number", project_id
+        )
+    ]
+
+
+def states_at(db: Database, project_id: str, number: int) -> dict[str, Retirement | None]:
+    """For each fact that has changed since a revision: how it was retired at the time, if it was."""
+    query = (
+        "SELECT fact_id, retired_as, superseded_by, retired_note FROM revision_facts"
+        " WHERE project_id = ? AND number > ? ORDER BY number DESC"
+    )
+    return {id_: how and Retirement(how, *rest) for id_, how, *rest in db.execute(query, project_id, number)}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from orchestrator.store.database import Database
+from orchestrator.terms import indexed
 
 IMPORTED = "imported"
 
@@ -50,10 +51,12 @@ def add_summary(
         " AND (reader = ?5 OR (from_at >= ?3 AND until_at <= ?4))",
         *(session_id, summary.reader, summary.from_at, summary.until_at, IMPORTED),
     )
-    db.execute(
-        "INSERT INTO summaries (session_id, reader, text, from_at, until_at) VALUES (?, ?, ?, ?, ?)",
+    id_ = db.value(
+        "INSERT INTO summaries (session_id, reader, text, from_at, until_at) VALUES (?, ?, ?, ?, "
+        "?) RETURNING id",
         *(session_id, summary.reader, summary.text, summary.from_at, summary.until_at),
     )
+    db.execute("INSERT INTO summary_index (rowid, terms) VALUES (?, ?)", id_, indexed(summary.text))
 
 
 def summaries(db: Database, session: Session) -> list[Summary]:

@@ -62,6 +62,11 @@ def was_read(db: Database, project_id: str, turn_key: int, reader: Reader) -> bo
     return covers(db.value(query, project_id, turn_key), reader)
 
 
+def forgotten_turns(db: Database, project_id: str) -> set[int]:
+    query = "SELECT turn_key FROM read_turns WHERE project_id = ? AND reader = 'forgotten'"
+    return {row[0] for row in db.execute(query, project_id)}
+
+
 def mark_read(db: Database, project_id: str, turn_keys: Iterable[int], reader: Reader) -> None:
     db.execute_many(
         "INSERT INTO read_turns VALUES (?, ?, ?)"

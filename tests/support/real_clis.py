@@ -77,6 +77,9 @@ class Claude(RealCli):
     def runs(self, command):
         return self.calls("Bash", command=command)
 
+    def searches_by_mcp(self, query):
+        return self.calls("mcp__afterword__search", query=query), ["--allowedTools=mcp__afterword__search"]
+
     def set_up(self):
         os.environ.update(
             ANTHROPIC_BASE_URL=self.server.url,
@@ -183,11 +186,20 @@ class Codex(RealCli):
         content = [{"type": "output_text", "text": text}]
         return self._item(type="message", role="assistant", id=f"msg_{uuid.uuid4().hex}", content=content)
 
-    def runs(self, command):
-        script = f"text(await tools.exec_command({json.dumps({'cmd': command})}));"
+    def _calls(self, tool, **arguments):
+        script = f"text(await tools.{tool}({json.dumps(arguments)}));"
         return self._item(
             type="custom_tool_call", name="exec", call_id=f"call_{uuid.uuid4().hex}", input=script
         )
+
+    def runs(self, command):
+        return self._calls("exec_command", cmd=command)
+
+    def searches_by_mcp(self, query):
+        return self._calls("mcp__afterword__search", query=query), [
+            "-c",
+            "mcp_servers.afterword.required=true",
+        ]
 
     def writes(self, path, content):
         folder, file = shlex.quote(os.path.dirname(path) or "."), shlex.quote(str(path))
@@ -217,6 +229,9 @@ class Gemini(RealCli):
 
     def runs(self, command):
         return self.calls("run_shell_command", command=command)
+
+    def searches_by_mcp(self, query):
+        return self.calls("mcp_afterword_search", query=query), ["--approval-mode", "yolo"]
 
     def set_up(self):
         os.environ.update(

@@ -1,0 +1,15 @@
+"""python -m benchmarks [NAME...]"""
+
+import compileall
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import recall
+
+BENCHMARKS = {"hooks": recall.hooks, "search": recall.search}
+
+compileall.compile_dir(Path(__file__).parents[1] / "orchestrator", quiet=1)  # As an installer would.
+for name in sys.argv[1:] or BENCHMARKS:
+    with tempfile.TemporaryDirectory() as folder:
+        BENCHMARKS[name](Path(folder))

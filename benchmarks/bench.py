@@ -1,0 +1,94 @@
+"""A scratch machine for a benchmark, and timing by turns."""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from orchestrator.project import Project
+from orchestrator.store import facts, projects
+from orchestrator.store.database import Database
+
+BIN = Path(sys.executable).parent
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+
+
+class Machine:
+    """A home, a project and an environment with no agent CLI on its PATH."""
+
+    def __init__(self, folder: Path, settings: str = "") -> None:
+        self.home, self.data, self.project = (folder.resolve() / name for name in ("home", "data", "project"))
+        for each in (self.home, self.data, self.project):
+            each.mkdir(parents=True)
+        (self.data / "config.yaml").write_text(
+            "extract: {agent: builtin}\nconsolidate: {agent: builtin}\n" + settings
+        )
+        self.env = {
+            "HOME": str(self.home),
+            "AFTERWORD_HOME": str(self.data),
+            "PATH": str(self.home),
+            "LANG": "C.UTF-8",
+        }
+
+    def run(self, *argv: object, stdin: object = None) -> str:
+        program = BIN / str(argv[0])
+        done = subprocess.run(
+            [program, *map(str, argv[1:])],
+            input=json.dumps(stdin),
+            cwd=self.project,
+            env=self.env,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def store(self, count: int, *also: str, seed: int = 0) -> None:
+        """Pending facts of ten made-up words, of which a few are very common, as in real text."""
+        chance = random.Random(seed)
+        words = ["".join(chance.choices(SYLLABLES, k=3)) for _ in range(20_000)]
+        texts = [
+            "Build "
+            + " ".join(words[int(len(words) ** chance.random()) - 1] for _ in range(8))
+            + f" {seed}-{number}."
+            for number in range(count - len(also))
+        ]
+        project = Project(str(self.project))
+        with closing(Database(self.data / "afterword.db")) as db, db.transaction():
+            projects.register(db, project)
+            for text in (*also, *texts):
+                fact = facts.Fact(facts.fact_id(text), "decision", text, "assistant", time.time())
+                facts.record(db, project.id, facts.Claim(fact, 0))
+
+
+def by_turns(
+    steps: dict[str, Callable[[], object]], rounds: int, between: Callable[[], object] = lambda: None
+) -> dict[str, float]:
+    """Median seconds. Each round runs every step once, so that a busy moment hits them all alike."""
+    times: dict[str, list[float]] = {name: [] for name in steps}
+    for _ in range(rounds + 1):
+        for name, step in steps.items():
+            start = time.perf_counter()
+            step()
+            times[name].append(time.perf_counter() - start)
+            between()
+    return {name: statistics.median(each[1:]) for name, each in times.items()}
+
+
+def report(name: str, measured: float, base: float, target: float, unit: str = "s") -> None:
+    verdict = "met" if measured <= target * base else "MISSED"
+    print(
+        f"{name:<58} {measured / base:6.2f}x  (target {target:g}x, {verdict}; {measured:.4g} / "
+        f"{base:.4g} {unit})",
+        flush=True,
+    )
+
+
+def bare_python(machine: Machine) -> Callable[[], object]:
+    return lambda: machine.run(os.path.basename(sys.executable), "-c", "pass")

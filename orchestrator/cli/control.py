@@ -1,0 +1,211 @@
+"""The commands that change memory: remember, forget, rollback and review."""
+
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, open_memory, settings_in_force
+from orchestrator.cli.output import say, say_json, warn
+from orchestrator.cli.reading import ANY_TEXT, explanation
+from orchestrator.errors import UsageError
+from orchestrator.redact import REDACTED
+from orchestrator.text import count
+
+if TYPE_CHECKING:
+    from orchestrator.memory.review import Item
+    from orchestrator.memory.root import Memory
+
+commands = typer.Typer()
+_OUT_OF_REACH = (
+    "Out of Afterword's reach: the tools' own transcripts, exported files, and a sync remote's history."
+)
+
+
+def _is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+@commands.command(context_settings=ANY_TEXT)
+def remember(
+    text: Annotated[list[str], typer.Argument(help="One rule or fact.")],
+    shared: GlobalOption = False,
+    by_agent: Annotated[
+        bool, typer.Option("--by-agent", help="An agent is saving this: it is not protected.")
+    ] = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Save a fact now, word for word. No agent can drop or reword it."""
+    from orchestrator.memory import control
+
+    if stray := next(
+        (word for word in text if word.startswith("--") and " " not in word and len(text) == 2), None
+    ):
+        raise UsageError(f"No such option: {stray}. If it is part of the text, put the whole text in quotes.")
+    with open_memory(project) as memory:
+        fact = control.remember(memory.shared if shared else memory, " ".join(text), by_agent=by_agent)
+    if as_json:
+        say_json({"id": fact.id, "text": fact.text, "source": fact.source, "global": shared})
+        return
+    say(f"Remembered {'for every project ' * shared}as [f:{fact.id}].")
+    if REDACTED in fact.text:
+        warn(f"A secret was left out: {fact.text}")
+
+
+@commands.command()
+def forget(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)] = None,
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="All that only this session taught.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask, even in a terminal.")] = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Erase facts from the files, every revision and the database. This cannot be undone."""
+    from orchestrator.integrations.forget import Forgetting
+
+    if bool(ids) == bool(session):
+        raise UsageError("Name the ids of facts, or one --session.")
+    with open_memory(project) as memory:
+        plan = Forgetting.of_session(memory, session) if session else Forgetting.of_facts(memory, ids or [])
+        if _is_interactive() and not yes:
+            for fact in plan.facts:
+                say(f"  {fact.id}  {fact.text}")
+            typer.confirm("Erase this for good?", abort=True)
+        remaining = plan.carry_out()
+    if as_json:
+        say_json(
+            {"forgotten": [fact.id for fact in plan.facts], "still_in": remaining, "note": _OUT_OF_REACH}
+        )
+        return
+    whole = f" and session {plan.thread_id}" if plan.thread_id else ""
+    say(f"Forgot {count(len(plan.facts), 'fact')}{whole}. {_OUT_OF_REACH}")
+    for other in remaining:
+        warn(f"The same words are still in the fact {other['id']} of {other['project']}.")
+
+
+@commands.command()
+def rollback(
+    revision: Annotated[
+        int | None, typer.Argument(metavar="[REV]", help="The revision to go back to.")
+    ] = None,
+    shared: GlobalOption = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Undo the last change to memory, or go back to a revision. Repeat it to go further back."""
+    from orchestrator.memory import control
+
+    with open_memory(project) as memory:
+        restored, number = control.rollback(memory.shared if shared else memory, revision)
+    if as_json:
+        say_json({"revision": number, "restores": restored})
+    else:
+        say(
+            f"Memory is as it was at revision {restored}. `afterword rollback {number - 1}` "
+            "brings the rest back."
+        )
+
+
+class Action(StrEnum):
+    LIST = "list"
+    SHOW = "show"
+    APPROVE = "approve"
+    REJECT = "reject"
+
+
+@commands.command()
+def review(
+    action: Annotated[
+        Action | None, typer.Argument(help="Without one, it asks about each item in a terminal.")
+    ] = None,
+    items: Annotated[
+        list[str] | None, typer.Argument(metavar="[ITEM]...", help="Ids, or names of skills.")
+    ] = None,
+    link: Annotated[
+        bool, typer.Option("--link", help="Link an approved skill into each tool's skills folder.")
+    ] = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Approve or reject untrusted facts, proposed global facts and draft skills."""
+    from orchestrator.memory import review as reviewing
+
+    with open_memory(project) as memory:
+        if action is None and _is_interactive() and not as_json:
+            _ask_about_each(memory)
+            return
+        if action in (None, Action.LIST):
+            chosen = reviewing.queue(memory)
+        elif not (chosen := reviewing.pick(memory, items or [])):
+            raise UsageError(f"Name what to {action}. `afterword review list` shows the ids.")
+        described = [reviewing.details(memory, item) for item in chosen]
+        for item in chosen if action in (Action.APPROVE, Action.REJECT) else ():
+            _decide(memory, item, approved=action == Action.APPROVE, link=link)
+    if as_json:
+        say_json(described)
+        return
+    verb = {Action.APPROVE: "Approved ", Action.REJECT: "Rejected "}.get(action or Action.LIST, "")
+    for each in described:
+        say(
+            _whole(each)
+            if action == Action.SHOW
+            else f"{verb}{each['id']}  {each['type']:<9}  {each['text']}"
+        )
+    if not described:
+        say("Nothing waits for review.")
+
+
+_QUESTIONS = {
+    "untrusted": "This first came from a tool's output. Let it into memory?",
+    "teammate": "This is a teammate's. Let it into memory?",
+    "global": "Use this in every project?",
+    "skill": "Offer this skill to sessions?",
+}
+
+
+def _whole(item: dict[str, Any]) -> str:
+    if item["type"] != "skill":
+        return explanation(item)
+    return "\n".join(f"--- {path}\n{text}" for path, text in item["files"].items())
+
+
+def _decide(memory: "Memory", item: "Item", *, approved: bool, link: bool) -> None:
+    from orchestrator.integrations import install, wiring
+    from orchestrator.memory import review as reviewing
+    from orchestrator.memory import skills
+
+    reviewing.decide(memory, item, approved=approved)
+    if approved and link and isinstance(item.subject, skills.Skill):
+        settings = settings_in_force()[0].general
+        folders = [
+            wiring.settings_file(settings.agents[tool]).with_name("skills")
+            for tool in install.detect(settings)
+        ]
+        for each in skills.link(memory, item.subject, folders):
+            warn(f"Linked {each}")
+
+
+def _ask_about_each(memory: "Memory") -> None:
+    from orchestrator.memory import review as reviewing
+
+    asked: set[tuple[str, str]] = set()
+    while item := next((each for each in reviewing.queue(memory) if (each.id, each.type) not in asked), None):
+        asked.add((item.id, item.type))
+        say("\n" + _whole(reviewing.details(memory, item)))
+        answer = ""
+        while answer not in ("y", "n", "s", "q"):
+            answer = typer.prompt(f"{_QUESTIONS[item.type]} yes, no, skip, quit", default="s").lower()[:1]
+        if answer == "q":
+            return
+        if answer != "s":
+            link = (
+                answer == "y"
+                and item.type == "skill"
+                and typer.confirm("Link it into each tool's skills folder?")
+            )
+            _decide(memory, item, approved=answer == "y", link=link)
+    say("That was all." if asked else "Nothing waits for review.")

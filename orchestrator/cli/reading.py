@@ -1,0 +1,175 @@
+"""The commands that ask memory: search, show, why, history, view and mcp."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, directory, open_memory
+from orchestrator.cli.output import local_time, say, say_json
+from orchestrator.text import count, one_line, shorten
+
+commands = typer.Typer()
+# An error message or a flag is a fine thing to search for, or to remember.
+ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+@commands.command(context_settings=ANY_TEXT)
+def search(
+    query: Annotated[list[str], typer.Argument(help="Words, an identifier, a path or an error message.")],
+    everything: Annotated[bool, typer.Option("--all", help="Untrusted and retired facts too.")] = False,
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many results.")] = 10,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Search facts, error symptoms and session summaries."""
+    from orchestrator.memory import lookup
+
+    with open_memory(project, reads_only=True) as memory:
+        hits = lookup.find(memory, " ".join(query), limit, everything=everything)
+    if as_json:
+        say_json(hits)
+        return
+    for hit in hits:
+        if hit["kind"] == "summary":
+            say(
+                f"{shorten(one_line(hit['text']), 300)}\n    summary of {hit['source']} session "
+                f"{hit['id']}, {hit['date'][:10]}"
+            )
+        else:
+            mark = "" if hit["state"] in ("live", "pending") else f"{hit['state'].upper()}: "
+            say(
+                f"{mark}{hit['text']}\n    [f:{hit['id']}] {hit['kind']} from {hit['source']}, "
+                f"{hit['date'][:10]}"
+            )
+    if not hits:
+        say("Nothing found.")
+
+
+@commands.command()
+def show(
+    uri: Annotated[str, typer.Argument(help="memory://root, or a path below it.")] = "memory://root",
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print a file of memory, or list a folder."""
+    from orchestrator.memory import lookup
+
+    with open_memory(project, reads_only=True) as memory:
+        text = lookup.show(memory, uri)
+    if as_json:
+        say_json({"uri": uri, "text": text})
+    else:
+        say(text, end="")
+
+
+@commands.command(context_settings=ANY_TEXT)
+def why(
+    entry: Annotated[list[str], typer.Argument(metavar="ID|TEXT", help="An id, or a few words of an entry.")],
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the evidence behind an entry: who said what, where and when."""
+    from orchestrator.memory import lookup
+    from orchestrator.store import facts
+
+    with open_memory(project, reads_only=True) as memory:
+        found = lookup.by_id_or_words(memory, " ".join(entry))
+        for scope, fact in found:
+            facts.note_use(scope.db, scope.project.id, [fact.id])
+        explained = [lookup.explain(scope, fact) for scope, fact in found]
+    if as_json:
+        say_json(explained)
+    else:
+        say("\n\n".join(map(explanation, explained)))
+
+
+def explanation(fact: dict[str, Any]) -> str:
+    traits = [fact["kind"], fact["state"], *["protected"] * fact["protected"], *["global"] * fact["global"]]
+    lines = [
+        fact["text"] or "(forgotten)",
+        f"  [f:{fact['id']}] {', '.join(traits)}; said {count(fact['times_said'], 'time')}",
+    ]
+    if fact["author"]:
+        lines.append(f"  synced from {fact['author']} on {fact['machine']}")
+    for receipt in fact["receipts"]:
+        place = (
+            f"in {receipt['tool']} session {receipt['session']}"
+            if receipt["session"]
+            else "outside a session"
+        )
+        lines.append(f"  {local_time(receipt['date'])}, {receipt['speaker']}, {place}")
+        lines += [f'      {quote["role"]}: "{quote["text"]}"' for quote in receipt["quotes"]]
+    lines += [f"  symptom: {fact['symptom']}"] if fact["symptom"] else []
+    lines += [f"  superseded [f:{old['id']}] {old['text']}" for old in fact["superseded"]]
+    lines += [f"  superseded by [f:{fact['superseded_by']}]"] if fact["superseded_by"] else []
+    lines += [f"  dropped because: {fact['retired_because']}"] if fact["retired_because"] else []
+    return "\n".join(lines)
+
+
+@commands.command()
+def history(
+    revision: Annotated[
+        int | None, typer.Argument(metavar="[REV]", help="Show this revision's diff.")
+    ] = None,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many revisions.")] = 20,
+    shared: GlobalOption = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the revisions of memory, or show what one changed."""
+    from orchestrator.memory import history as past
+
+    with open_memory(project) as memory:
+        scope = memory.shared if shared else memory
+        found = past.latest(scope, limit) if revision is None else [past.one(scope, revision)]
+    if as_json:
+        say_json(found if revision is None else found[0])
+        return
+    for each in found:
+        cause = each["cause"] if each["restores"] is None else f"rollback to {each['restores']}"
+        say(
+            f"{each['revision']:>4}  {local_time(each['time'])}  {cause} by {each['by']}  "
+            f"+{each['added']} -{each['removed']}"
+        )
+    if revision is not None:
+        say(found[0]["diff"])
+    elif not found:
+        say("There are no revisions yet.")
+
+
+@commands.command()
+def view(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Where to write the page.")
+    ] = None,
+    no_open: Annotated[bool, typer.Option("--no-open", help="Only write it.")] = False,
+    project: ProjectOption = None,
+) -> None:
+    """Write memory, with its evidence and history, as one HTML file, and open it."""
+    import webbrowser
+
+    from orchestrator import report
+    from orchestrator.files import write_atomically
+    from orchestrator.integrations.view import page
+
+    with open_memory(project) as memory:
+        file = (output or memory.home.data / "views" / f"{memory.project.id}.html").resolve()
+        write_atomically(
+            file, page(memory, {each["id"] for each in report.stale(memory, directory(project))})
+        )
+    say(str(file))
+    if not no_open and sys.stdout.isatty():
+        webbrowser.open(file.as_uri())
+
+
+@commands.command()
+def mcp(project: ProjectOption = None) -> None:
+    """Serve search, show, why and remember to an MCP client, on stdio."""
+    from orchestrator.integrations.wiring import require_mcp
+
+    require_mcp()
+    from orchestrator.integrations.mcp_server import serve
+
+    serve(lambda: open_memory(project))

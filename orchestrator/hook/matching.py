@@ -1,0 +1,59 @@
+"""Per-prompt recall: the few facts that clearly match a prompt.
+
+The one place where a hook opens the database.
+"""
+
+from __future__ import annotations
+
+import re
+from _sqlite3 import connect  # The sqlite3 package adds only converters, and takes a fifth of a hook's time.
+
+from orchestrator import terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from orchestrator.hook.places import Json
+
+MAX_MATCHES = 3
+_MAX_TERMS = 24
+_TOO_COMMON = 200  # A word in more facts than this points at none of them.
+_MAX_PROMPT_CHARACTERS = 4000
+
+
+def matches(database: str, project_id: str, prompt: str) -> list[Json]:
+    """Best first. A fact needs two telling words of the prompt, or one that looks like an identifier."""
+    prompt = prompt[:_MAX_PROMPT_CHARACTERS]
+    words = sorted(
+        (word for word in terms.telling(terms.asked(prompt)) if not word.isdigit()), key=len, reverse=True
+    )
+    identifiers = {
+        word.casefold() for word in re.findall(r"\b(?:[A-Z]{6,}|[A-Za-z][a-z]+[A-Z][A-Za-z]{2,})\b", prompt)
+    }
+    if len(words) < 2 and not identifiers:
+        return []
+    quoted = database.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    db = connect(f"file:{quoted}?mode=ro", uri=True, timeout=0)
+    try:
+        hits: dict[int, list[float]] = {}
+        for word in words[:_MAX_TERMS]:
+            query = "SELECT rowid FROM fact_index WHERE fact_index MATCH ? LIMIT ?"
+            rows = db.execute(query, (f'"{word}"', _TOO_COMMON + 1)).fetchall()
+            for [seq] in rows if len(rows) <= _TOO_COMMON else ():
+                hits.setdefault(seq, []).extend([1 / len(rows)] * (2 if word in identifiers else 1))
+        # Pairs of characters overlap, so one word of such a script gives several.
+        needed = 2 if prompt.isascii() or not any(len(word) == 2 and word > "\u0e00" for word in words) else 3
+        best = sorted(
+            (seq for seq in hits if len(hits[seq]) >= needed),
+            key=lambda seq: (-len(hits[seq]), -sum(hits[seq])),
+        )
+        query = (
+            "SELECT id, text, paths FROM facts"
+            " WHERE seq = ? AND project_id IN (?, 'global') AND trusted AND state != 'retired'"
+        )
+        found = [row for seq in best[:50] for row in db.execute(query, (seq, project_id))]
+    finally:
+        db.close()
+    return [
+        {"text": text, "ids": [id_], "paths": paths.split("\n") if paths else []}
+        for id_, text, paths in found
+    ]

@@ -1,0 +1,44 @@
+"""Registering the MCP server in Codex's config.toml."""
+
+import tomllib
+from contextlib import suppress
+from typing import Any
+
+import tomlkit
+
+
+def _theirs(text: str) -> dict[str, Any]:
+    settings = tomllib.loads(text)
+    servers = dict(settings.pop("mcp_servers", {}))
+    servers.pop("afterword", None)
+    return settings | {"mcp_servers": servers}
+
+
+def _checked(before: str, after: str) -> str:
+    if _theirs(before) != _theirs(after):
+        raise ValueError("it could not be edited without changing something else")
+    return after
+
+
+def _block(text: str, server: dict[str, Any]) -> str:
+    """A table at the very end cannot capture any key of the user's."""
+    block = "\n" + tomlkit.dumps({"mcp_servers": {"afterword": server}})
+    return block.replace("\n", "\r\n") if "\r\n" in text else block
+
+
+def with_server(text: str, server: dict[str, Any]) -> str:
+    if tomllib.loads(text).get("mcp_servers", {}).get("afterword") == server:
+        return text
+    return _checked(text, without_server(text) + _block(text, server))
+
+
+def without_server(text: str) -> str:
+    server = tomllib.loads(text).get("mcp_servers", {}).get("afterword")
+    if server is None:
+        return text
+    with suppress(ValueError):  # If it still stands as we wrote it, not even a blank line is left.
+        if (block := _block(text, server)) in text:
+            return _checked(text, text.replace(block, "", 1))
+    document: Any = tomlkit.parse(text)
+    del document["mcp_servers"]["afterword"]
+    return _checked(text, tomlkit.dumps(document))

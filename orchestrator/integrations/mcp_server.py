@@ -1,0 +1,65 @@
+"""Memory as MCP tools, on stdio."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from orchestrator.errors import AfterwordError
+from orchestrator.memory import control, lookup
+from orchestrator.memory.root import Memory
+
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+
+
+def serve(open_memory: Callable[[], AbstractContextManager[Memory]]) -> None:
+    """Memory is opened for each call, so the server holds no lock and sees every change."""
+    server = MCPServer("afterword", log_level="ERROR")
+
+    @contextmanager
+    def opened() -> Iterator[Memory]:
+        try:
+            with open_memory() as memory:
+                yield memory
+        except AfterwordError as error:
+            raise ToolError(str(error)) from None
+
+    @server.tool(annotations=_READS, structured_output=False)
+    def search(query: str, limit: int = 10) -> str:
+        """Search what earlier sessions in this project learned: rules, decisions, traps and error
+        messages.
+        """
+        with opened() as memory:
+            return _as_memory(lookup.find(memory, query, max(1, min(limit, 50))))
+
+    @server.tool(annotations=_READS, structured_output=False)
+    def show(uri: str = "memory://root") -> str:
+        """Read a file of memory, such as memory://root/MEMORY.md. memory://root lists them."""
+        with opened() as memory:
+            return lookup.show(memory, uri)
+
+    @server.tool(annotations=_READS, structured_output=False)
+    def why(entry: str) -> str:
+        """The quotes, speaker and date behind an entry, named by its id or a few of its words."""
+        with opened() as memory:
+            found = lookup.by_id_or_words(memory, entry, trusted_only=True)
+            return _as_memory([lookup.explain(scope, fact) for scope, fact in found])
+
+    @server.tool(annotations=_ADDS, structured_output=False)
+    def remember(text: str) -> str:
+        """Save one short, lasting fact for later sessions in this project, when the user asks you to."""
+        with opened() as memory:
+            return f"Remembered as [f:{control.remember(memory, text, by_agent=True).id}]."
+
+    server.run()
+
+
+def _as_memory(found: list[dict[str, object]]) -> str:
+    """An object, since Gemini rejects a list. By the citations, extraction knows it for memory."""
+    return json.dumps(
+        {"results": [each | {"cite": f"[f:{each['id']}]"} for each in found]}, ensure_ascii=False
+    )

@@ -1,0 +1,109 @@
+"""The user's direct changes to memory: remembering, and going back."""
+
+import time
+from dataclasses import replace
+
+from orchestrator.errors import UsageError
+from orchestrator.memory.book import LEARNED, Book
+from orchestrator.memory.pages import Entry, without_citations
+from orchestrator.memory.paths import with_paths
+from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.root import Memory
+from orchestrator.redact import redact
+from orchestrator.store import events, facts, jobs, projects, revisions
+from orchestrator.store.facts import Claim, Fact, Retirement
+from orchestrator.text import one_line
+
+MAX_CHARACTERS = 2000
+
+
+def remember(memory: Memory, words: str, *, by_agent: bool = False) -> Fact:
+    text = without_citations(redact(one_line(words)))
+    if not any(character.isalnum() for character in text):
+        raise UsageError("There is nothing to remember: the text has no words.")
+    if len(text) > MAX_CHARACTERS:
+        raise UsageError(
+            f"The text has {len(text):,} characters; an entry holds {MAX_CHARACTERS:,}. Split it."
+        )
+    if by_agent and memory.project.is_global:
+        raise UsageError(
+            "An agent cannot add to global memory. Ask the user to run `afterword remember --global`."
+        )
+    kind, source = ("reference", "assistant") if by_agent else ("preference", "user")
+    fact = Fact(facts.fact_id(text), kind, text, source, time.time(), protected=not by_agent)
+    return add_to_learned(
+        memory, fact if memory.project.is_global else with_paths(fact, [memory.project.root])
+    )
+
+
+def add_to_learned(memory: Memory, said: Fact) -> Fact:
+    db, project_id = memory.db, memory.project.id
+    reconcile(memory)
+    with db.transaction():
+        known = facts.get(db, project_id, said.id)
+        if known and not known.trusted and said.source != "user":
+            raise UsageError("That text is held back until the user approves it in `afterword review`.")
+        projects.register(db, memory.project)
+        facts.record(db, project_id, Claim(replace(said, said_at=time.time()), turn_key=time.time_ns()))
+        fact = facts.get(db, project_id, said.id) or said
+        if fact.state == "retired":
+            raise UsageError(
+                f"That was taken out of memory ({fact.retired_as}). Only the user can bring it back."
+            )
+        head = memory.head_files()
+        book = Book({LEARNED: head[LEARNED]} if LEARNED in head else {})
+        if fact.id not in book.learned_ids():
+            book.page(LEARNED).sections[-1].items.insert(0, Entry(fact.text, (fact.id,)))
+            changing = [fact.id] if fact.state == "pending" else []
+            number = revisions.add(db, project_id, head | book.files(), "remember", said.source, changing)
+            events.add(
+                db, project_id, "remembered", {"revision": number, "fact": fact.id, "source": said.source}
+            )
+        if memory.project.is_global:
+            facts.make_live(db, project_id, [fact.id])
+        elif fact.state == "pending":
+            jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
+    reconcile(memory)
+    return fact
+
+
+def rollback(memory: Memory, target: int | None) -> tuple[int, int]:
+    """Returns the revision that was restored, and the new one that holds it."""
+    db, project_id = memory.db, memory.project.id
+    reconcile(memory)
+    with db.transaction():
+        head = revisions.head(db, project_id)
+        target = _previous(memory, head.number) if target is None else target
+        if not 0 <= target <= head.number:
+            raise UsageError(
+                f"There is no revision {target}. `afterword history` lists them; 0 is the empty memory."
+            )
+        files = revisions.files(db, project_id, target)
+        then, now = Book(files), Book(memory.head_files())
+        live = then.learned_ids() if memory.project.is_global else then.filed_ids()
+        earlier = revisions.states_at(db, project_id, target)
+        gone = (now.filed_ids() | now.learned_ids()) - live - then.learned_ids()
+        waiting = then.learned_ids() - live
+        number = revisions.add(
+            db, project_id, files, "rollback", "user", gone | (live - now.filed_ids()), restores=target
+        )
+        facts.retire(db, project_id, {id_: earlier.get(id_) or Retirement("rolled_back") for id_ in gone})
+        facts.make_live(db, project_id, live)
+        facts.make_live(db, project_id, waiting, state="pending")  # What the user had saved by then stays.
+        if waiting:
+            jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
+        events.add(
+            db, project_id, "rolled_back", {"revision": number, "restores": target, "retired": len(gone)}
+        )
+    reconcile(memory)
+    return target, number
+
+
+def _previous(memory: Memory, number: int) -> int:
+    """A rollback stands where the revision that it restored stood, so repeating it walks further back."""
+    by_number = {revision.number: revision for revision in revisions.every(memory.db, memory.project.id)}
+    while number and (restored := by_number[number].restores) is not None:
+        number = restored
+    if number == 0:
+        raise UsageError("There is nothing to undo.")
+    return number - 1

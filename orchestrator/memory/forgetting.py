@@ -1,0 +1,132 @@
+"""`forget`: the one change that cannot be undone."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from orchestrator.files import remove
+from orchestrator.memory import layout, rollouts
+from orchestrator.memory.book import Book, is_topic, skill_name
+from orchestrator.memory.pages import Comment, Entry, Link
+from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.root import Memory
+from orchestrator.store import erasure, events, facts, receipts, revisions
+from orchestrator.store.facts import Fact
+from orchestrator.store.receipts import Receipt
+from orchestrator.store.revisions import Files
+from orchestrator.text import CITATION, fold
+
+ERASED = "[forgotten]"
+_MIN_QUOTE_CHARACTERS = 12  # A "yes" is in too many other places to be looked for.
+
+
+class _Words:
+    """What has to go: the facts' texts and their quotes."""
+
+    def __init__(self, doomed: list[Fact], evidence: list[Receipt]) -> None:
+        self.ids = {fact.id for fact in doomed}
+        self.texts = {fold(fact.text).rstrip(".") for fact in doomed} - {""}
+        quoted = [
+            *(quote.text for each in evidence for quote in each.quotes),
+            *(fact.symptom or "" for fact in doomed),
+        ]
+        self._all = self.texts | {text for text in map(fold, quoted) if len(text) >= _MIN_QUOTE_CHARACTERS}
+
+    def are_in(self, text: str) -> bool:
+        folded = fold(text)
+        return any(words in folded for words in self._all)
+
+
+def facts_only_from(memory: Memory, thread_id: str) -> list[Fact]:
+    """What was also said elsewhere stays, on that other evidence."""
+    everything = receipts.of_project(memory.db, memory.project.id)
+    here = {each.fact_id for each in everything if each.thread_id == thread_id}
+    here -= {each.fact_id for each in everything if each.thread_id != thread_id}
+    return [fact for id_ in sorted(here) if (fact := facts.get(memory.db, memory.project.id, id_))]
+
+
+def forget(
+    memory: Memory, ids: Iterable[str], *, thread_id: str | None = None, turn_keys: Iterable[int] = ()
+) -> list[Fact]:
+    """Returns the other facts that still hold the words. `erasure.scrub` has to follow."""
+    db, project_id = memory.db, memory.project.id
+    reconcile(memory)
+    with db.transaction():
+        doomed = [fact for id_ in ids if (fact := facts.get(db, project_id, id_))]
+        evidence = [each for fact in doomed for each in receipts.of_fact(db, project_id, fact.id)]
+        words = _Words(doomed, evidence)
+        for fact in doomed:
+            erasure.blank_fact(db, project_id, fact.id)
+        quoted = [quote.turn_key for each in evidence for quote in each.quotes]
+        erasure.hide_turns(db, project_id, [*quoted, *turn_keys])
+        if thread_id:
+            erasure.delete_session(db, project_id, thread_id)
+        _erase_from_the_rest(memory, words, evidence)
+        events.add(db, project_id, "forgotten", {"facts": sorted(words.ids), "thread_id": thread_id})
+        _erase_from_the_files(memory, words)
+    reconcile(memory)
+    return [
+        fact for fact in facts.every(db, project_id) if any(text in fold(fact.text) for text in words.texts)
+    ]
+
+
+def _erase_from_the_rest(memory: Memory, words: _Words, evidence: list[Receipt]) -> None:
+    db, project_id = memory.db, memory.project.id
+
+    def is_affected(thread_id: str, start: float, end: float, text: str) -> bool:
+        covers = any(
+            each.thread_id == thread_id and (start <= each.said_at <= end or each.source == "imported")
+            for each in evidence
+        )
+        return covers or words.are_in(text)
+
+    erasure.delete_summaries(db, project_id, is_affected)
+    erasure.blank_remarks(db, project_id, words.are_in)
+    for receipt in receipts.of_project(db, project_id):
+        quotes = [
+            replace(quote, text=ERASED) if words.are_in(quote.text) else quote for quote in receipt.quotes
+        ]
+        if tuple(quotes) != receipt.quotes:
+            erasure.replace_quotes(db, project_id, receipt, quotes)
+
+
+def _erase_from_the_files(memory: Memory, words: _Words) -> None:
+    db, project_id = memory.db, memory.project.id
+    head, on_disk = memory.head_files(), memory.read_disk()
+    for revision in revisions.every(db, project_id):
+        files = revisions.files(db, project_id, revision.number)
+        if any(id_ in text for text in files.values() for id_ in words.ids) or any(
+            map(words.are_in, files.values())
+        ):
+            revisions.replace_files(db, project_id, revision.number, _without(memory, files, words))
+    if memory.head_files() != head:
+        # Inside the transaction: later, the old file would pass for an edit and bring the words back.
+        revisions.add(db, project_id, memory.head_files(), "forget", "user", ())
+        memory.write_disk(memory.head_files(), on_disk)
+    for name in ("raw_memories.md", ".work", rollouts.FOLDER, "logs"):
+        remove(memory.root / name)
+    remove(memory.home.data / "views")
+
+
+def _without(memory: Memory, files: Files, words: _Words) -> Files:
+    book = Book(files)
+    for path, text in list(book.skills.items()):
+        if not words.ids.isdisjoint(CITATION.findall(text)) or words.are_in(text):
+            book.remove_skill(skill_name(path))
+    for path, page in book.pages.items():
+        if is_topic(path) and words.are_in(page.front_matter):
+            page.front_matter = ""
+        for section in page.sections:
+            section.title = "Notes" if words.are_in(section.title) else section.title
+            section.items = [kept for item in section.items for kept in _remains(memory, item, words)]
+    layout.tidy(book)
+    return book.files()
+
+
+def _remains(memory: Memory, item: Entry | Link | Comment, words: _Words) -> list[Entry | Link | Comment]:
+    """An entry may blend a forgotten fact with others, so those go back to their own words."""
+    if not isinstance(item, Entry):
+        return [] if words.are_in(str(item)) else [item]
+    if words.ids.isdisjoint(item.ids) and not words.are_in(item.text):
+        return [item]
+    others = (facts.get(memory.db, memory.project.id, id_) for id_ in item.ids)
+    return [Entry(fact.text, (fact.id,)) for fact in others if fact and fact.text]

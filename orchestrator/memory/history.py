@@ -1,0 +1,42 @@
+"""Revisions, and what each changed."""
+
+import difflib
+from typing import Any
+
+from orchestrator.errors import UsageError
+from orchestrator.memory.root import Memory
+from orchestrator.store import revisions
+from orchestrator.store.revisions import Revision
+from orchestrator.text import iso_time
+
+
+def describe(memory: Memory, revision: Revision) -> dict[str, Any]:
+    before, after = (revisions.files(memory.db, memory.project.id, revision.number - back) for back in (1, 0))
+    diff: list[str] = []
+    for path in sorted(before.keys() | after.keys()):
+        if before.get(path) != after.get(path):
+            old, new = (files.get(path, "").splitlines() for files in (before, after))
+            diff += difflib.unified_diff(old, new, path, path, n=1, lineterm="")
+    return {
+        "revision": revision.number,
+        "time": iso_time(revision.made_at),
+        "cause": revision.cause,
+        "by": revision.author,
+        "restores": revision.restores,
+        "added": sum(line.startswith("+- ") for line in diff),
+        "removed": sum(line.startswith("-- ") for line in diff),
+        "diff": "\n".join(diff),
+    }
+
+
+def latest(memory: Memory, limit: int) -> list[dict[str, Any]]:
+    return [
+        describe(memory, revision) for revision in revisions.every(memory.db, memory.project.id)[::-1][:limit]
+    ]
+
+
+def one(memory: Memory, number: int) -> dict[str, Any]:
+    for revision in revisions.every(memory.db, memory.project.id):
+        if revision.number == number:
+            return describe(memory, revision)
+    raise UsageError(f"There is no revision {number}. `afterword history` lists them.")

@@ -1,0 +1,200 @@
+"""Asking memory: searching it, finding one fact, explaining it, and reading a file."""
+
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from orchestrator import terms
+from orchestrator.errors import UsageError
+from orchestrator.memory.book import Book
+from orchestrator.memory.root import Memory
+from orchestrator.project import GLOBAL
+from orchestrator.store import facts, receipts, search
+from orchestrator.store.facts import Fact
+from orchestrator.text import decode_saved, fold, iso_time, shorten
+
+MAX_TERMS = 32
+_ID = re.compile(r"\[?(?:f:)?([0-9a-f]{4,64})\]?")
+_ROOT = "memory://root"
+
+
+def standing(fact: Fact) -> str:
+    return fact.retired_as or (fact.state if fact.trusted else "untrusted")
+
+
+def find(memory: Memory, query: str, limit: int, *, everything: bool = False) -> list[dict[str, Any]]:
+    """Facts and summaries with all the words; only if there is none, those with some."""
+    asked = terms.asked(query)
+    wanted = (terms.telling(asked) or asked)[:MAX_TERMS]
+    for operator in ("AND", "OR")[: len(wanted)]:
+        match = search.expression(wanted, operator)
+        ranked = search.matching_facts(
+            memory.db, (memory.project.id, GLOBAL.id), match, everything=everything
+        )
+        phrase = fold(query)
+        ranked.sort(
+            key=lambda hit: (phrase not in fold(f"{hit[2].text} {hit[2].symptom}"), hit[0], -hit[2].said_at)
+        )
+        hits = [_hit(fact, project_id) for _, project_id, fact in ranked[:limit]]
+        for _, project_id, fact in ranked[:limit]:
+            facts.note_use(memory.db, project_id, [fact.id])
+        summaries = {
+            row[1]: row
+            for row in sorted(search.matching_summaries(memory.db, memory.project.id, match), reverse=True)
+        }
+        for _, thread_id, tool, at, text in sorted(summaries.values())[: limit - len(hits)]:
+            hits.append(
+                {
+                    "id": thread_id,
+                    "text": text,
+                    "source": tool,
+                    "kind": "summary",
+                    "date": iso_time(at),
+                    "state": "summary",
+                }
+            )
+        if hits:
+            return hits
+    return []
+
+
+def _hit(fact: Fact, project_id: str) -> dict[str, Any]:
+    about = {"id": fact.id, "text": fact.text, "source": fact.source, "kind": fact.kind}
+    return about | {
+        "date": iso_time(fact.said_at),
+        "state": standing(fact),
+        "global": project_id == GLOBAL.id,
+    }
+
+
+def _candidates(found: list[tuple[Memory, Fact]]) -> str:
+    return "".join(
+        f"\n  {fact.id}  {shorten(fact.text, 100) if fact.trusted and fact.text else f'({standing(fact)})'}"
+        for _, fact in found[:10]
+    )
+
+
+def by_id(memory: Memory, reference: str) -> list[tuple[Memory, Fact]]:
+    """The one fact that an id, or its start, names: in the project, in global memory, or in both."""
+    match = _ID.fullmatch(reference.strip().lower())
+    scopes = dict.fromkeys([memory, memory.shared])
+    found = (
+        [(each, fact) for each in scopes for fact in facts.starting_with(each.db, each.project.id, match[1])]
+        if match
+        else []
+    )
+    if len({fact.id for _, fact in found}) > 1:
+        raise UsageError(f"{reference} is the start of several ids. Nothing was changed.{_candidates(found)}")
+    if not found:
+        near = _by_words(memory, reference)
+        near = near or [
+            (memory, fact)
+            for fact in facts.starting_with(memory.db, memory.project.id, match[1][:2] if match else "-")
+        ]
+        hint = f" Did you mean:{_candidates(near)}" if near else " `afterword search WORDS` shows ids."
+        raise UsageError(f"No fact here has the id {reference!r}. Nothing was changed.{hint}")
+    return found
+
+
+def _by_words(memory: Memory, words: str) -> list[tuple[Memory, Fact]]:
+    asked = terms.asked(words)[:MAX_TERMS]
+    if not asked:
+        return []
+    scopes = {each.project.id: each for each in (memory, memory.shared)}
+    ranked = search.matching_facts(
+        memory.db, (memory.project.id, GLOBAL.id), search.expression(asked, "AND"), everything=True
+    )
+    return [(scopes[project_id], fact) for _, project_id, fact in sorted(ranked, key=lambda hit: hit[0])]
+
+
+def by_id_or_words(
+    memory: Memory, reference: str, *, trusted_only: bool = False
+) -> list[tuple[Memory, Fact]]:
+    """`trusted_only` is for agents, which must not be shown what is held back from them."""
+    found = _named(memory, reference)
+    if trusted_only and not all(fact.trusted for _, fact in found):
+        raise UsageError("That fact is held back until the user approves it.")
+    return found
+
+
+def _named(memory: Memory, reference: str) -> list[tuple[Memory, Fact]]:
+    """The facts of one entry. An agent may have put the entry in other words than theirs."""
+    match = _ID.fullmatch(reference.strip().lower())
+    if match and any(
+        facts.starting_with(memory.db, each.project.id, match[1]) for each in (memory, memory.shared)
+    ):
+        return by_id(memory, reference)
+    asked = set(terms.asked(reference))
+    placed = Book(memory.head_files()).placed()
+    entries = [
+        each.entry for each in placed if asked and asked <= set(terms.indexed(each.entry.text).split())
+    ]
+    entries = [entry for entry in entries if fold(reference) in fold(entry.text)] or entries
+    found = [
+        (memory, fact)
+        for entry in entries
+        for id_ in entry.ids
+        if (fact := facts.get(memory.db, memory.project.id, id_))
+    ]
+    if len(entries) == 1:
+        return found
+    found = found or _by_words(memory, reference)
+    found = [each for each in found if each[1].state != "retired"] or found
+    if len({fact.id for _, fact in found}) > 1:
+        raise UsageError(f"Several entries have these words. Name one by its id:{_candidates(found)}")
+    return found or by_id(memory, reference)
+
+
+def explain(memory: Memory, fact: Fact) -> dict[str, Any]:
+    evidence = receipts.of_fact(memory.db, memory.project.id, fact.id)
+    return _hit(fact, memory.project.id) | {
+        "protected": bool(fact.protected),
+        "symptom": fact.symptom,
+        "author": fact.author,
+        "machine": fact.machine,
+        "times_said": len(evidence),
+        "receipts": [
+            {
+                "speaker": each.source,
+                "tool": each.tool,
+                "session": each.thread_id or None,
+                "date": iso_time(each.said_at),
+                "quotes": [{"text": quote.text, "role": quote.role} for quote in each.quotes],
+            }
+            for each in evidence
+        ],
+        "superseded": [
+            {"id": old.id, "text": old.text}
+            for old in facts.superseded_by(memory.db, memory.project.id, fact.id)
+        ],
+        "superseded_by": fact.superseded_by,
+        "retired_because": fact.retired_note,
+    }
+
+
+def show(memory: Memory, uri: str) -> str:
+    """A file or a listing. Nothing outside the root is reached, by `..` or by a link, nor our
+    hidden folders.
+    """
+    if uri != _ROOT and not uri.startswith(f"{_ROOT}/"):
+        raise UsageError(
+            f"{uri!r} is not an address in memory. Use {_ROOT}, or for example {_ROOT}/MEMORY.md."
+        )
+    relative = unquote(uri.removeprefix(_ROOT)).strip("/")
+    root = memory.root.resolve()
+    target = (root / relative).resolve() if "\0" not in relative and len(relative) < 250 else Path("/")
+    if not target.is_relative_to(root) or any(
+        part.startswith(".") for part in target.relative_to(root).parts
+    ):
+        raise UsageError(f"{uri!r} leads outside the memory root.")
+    if target.is_file():
+        return decode_saved(target.read_bytes())
+    if target != root and not target.is_dir():
+        raise UsageError(f"{uri} does not exist. `afterword show {_ROOT}` lists what does.")
+    names = sorted(each.relative_to(root).as_posix() + "/" * each.is_dir() for each in target.glob("[!.]*"))
+    listing = "".join(f"{_ROOT}/{name}\n" for name in names)
+    summary = (
+        show(memory, f"{_ROOT}/memory_summary.md") + "\n" if f"{_ROOT}/memory_summary.md\n" in listing else ""
+    )
+    return summary + listing or "There is no memory yet.\n"

@@ -1,0 +1,83 @@
+"""What waits for the user's verdict: untrusted facts, proposed global facts and draft skills."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from orchestrator.errors import UsageError
+from orchestrator.memory import control, lookup, skills
+from orchestrator.memory.root import Memory
+from orchestrator.memory.skills import Skill
+from orchestrator.store import events, facts, jobs, reviews
+from orchestrator.store.facts import Fact, Retirement
+from orchestrator.text import shorten
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    type: str  # untrusted, teammate, global or skill
+    text: str
+    subject: Fact | Skill
+
+
+def queue(memory: Memory) -> list[Item]:
+    items = []
+    for fact in facts.awaiting_review(memory.db, memory.project.id):
+        kind = "global" if fact.trusted else "teammate" if fact.source == "teammate" else "untrusted"
+        items.append(Item(fact.id, kind, fact.text, fact))
+    drafts = [skill for skill in skills.of(memory, memory.head_files()) if skill.approved is None]
+    return items + [Item(skill.digest, "skill", skill.name, skill) for skill in drafts]
+
+
+def pick(memory: Memory, references: list[str]) -> list[Item]:
+    """All or nothing. A skill goes by its name, or by the id of the exact content that was listed."""
+    items = queue(memory)
+    decided = [
+        Item(each.digest, "skill", each.name, each)
+        for each in skills.of(memory, memory.head_files())
+        if each.approved is not None
+    ]
+    picked = []
+    for reference in references:
+        wanted = reference.strip("[]").removeprefix("f:")
+        found = [item for item in (*items, *decided) if item.type == "skill" and item.text == wanted]
+        found = found or [
+            item for item in (*items, *decided) if len(wanted) >= 4 and item.id.startswith(wanted)
+        ]
+        if len(found) != 1:
+            listed = "".join(f"\n  {item.id}  {shorten(item.text, 100)}" for item in (found or items)[:10])
+            raise UsageError(
+                f"{reference!r} names {len(found) or 'no'} items in review. Nothing was changed.{listed}"
+            )
+        picked += found
+    return picked
+
+
+def details(memory: Memory, item: Item) -> dict[str, Any]:
+    about = {"id": item.id, "type": item.type, "text": item.text}
+    if isinstance(item.subject, Skill):
+        return about | {"files": item.subject.files}
+    return lookup.explain(memory, item.subject) | about
+
+
+def decide(memory: Memory, item: Item, *, approved: bool) -> None:
+    db, project_id, subject = memory.db, memory.project.id, item.subject
+    if isinstance(subject, Fact) and item.type == "global" and approved:
+        shared = Fact(subject.id, subject.kind, subject.text, "user", subject.said_at, protected=True)
+        control.add_to_learned(memory.shared, shared)
+    with db.transaction():
+        if isinstance(subject, Skill):
+            reviews.give(db, project_id, subject.digest, approved=approved)
+        elif (fact := facts.get(db, project_id, subject.id)) is None or fact.state == "retired":
+            return
+        elif item.type == "global":
+            facts.save(db, project_id, replace(fact, scope="reviewed"))
+        elif approved:
+            protected = fact.kind == "preference" and fact.source == "user"
+            facts.save(db, project_id, replace(fact, trusted=True, protected=protected))
+            jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
+        else:
+            facts.retire(db, project_id, {fact.id: Retirement("rejected")})
+        events.add(
+            db, project_id, "approved" if approved else "rejected", {"item": item.id, "type": item.type}
+        )

@@ -1,0 +1,52 @@
+"""Reading the evidence of facts."""
+
+import json
+from dataclasses import dataclass
+
+from orchestrator.store.database import Database
+from orchestrator.store.facts import Quote
+
+
+@dataclass(frozen=True)
+class Receipt:
+    fact_id: str
+    turn_key: int
+    thread_id: str
+    tool: str | None
+    source: str
+    said_at: float
+    quotes: tuple[Quote, ...]
+
+
+def _select(db: Database, condition: str, *values: object) -> list[Receipt]:
+    query = (
+        "SELECT fact_id, turn_key, thread_id, tool, source, said_at, quotes FROM receipts"
+        f" LEFT JOIN sessions USING (project_id, thread_id) WHERE project_id = ? AND {condition} "
+        "ORDER BY said_at"
+    )
+    return [
+        Receipt(id_, key, thread_id, tool, source, at, tuple(Quote(**quote) for quote in json.loads(quotes)))
+        for id_, key, thread_id, tool, source, at, quotes in db.execute(query, *values)
+    ]
+
+
+def of_fact(db: Database, project_id: str, fact_id: str) -> list[Receipt]:
+    return _select(db, "fact_id = ?", project_id, fact_id)
+
+
+def of_project(db: Database, project_id: str) -> list[Receipt]:
+    return _select(db, "1", project_id)
+
+
+def count_repeated_rules(db: Database, project_id: str) -> int:
+    query = "SELECT count(DISTINCT fact_id) FROM receipts WHERE project_id = ? AND was_in_memory"
+    return int(db.value(query, project_id))
+
+
+def note_repetition(db: Database, project_id: str, older_id: str, later_id: str) -> None:
+    """Two rules turned out to be one. The later was a repetition if the older was known by then."""
+    db.execute(
+        "UPDATE receipts SET was_in_memory = 1 WHERE project_id = ?1 AND fact_id = ?3 AND source = 'user'"
+        " AND said_at > (SELECT learned_at FROM facts WHERE project_id = ?1 AND id = ?2)",
+        *(project_id, older_id, later_id),
+    )

@@ -1,0 +1,36 @@
+"""The full-text index of facts and summaries."""
+
+from orchestrator.store.database import Database
+from orchestrator.store.facts import COLUMNS, Fact
+
+# Only the newest matches are ranked, so a common word costs the same however much is stored.
+CANDIDATES = 1000
+
+
+def expression(terms: list[str], operator: str) -> str:
+    return f" {operator} ".join(f'"{term}"' for term in terms)
+
+
+def matching_facts(
+    db: Database, project_ids: tuple[str, str], match: str, *, everything: bool
+) -> list[tuple[float, str, Fact]]:
+    """Each with its rank (lower is better) and its project."""
+    query = (
+        f"SELECT bm25(fact_index), project_id, {COLUMNS} FROM fact_index CROSS JOIN facts ON seq "
+        "= fact_index.rowid"
+        " WHERE fact_index MATCH ? AND project_id IN (?, ?) AND (? OR (trusted AND state != 'retired'))"
+        " ORDER BY fact_index.rowid DESC LIMIT ?"
+    )
+    rows = db.execute(query, match, *project_ids, everything, CANDIDATES)
+    return [(rank, project_id, Fact(*values)) for rank, project_id, *values in rows]
+
+
+def matching_summaries(db: Database, project_id: str, match: str) -> list[tuple[float, str, str, float, str]]:
+    """Rank, thread, tool, time and text."""
+    query = (
+        "SELECT bm25(summary_index), thread_id, tool, until_at, text FROM summary_index"
+        " CROSS JOIN summaries ON summaries.id = summary_index.rowid JOIN sessions ON "
+        "sessions.id = session_id"
+        " WHERE summary_index MATCH ? AND project_id = ? ORDER BY summary_index.rowid DESC LIMIT ?"
+    )
+    return [tuple(row) for row in db.execute(query, match, project_id, CANDIDATES)]
