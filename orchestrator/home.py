@@ -11,10 +11,14 @@ class Home:
     config_file: Path
 
     @classmethod
+    def at(cls, folder: Path) -> "Home":
+        data = folder.expanduser().resolve()
+        return cls(data, data / "config.yaml")
+
+    @classmethod
     def locate(cls) -> "Home":
         if override := os.environ.get("AFTERWORD_HOME"):
-            data = Path(override).expanduser().resolve()
-            return cls(data, data / "config.yaml")
+            return cls.at(Path(override))
         import platformdirs
 
         return cls(
@@ -35,6 +39,11 @@ class Home:
     def empty_workspace(self) -> Path:
         """Where agents without tools run. It is fixed, since Gemini registers each folder it sees."""
         return self.data / "afterword-workspace"
+
+    @property
+    def submitted(self) -> Path:
+        """Turns from `orchestrator.api` that are still to be read."""
+        return self.data / "submitted"
 
     def memory_root(self, project_id: str) -> Path:
         return self.data / "memory" / project_id

@@ -24,13 +24,17 @@ class Installation:
     since: dict[str, float] = field(default_factory=dict)  # By tool.
     files: dict[str, EditedFile] = field(default_factory=dict)
     command: str = "afterword"  # How a session can call us.
+    watched_since: float = 0  # When `watch` first ran.
     links: list[str] = field(default_factory=list)
 
     @classmethod
     def load(cls, home: Home) -> "Installation":
         saved = places.read(str(home.data / "installation.json"))
-        saved["files"] = {path: EditedFile(**file) for path, file in saved.get("files", {}).items()}
-        return cls(**saved)
+        try:
+            saved["files"] = {path: EditedFile(**file) for path, file in saved.get("files", {}).items()}
+            return cls(**saved)
+        except (TypeError, AttributeError):  # Our entries can be told without it.
+            return cls()
 
     def save(self, home: Home) -> None:
         write_atomically(home.data / "installation.json", json.dumps(asdict(self), indent=1), durable=True)

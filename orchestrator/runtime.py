@@ -56,7 +56,7 @@ class Runtime:
         if self.cancelled.is_set():
             raise Cancelled
 
-    def _watcher(self, db: Database, project: Project) -> Callable[[], None]:
+    def _watcher(self, db: Database, project: Project, thread_id: str) -> Callable[[], None]:
         """Raises once this project's work is called off: by a signal, a pause, a forgetting or a
         change of agent.
         """
@@ -67,7 +67,11 @@ class Runtime:
             self.check_cancelled()
             if time.monotonic() >= next_look:
                 next_look = time.monotonic() + _WATCH_SECONDS
-                interruptions = [since for since, _ in capture.pauses(db, project.id)]
+                interruptions = [
+                    since
+                    for scope in (project.id, capture.session_scope(thread_id))
+                    for since, _ in capture.pauses(db, scope)
+                ]
                 interruptions.append(erasure.last_forgetting(db, project.id))
                 if max(interruptions) > self.started_at or self.is_outdated(project):
                     raise Cancelled
@@ -78,7 +82,7 @@ class Runtime:
         self, db: Database, project: Project, key: jobs.JobKey, work: Callable[[Lease], bool]
     ) -> Outcome:
         """Run `work` under the job's lease, and again if input arrives. It says whether it did any."""
-        check = self._watcher(db, project)
+        check = self._watcher(db, project, key.thread_id)
         check()
         projects.register(db, project)
         about = {"stage": key.stage, "thread_id": key.thread_id}

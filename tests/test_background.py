@@ -283,3 +283,23 @@ def test_what_was_spooled_while_the_database_was_broken_is_done_later(world):
     world.fire("SessionStart")
     world.settle()
     assert "Rule one is this." in world.handbook
+
+
+def test_what_was_said_before_a_pause_is_read_after_it(world):
+    session = world.session("Rule one is this.")
+    world.afterword("pause")
+    session.now = time.time() - 1
+    end(world, session.add("Rule in private."))
+    world.afterword("resume")
+    world.json("drain")
+    assert list(world.facts()) == ["Rule one is this."]
+
+
+def test_a_bad_event_or_one_projects_broken_files_stop_no_other_work(world):
+    world.afterword("remember", "A rule.", "--project", world.home)
+    learned = world.root_of(world.home) / "learned.md"
+    learned.unlink()
+    learned.mkdir()
+    world.fire("SessionEnd", transcript_path="/\ud800")
+    end(world, world.session("Rule one is this."))
+    assert "Rule one is this." in world.handbook

@@ -29,6 +29,7 @@ def test_with_nothing_to_do_a_command_is_idle(world, command):
         (["run", "--agent", "gemeni"], "Did you mean 'gemini'?"),
         (["run", "--all", "."], "--all cannot go with"),
         (["status", "--project", "nowhere"], "nowhere is not a folder"),
+        (["status", "--project", "~nobody-at-all"], "is not a folder"),
         (["import", "nowhere"], "nowhere cannot be read"),
         (["read", "."], "is not a file"),
         (["rn"], "No such command"),

@@ -249,3 +249,16 @@ def test_headings_comments_links_and_code_that_the_user_adds_are_kept(world, edi
 def test_commenting_an_entry_out_retires_it(world, edit):
     line = entry("First fact.").strip()
     assert edit(lambda text: text.replace(line, f"<!-- {line} -->"))["First fact."] == "deleted"
+
+
+@pytest.mark.parametrize(
+    ("added", "learned"),
+    [
+        ("- Never run:\n  - make deploy\n  - make drop\n", ["Never run: make deploy; make drop;"]),
+        ("\nNever run:\n- make deploy\n", ["Never run: make deploy;"]),
+        ("## Never do\n- Push to main\n", ["Never do: Push to main"]),
+        ("- Mine. <!-- private -->\n  - <!-- off -->\n", ["Mine."]),
+    ],
+)
+def test_a_line_keeps_the_words_that_it_stands_under_and_loses_its_comments(world, edit, added, learned):
+    assert list(edit(lambda text: text + added))[2:] == learned

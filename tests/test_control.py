@@ -252,3 +252,21 @@ def test_status_counts_rules_that_had_to_be_repeated_although_memory_had_them(wo
     assert world.json("status")["repeated_rules"] == 2
     assert "2 rules that you had to say again" in world.afterword("status").out
     assert json.loads(world.afterword("why", "one is this", "--json").out)[0]["times_said"] == 3
+
+
+def test_an_agents_notes_cannot_crowd_out_the_users_rules(world):
+    world.afterword("remember", "My rule.")
+    for number in range(6):
+        world.afterword("remember", "--by-agent", f"Note {number} {'x' * 1500}")
+    assert [text[:8] for text in injected(world)] == ["Note 5 x", "My rule."]
+
+
+def test_rolling_back_the_filing_of_a_remembered_fact_launches_nothing(world):
+    world.afterword("remember", "Mine.")
+    consolidate(world)
+    world.json("rollback")
+    assert (world.json("run")["status"], injected(world)) == ("idle", ["Mine."])
+
+
+def test_the_summary_of_a_session_with_held_back_facts_is_searched_only_on_request(world, queue):
+    assert [len(world.json("search", "some work", *more)) for more in ([], ["--all"])] == [0, 1]

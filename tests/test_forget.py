@@ -120,3 +120,23 @@ def test_an_unknown_or_ambiguous_id_lists_the_candidates_and_changes_nothing(wor
     assert fact_id("Fact 77.") in world.afterword("forget", "Fact 77").err
     assert world.afterword("forget", "--session", "nope").code == world.afterword("forget").code == 2
     assert len(world.facts()) == 600
+
+
+def test_a_short_fact_takes_nothing_else_with_it(world, session):
+    world.afterword("remember", "About")
+    world.json("forget", fact_id("About"))
+    assert "skills/hush/SKILL.md" in world.outputs()
+
+
+def test_earlier_wordings_and_an_agents_labels_go_too(world):
+    typo = "The zanzibar deal closes in Marhc."
+    add(world, typo, "Other.")
+    topic = f"---\nname: x\ndescription: On Zanzibar\n---\n## Zanzibar\n{entry(typo)}{entry('Other.')}"
+    world.agent(
+        consolidate=writing({"MEMORY.md": "- [Zanzibar](topics/zanzibar.md)", "topics/zanzibar.md": topic})
+    )
+    world.json("consolidate")
+    (world.root / "topics/zanzibar.md").write_text(topic.replace("Marhc", "March"))
+    world.json("forget", fact_id(typo.replace("Marhc", "March")))
+    assert files_holding(world.data, "anzibar") == []
+    assert entry("Other.").encode() in b"".join(world.outputs().values())

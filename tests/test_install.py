@@ -130,7 +130,7 @@ def test_a_moved_installation_replaces_its_entries_in_place(world):
 
 
 def test_uninstall_works_with_the_data_folder_gone(world):
-    file = place(world, "codex", STYLES["plain"])
+    file = place(world, "claude", STYLES["plain"])
     world.afterword("install")
     shutil.rmtree(world.data)
     world.afterword("uninstall")

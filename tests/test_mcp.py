@@ -5,7 +5,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support.memories import add, consolidate
-from tests.support.world import AFTERWORD
+from tests.support.world import AFTERWORD, files_holding
 
 
 def test_a_real_client_can_search_show_ask_why_and_remember(world):
@@ -64,3 +64,22 @@ def test_registering_is_undone_exactly(world, change):
     world.afterword("uninstall")
     files[".codex/config.toml"] += change
     assert {name: (world.home / name).read_bytes().decode() for name in files} == files
+
+
+def test_the_users_own_entry_is_left_alone_and_their_keys_are_not_copied(world):
+    files = {
+        ".codex/config.toml": '[mcp_servers.afterword]\ncommand = "mine"\n',
+        ".gemini/settings.json": '{"mcpServers": {"afterword": {"command": "mine"}}}',
+        ".claude.json": '{"primaryApiKey": "dummy-key"}',
+    }
+    for name, text in files.items():
+        (world.home / name).parent.mkdir(exist_ok=True)
+        (world.home / name).write_text(text)
+    world.afterword("install", "claude", "codex", "gemini", "--mcp")
+    assert files_holding(world.data, "dummy-key") == []
+    with (world.home / ".gemini/settings.json").open("a") as file:
+        file.write("\n")
+    world.afterword("uninstall")
+    assert {name: (world.home / name).read_text().strip() for name in files} == {
+        name: text.strip() for name, text in files.items()
+    }

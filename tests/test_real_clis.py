@@ -20,6 +20,7 @@ REPLY = {
     "rollout_slug": "add-dependency",
     "facts": [{"kind": "preference", "text": RULE, "quotes": [TYPED], "symptom": None, "scope": "project"}],
 }
+AS_JSON = {"memory_md": ENTRY, "memory_summary": ENTRY, "retired": "", "skills": []}
 
 
 def short_session(world, cli, *more):
@@ -266,7 +267,7 @@ def test_codex_extracts_without_the_catalog_if_it_has_none_to_give(world, real_c
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="bubblewrap is the sandbox of Linux")
-def test_codex_is_not_launched_if_its_sandbox_is_broken(world, real_cli):
+def test_codex_consolidates_without_tools_if_its_sandbox_is_broken(world, real_cli):
     cli = real_cli("codex")
     with_a_pending_fact(world, cli)
     (world.bin / "bwrap").write_text(
@@ -274,9 +275,21 @@ def test_codex_is_not_launched_if_its_sandbox_is_broken(world, real_cli):
     )
     (world.bin / "bwrap").chmod(0o700)
 
+    cli.script = [cli.answers(AS_JSON)]
+
     result = world.json("consolidate")
 
-    assert (result["reason"], cli.requests) == ("no_sandbox", [])
+    assert (world.handbook, [cli.tools(request) for request in cli.requests]) == (ENTRY, [[]])
+    assert "consolidates without tools" in result["notes"][0]
+
+
+def test_json_mode_needs_no_file_tools(world, cli):
+    with_a_pending_fact(world, cli)
+    world.configure(consolidate={"mode": "json"})
+    cli.script = [cli.answers(AS_JSON)]
+    world.json("consolidate")
+    assert (world.handbook, len(cli.tools(cli.requests[0])) <= 1) == (ENTRY, True)
+    assert "preference, from user" in cli.requests[0].text
 
 
 def test_claude_keeps_a_login_that_lives_in_its_settings(world, real_cli):

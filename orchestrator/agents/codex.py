@@ -119,5 +119,5 @@ def _sandboxes(launch: Launch) -> list[list[str]]:
     raise JobError(
         "no_sandbox",
         f"Codex's sandbox does not work here ({failure(tried).error}). On Linux, install bubblewrap "
-        "and allow user namespaces, or choose another consolidate.agent.",
+        "and allow user namespaces.",
     )

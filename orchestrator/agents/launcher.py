@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -16,6 +15,7 @@ from orchestrator.agents.driver import Driver, Launch, Reply
 from orchestrator.agents.gemini import GeminiDriver
 from orchestrator.agents.guarded import Finished, run_guarded
 from orchestrator.agents.lease import Lease, scratch_dir
+from orchestrator.agents.replies import classify
 from orchestrator.errors import JobError
 from orchestrator.files import make_private_dir, write_atomically
 from orchestrator.home import Home
@@ -36,10 +36,8 @@ class Call:
     schema: dict[str, Any] | None = None
     work: Path | None = None  # Set in write mode; otherwise the agent has no tools.
     file_tokens: int = 0  # What the agent will read besides the prompt.
-
-    @property
-    def recipe(self) -> Stage:
-        return "consolidate" if self.work else "extract"
+    recipe: Stage = "extract"  # Whose argv to use.
+    model: str | None = None
 
 
 class Launcher:
@@ -54,7 +52,7 @@ class Launcher:
 
     def call(self, name: str, settings: Settings, call: Call, lease: Lease) -> str:
         """The agent's reply. Raises JobError for anything but a clean end."""
-        agent = settings.agents[name]
+        agent = settings.agents.get(name, Agent())
         # One refusal is enough: the other sessions of this run need not try the same login.
         account = agent.model_dump_json()
         if known := self._unavailable.get(account):
@@ -87,8 +85,10 @@ class Launcher:
         command = agent.command(call.recipe)
         if command is None:
             raise JobError(
-                "agent_missing", f"agents.{name}.{call.recipe}.argv is not set. Add it to your settings."
+                "agent_missing",
+                f"agents.{name}.{call.recipe}.argv is not set. Add it, or name another {call.recipe}.agent.",
             )
+        command = command.model_copy(update={"model": call.model or command.model})
         executable = choice.find_executable(agent, call.recipe)
         if executable is None:
             raise JobError(
@@ -183,18 +183,3 @@ def _problem(name: str, agent: Agent, call: Call, finished: Finished, reply: Rep
             return JobError("quota", f"{name} has reached a usage limit: {said}")
         case reason:
             return JobError(reason or "agent_failed", f"{name} failed: {said}")
-
-
-_COMMON_ERRORS = {
-    "auth": r"not logged in|invalid api key|401 unauthorized",
-    "quota": r"(?:rate|usage).?limit.?(?:reached|exceeded|error|ed\b)|quota exceeded|too many requests"
-    r"|(?:hit|reached|exceeded) your .{0,20}(?:limit|quota)",
-    "context_overflow": r"prompt is too long|context (?:length|window|size)",
-}
-
-
-def classify(agent: Agent, message: str) -> str | None:
-    for reason, common in _COMMON_ERRORS.items():
-        if any(re.search(pattern, message, re.I) for pattern in [*getattr(agent.errors, reason), common]):
-            return reason
-    return None

@@ -1,9 +1,12 @@
-"""Finding the JSON in what a CLI printed."""
+"""Asking a CLI for JSON, and making sense of what it printed."""
 
 import json
 import re
 from itertools import islice
 from typing import Any
+
+from orchestrator.errors import JobError
+from orchestrator.settings import Agent
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _MAX_ATTEMPTS = 2000
@@ -24,3 +27,36 @@ def last_object(text: str, *keys: str) -> dict[str, Any] | None:
         if all(key in value for key in keys):
             found = value
     return found
+
+
+def strict_object(**properties: object) -> dict[str, Any]:
+    """OpenAI refuses a schema unless every property is required and no other is allowed."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [*properties],
+        "additionalProperties": False,
+    }
+
+
+_COMMON_ERRORS = {
+    "auth": r"not logged in|invalid api key|401 unauthorized",
+    "quota": r"(?:rate|usage).?limit.?(?:reached|exceeded|error|ed\b)|quota exceeded|too many requests"
+    r"|(?:hit|reached|exceeded) your .{0,20}(?:limit|quota)",
+    "context_overflow": r"prompt is too long|context (?:length|window|size)",
+}
+
+
+def classify(agent: Agent, message: str) -> str | None:
+    for reason, common in _COMMON_ERRORS.items():
+        if any(re.search(pattern, message, re.I) for pattern in [*getattr(agent.errors, reason), common]):
+            return reason
+    return None
+
+
+def bad_reply(name: str, agent: Agent, text: str) -> JobError:
+    if len(text) < 1000 and "{" not in text and classify(agent, text) == "quota":
+        return JobError("quota", f"{name} answered with a notice about a usage limit.")
+    return JobError(
+        "bad_reply", f"{name} did not answer with the JSON that was asked for. Nothing was stored."
+    )

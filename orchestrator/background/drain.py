@@ -1,6 +1,7 @@
 """Waiting for background work, and having the deferred part done at once."""
 
 import os
+import threading
 import time
 from collections.abc import Callable
 
@@ -32,6 +33,7 @@ def drain(
         if pid:
             break
         if time.monotonic() > deadline:
+            threading.Thread(target=os.waitpid, args=(worker, 0), daemon=True).start()
             return Outcome("running")
         time.sleep(0.05)
     if status:

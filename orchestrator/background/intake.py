@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from orchestrator.errors import JobError
 from orchestrator.extraction import stage as extraction
 from orchestrator.extraction.selection import Selected, Selector
 from orchestrator.hook import places
@@ -16,6 +17,7 @@ from orchestrator.runtime import Runtime
 from orchestrator.store import capture, events, facts, jobs, projects
 from orchestrator.store.database import Database
 from orchestrator.text import one_line
+from orchestrator.transcripts.reader import open_transcript
 
 
 def spooled(folders: list[Path]) -> list[Path]:
@@ -28,6 +30,7 @@ class Intake:
     def __init__(self, runtime: Runtime, db: Database) -> None:
         self._runtime, self._db = runtime, db
         self.selector = Selector(runtime, db, None)
+        self.live: dict[str, Selected] = {}
         self.touched: set[Project] = set()
 
     def take_spool(self, folders: list[Path]) -> None:
@@ -38,8 +41,11 @@ class Intake:
                 claimed = file.rename(file.with_suffix(".taken"))
                 taken[claimed] = places.read(str(claimed))
         for file, record in sorted(taken.items(), key=lambda item: item[1].get("at", 0)):
-            if record:
-                self._take(record, environment=file.parent.name)
+            try:
+                if record:
+                    self._take(record, environment=file.parent.name)
+            except (ValueError, LookupError, TypeError):  # One bad record must not stop all others for good.
+                events.add(self._db, None, "skipped", {"stage": "hook", "reason": "bad_event"})
             file.unlink(missing_ok=True)
 
     def _take(self, record: dict[str, Any], environment: str) -> None:
@@ -68,10 +74,10 @@ class Intake:
             if isinstance(selected, Selected):
                 capture.note_environment(self._db, selected.project.id, environment)
                 verdict = (
-                    "paused"
-                    if self._in_pause(selected.project, record["at"])
-                    else self._offer(selected, ended)
+                    "paused" if self._is_kept_out(selected, record["at"]) else self._offer(selected, ended)
                 )
+                if record["kind"] == "turns" and verdict != "paused":
+                    self.live[selected.file.path] = replace(selected, is_live=True)
             else:
                 verdict = selected
             if ended and verdict in ("captured", "coalesced"):
@@ -79,15 +85,28 @@ class Intake:
             elif ended:
                 events.add(self._db, project.id, "skipped", about | {"reason": verdict}, record["at"])
 
-    def catch_up(self) -> None:
+    def catch_up(self, *, watching: bool) -> None:
         """Only sessions active since `install`: older history is read when the user asks."""
-        since = Installation.load(self._runtime.home).since
+        installation = Installation.load(self._runtime.home)
+        watched = self._runtime.config.general.agents if watching else ()
+        since = dict.fromkeys(watched, installation.watched_since) | installation.since
         for selected in self.selector.active_since(since):
-            if not selected.file.offered and not self._in_pause(selected.project, selected.modified_at):
+            if not selected.file.offered and not self._is_kept_out(selected, selected.modified_at):
                 self._offer(selected, ended=False)
 
-    def _in_pause(self, project: Project, at: float) -> bool:
-        return any(since <= at < until for since, until in capture.pauses(self._db, project.id))
+    def _is_kept_out(self, selected: Selected, at: float) -> bool:
+        """Extraction leaves out the turns dated in a pause.
+
+        A session that ends in one with none is left whole.
+        """
+        began = [
+            since for since, until in capture.pauses(self._db, selected.project.id) if since <= at < until
+        ]
+        with suppress(JobError, OSError):
+            return bool(began) and all(
+                turn.at < min(began) for turn in open_transcript(Path(selected.file.path)).turns()
+            )
+        return True
 
     def _offer(self, selected: Selected, ended: bool) -> str:
         key = jobs.JobKey(selected.project.id, "extract", selected.file.thread_id)
@@ -118,7 +137,7 @@ class Intake:
         return "captured"
 
 
-def forget_old_states(folder: str, days: float = 90) -> None:
+def remove_old_files(folder: str, days: float = 90) -> None:
     with suppress(FileNotFoundError), os.scandir(folder) as files:
         for file in files:
             if time.time() - file.stat().st_mtime > days * 86_400:

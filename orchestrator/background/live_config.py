@@ -15,10 +15,21 @@ def last_good_file(home: Home) -> Path:
     return home.data / "last-good-config.yaml"
 
 
+def settings_in_force(home: Home, *, or_defaults: bool = False) -> tuple[Config, str | None]:
+    """The settings that background work goes by, and what is wrong with the user's file, if anything."""
+    try:
+        return Config(home.config_file), None
+    except UsageError as error:
+        if not last_good_file(home).exists() and not or_defaults:
+            raise
+        return Config(last_good_file(home)), f"{error} The last settings that worked stay in force."
+
+
 class LiveConfig:
     """The latest settings that loaded. A copy on disk carries them over to the next worker."""
 
     def __init__(self, home: Home) -> None:
+        self._home = home
         self._file = home.config_file
         self._last_good = last_good_file(home)
         self._lock = threading.Lock()
@@ -37,14 +48,11 @@ class LiveConfig:
             return self._config
 
     def _load(self, content: bytes) -> None:
-        try:
-            self._config, self.problem = Config(self._file), None
-        except UsageError as error:
-            if not self._config and not self._last_good.exists():
-                raise
-            self.problem = f"{error} The last settings that worked stay in force."
-            self._config = self._config or Config(self._last_good)
+        config, self.problem = settings_in_force(self._home, or_defaults=self._config is not None)
+        if self.problem:
+            self._config = self._config or config
             return
+        self._config = config
         is_new = not self._last_good.exists() or _content(self._last_good) != content
         if is_new and _content(self._file) == content:
             self.has_changed = True

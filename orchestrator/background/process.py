@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from orchestrator.agents.lease import is_held
-from orchestrator.background.intake import forget_old_states, spooled
+from orchestrator.background.intake import remove_old_files, spooled
 from orchestrator.background.rounds import Rounds
 from orchestrator.errors import AfterwordError
 from orchestrator.home import Home
@@ -79,7 +79,8 @@ def main(data: str, config: str, mode: str) -> int:
                     _drain(rounds)
                 else:
                     _serve(rounds, name, int(mode))
-            forget_old_states(rounds.places.states)
+            remove_old_files(rounds.places.states)
+            remove_old_files(str(home.submitted))
     except Exception as error:
         if isinstance(error, sqlite3.DatabaseError):
             cause = f"the database {home.database} failed: {error}."

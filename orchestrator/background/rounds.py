@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,14 +12,16 @@ from orchestrator.background.intake import Intake, spooled
 from orchestrator.background.live_config import LiveConfig
 from orchestrator.consolidation import stage as consolidation
 from orchestrator.errors import Cancelled
+from orchestrator.extraction import stage as extraction
+from orchestrator.extraction.selection import Selected
 from orchestrator.home import Home
 from orchestrator.hook import places
-from orchestrator.memory import prebuilt
+from orchestrator.memory import daily_log, prebuilt
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
 from orchestrator.project import GLOBAL, Project
 from orchestrator.runtime import Runtime
-from orchestrator.store import capture, events, jobs, projects, revisions
+from orchestrator.store import capture, events, facts, jobs, projects, revisions
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
 
@@ -27,12 +30,15 @@ from orchestrator.store.ledger import DAY_SECONDS
 class Rounds:
     home: Home
     db: Database
-    environment: str | None  # None serves every project, and does deferred work at once.
+    environment: str | None  # None serves every project.
+    watching: bool = False  # Otherwise, with no environment, it is a drain and does deferred work at once.
+    progress: Callable[[str], None] = lambda message: None
     cancelled: threading.Event = field(default_factory=threading.Event)
 
     def __post_init__(self) -> None:
         self.places = places.Places(str(self.home.data))
         self.live = LiveConfig(self.home)
+        self._hurries = self.environment is None and not self.watching
         self._started_at = time.time()
         self._hurried: set[jobs.JobKey] = set()
         self._attempted: set[tuple[jobs.JobKey, int]] = set()
@@ -57,7 +63,7 @@ class Rounds:
         config = self.live.current()
         if self._runtime is None or self._runtime.config is not config:
             self._refreshed.clear()
-            self._runtime = Runtime(self.home, config, cancelled=self.cancelled)
+            self._runtime = Runtime(self.home, config, self.progress, cancelled=self.cancelled)
             self._runtime.is_outdated = lambda project: self.live.outdates(config, project)
         self._runtime.started_at = time.time()
         return self._runtime
@@ -74,13 +80,18 @@ class Rounds:
             self._attempted.clear()
         intake = Intake(runtime, self.db)
         intake.take_spool(self.spools())
-        intake.catch_up()
+        intake.catch_up(watching=self.watching)
         known = {project.id: project for project in projects.known(self.db)}
         for project in (GLOBAL, *known.values()):
             if project.id not in self._refreshed or project in intake.touched:
-                reconcile(Memory(self.db, self.home, project))
+                try:
+                    reconcile(Memory(self.db, self.home, project))
+                except OSError as error:  # One project's files must not stop the others.
+                    events.add(self.db, project.id, "failed", {"reason": "io_error", "path": error.filename})
                 self._prebuild(project)
                 self._refreshed.add(project.id)
+        for selected in () if self._hurries else intake.live.values():
+            self._read_live(runtime, selected)
         due = [job for job in reversed(jobs.unfinished(self.db)) if self._is_due(job, known[job.project_id])]
         reading = [job for job in due if job.stage == "extract"][
             : runtime.config.general.capture.max_sessions_per_run
@@ -101,6 +112,17 @@ class Rounds:
                 self._prebuild(known[project_id])
         return bool(chosen)
 
+    def _read_live(self, runtime: Runtime, selected: Selected) -> None:
+        """Read what lies well behind an open session's head. Its job then goes on waiting for the end."""
+        key = jobs.JobKey(selected.project.id, "extract", selected.file.thread_id)
+        job = jobs.get(self.db, key)
+        if job and job.is_deferred and self._serves(selected.project):
+            if extraction.extract(runtime, self.db, selected).status in ("completed", "idle"):
+                with self.db.transaction():
+                    jobs.mark_dirty(self.db, key)
+                    jobs.defer(self.db, key, job.next_attempt or 0, job.message or "")
+            self._prebuild(selected.project)
+
     def _prebuild(self, project: Project) -> None:
         prebuilt.write(Memory(self.db, self.home, project), self.live.current())
 
@@ -112,6 +134,8 @@ class Rounds:
     def _is_due(self, job: jobs.Job, project: Project) -> bool:
         if job.state == "running" or (job.key, job.dirty) in self._attempted or not self._serves(project):
             return False
+        if capture.is_paused(self.db, capture.session_scope(job.thread_id)):
+            return False
         if job.state == "queued":
             return True
         if job.next_attempt is None:
@@ -122,18 +146,22 @@ class Rounds:
             job.is_deferred or (job.finished_at or 0) < self._started_at
         )
         clock_went_back = job.next_attempt > time.time() + 2 * DAY_SECONDS and not job.is_deferred
-        return job.next_attempt <= time.time() or clock_went_back or (self.environment is None and is_hurried)
+        return job.next_attempt <= time.time() or clock_went_back or (self._hurries and is_hurried)
 
     def _consolidate(self, runtime: Runtime, project: Project) -> None:
         key = jobs.JobKey(project.id, "consolidate")
+        settings = runtime.config.for_project(project).consolidate
         last = revisions.last_by_agent(self.db, project.id)
-        earliest = (last.made_at if last else 0) + runtime.config.for_project(
-            project
-        ).consolidate.min_interval_minutes * 60
-        if self.environment and last and last.made_at <= time.time() < earliest:
-            jobs.defer(
-                self.db, key, earliest, "The last consolidation was recent. `afterword drain` does it now."
+        last_at = last.made_at if last and last.made_at <= time.time() else 0  # Or the clock has gone back.
+        earliest, why = last_at + settings.min_interval_minutes * 60, "The last consolidation was recent."
+        if settings.schedule == "daily_log":
+            oldest = min((fact.learned_at for fact in facts.pending(self.db, project.id)), default=0)
+            earliest, why = (
+                daily_log.next_midnight(max(last_at, oldest)),
+                "Facts are consolidated once a day.",
             )
+        if not self._hurries and time.time() < earliest:
+            jobs.defer(self.db, key, earliest, f"{why} `afterword drain` does it now.")
             return
         consolidation.consolidate(runtime, Memory(self.db, self.home, project))
 

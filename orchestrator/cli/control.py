@@ -84,7 +84,10 @@ def forget(
     whole = f" and session {plan.thread_id}" if plan.thread_id else ""
     say(f"Forgot {count(len(plan.facts), 'fact')}{whole}. {_OUT_OF_REACH}")
     for other in remaining:
-        warn(f"The same words are still in the fact {other['id']} of {other['project']}.")
+        warn(
+            f"The same words, or an earlier version, are still in the fact {other['id']} of "
+            f"{other['project']}."
+        )
 
 
 @commands.command()

@@ -1,5 +1,6 @@
 """Options that several commands share, and opening what they name."""
 
+import os
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,12 +38,10 @@ def directory(option: Path | None) -> Path:
     chosen = option or given.project
     if chosen is None:
         return Path.cwd()
-    if (
-        not chosen.expanduser().is_dir()
-        and not Home.locate().memory_root(Project.containing(chosen).id).is_dir()
-    ):
+    chosen = Path(os.path.expanduser(chosen))
+    if not chosen.is_dir() and not Home.locate().memory_root(Project.containing(chosen).id).is_dir():
         raise UsageError(f"--project {chosen} is not a folder. Name the project's folder, or one inside it.")
-    return chosen.expanduser()
+    return chosen
 
 
 def load_config(agent: str | None = None) -> "Config":
@@ -52,17 +51,9 @@ def load_config(agent: str | None = None) -> "Config":
 
 
 def settings_in_force(*, or_defaults: bool = False) -> tuple["Config", str | None]:
-    """The settings that background work goes by, and what is wrong with the user's file, if anything."""
-    from orchestrator.background.live_config import last_good_file
-    from orchestrator.config import Config
+    from orchestrator.background import live_config
 
-    try:
-        return load_config(), None
-    except UsageError as error:
-        last_good = last_good_file(Home.locate())
-        if not last_good.exists() and not or_defaults:
-            raise
-        return Config(last_good), f"{error} The last settings that worked stay in force."
+    return live_config.settings_in_force(Home.locate(), or_defaults=or_defaults)
 
 
 def open_memory(

@@ -1,4 +1,4 @@
-"""The commands that do work: run, extract, consolidate and import."""
+"""The commands that do work: run, extract and consolidate."""
 
 from contextlib import closing
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from orchestrator.cli.options import JsonOption, ProjectOption, directory, given, load_config, open_memory
+from orchestrator.cli.options import JsonOption, ProjectOption, directory, given, load_config
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.errors import UsageError
 from orchestrator.home import Home
@@ -90,26 +90,6 @@ def consolidate(
 ) -> None:
     """Stage 2 only: fold the pending facts into MEMORY.md. With none, nothing is launched."""
     _work(_request(None, project, all_projects, extract=False), agent, dry_run, as_json)
-
-
-@commands.command("import")
-def import_(
-    file: Annotated[Path, typer.Argument(help="JSON Lines with thread_id, rollout_summary and raw_memory.")],
-    project: ProjectOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Take in stage-1 outputs made elsewhere. `consolidate` then files their facts."""
-    from orchestrator.extraction.importing import import_file
-
-    with open_memory(project) as memory:
-        result = import_file(memory, file)
-    if as_json:
-        say_json({"sessions": result.sessions, "new_facts": result.new_facts, "skipped": result.problems})
-        return
-    for problem in result.problems:
-        warn(f"Skipped {file}, {problem}")
-    advice = " Run `afterword consolidate` to file them." if result.new_facts else ""
-    say(f"Imported {count(result.sessions, 'session')} with {count(result.new_facts, 'new fact')}.{advice}")
 
 
 def _request(paths: list[Path] | None, project: Path | None, all_projects: bool, **steps: bool) -> "Request":

@@ -1,4 +1,4 @@
-"""The commands that ask memory: search, show, why, history, view and mcp."""
+"""The commands that ask memory: search, show, why, history, recap, view and mcp."""
 
 import sys
 from pathlib import Path
@@ -137,6 +137,30 @@ def history(
         say(found[0]["diff"])
     elif not found:
         say("There are no revisions yet.")
+
+
+@commands.command()
+def recap(
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Only this session.")] = None,
+    max_bytes: Annotated[int, typer.Option(min=500, help="The size of the recap.")] = 6000,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Tell what happened in this project, across tools: a way to hand a task from one to another."""
+    from orchestrator.memory import lookup
+    from orchestrator.memory.recap import of_sessions
+    from orchestrator.store import sessions
+
+    with open_memory(project, reads_only=True) as memory:
+        chosen = sessions.of_project(memory.db, memory.project.id)
+        if session:
+            thread_id = lookup.one_session({each.thread_id for each in chosen}, session)
+            chosen = [each for each in chosen if each.thread_id == thread_id]
+        text = of_sessions(memory.db, chosen, max_bytes)
+    if as_json:
+        say_json({"recap": text})
+    else:
+        say(text.rstrip() or "No session has been read yet. `afterword drain` reads the open ones now.")
 
 
 @commands.command()

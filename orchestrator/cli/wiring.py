@@ -99,7 +99,11 @@ def uninstall(tools: Tools = None, dry_run: DryRunOption = False, as_json: JsonO
     settings = settings_in_force(or_defaults=True)[0].general
     chosen = installer.check_names(tools or list(SUPPORTED))
     done = _change(
-        chosen, lambda tool, record: installer.plan_uninstall(tool, settings, record), False, dry_run, as_json
+        chosen,
+        lambda tool, record: installer.plan_uninstall(tool, settings, Home.locate(), record),
+        False,
+        dry_run,
+        as_json,
     )
     if not as_json and not dry_run:
         say(f"Your memory is still in {Home.locate().data}.")
@@ -236,3 +240,33 @@ def resume(everywhere: EverywhereOption = False, project: ProjectOption = None) 
             raise AfterwordError("Capture is paused everywhere. Run `afterword resume --all`.")
         events.add(memory.db, scope, "resumed", {})
     say("Resumed everywhere." if everywhere else f"Resumed in {memory.project.root}.")
+
+
+@commands.command()
+def watch(
+    interval: Annotated[float, typer.Option(min=0.1, metavar="S", help="Seconds between two looks.")] = 60,
+    once: Annotated[bool, typer.Option("--once", help="Look once and exit, as for cron.")] = False,
+) -> None:
+    """Stay in the foreground and read sessions as they go idle: for tools without hooks."""
+    import time
+    from contextlib import closing
+    from threading import Event
+
+    from orchestrator.background.rounds import Rounds
+    from orchestrator.installation import Installation
+    from orchestrator.runtime import on_signals
+    from orchestrator.store.database import Database
+
+    home, stop = Home.locate(), Event()
+    settings_in_force()
+    installation = Installation.load(home)
+    installation.watched_since = installation.watched_since or time.time()
+    installation.save(home)
+    with closing(Database(home.database)) as db, on_signals(stop.set):
+        if not once:
+            warn(f"Watching every {interval:g} s. Ctrl-C stops it; `afterword status` shows what waits.")
+        while not stop.is_set():
+            Rounds(home, db, None, watching=True, progress=warn, cancelled=stop).run()
+            if once:
+                return
+            stop.wait(interval)

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from orchestrator.agents.choice import SUPPORTED
 from orchestrator.agents.launcher import Call
 from orchestrator.agents.lease import Lease
 from orchestrator.config import BUILTIN
-from orchestrator.consolidation import gate
+from orchestrator.consolidation import gate, json_mode
 from orchestrator.consolidation.workspace import (
     RAW_MEMORIES,
     SOURCES,
@@ -15,7 +16,7 @@ from orchestrator.consolidation.workspace import (
     raw_memories,
 )
 from orchestrator.errors import JobError
-from orchestrator.memory import layout
+from orchestrator.memory import daily_log, layout
 from orchestrator.memory.book import HANDBOOK, LEARNED, SUMMARY, Book
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
@@ -32,7 +33,9 @@ _READINGS = 3  # An agent is sent its files again with each step, and writes the
 
 
 def consolidate(runtime: Runtime, memory: Memory) -> Outcome:
-    reconcile(memory)
+    daily_log.update(
+        memory, takes_new=runtime.config.for_project(memory.project).consolidate.schedule == "daily_log"
+    )
     key = jobs.JobKey(memory.project.id, "consolidate")
     if not next_batch(memory):
         jobs.settle(memory.db, key)
@@ -55,7 +58,9 @@ def consolidate(runtime: Runtime, memory: Memory) -> Outcome:
 
 
 def agents(runtime: Runtime, memory: Memory) -> list[str]:
-    return runtime.agents(memory.project, "consolidate", sessions.last_tool(memory.db, memory.project.id))
+    return runtime.agents(
+        memory.project, "consolidate", sessions.last_tool(memory.db, memory.project.id, SUPPORTED)
+    )
 
 
 def estimate(memory: Memory) -> int:
@@ -117,13 +122,38 @@ class _Round:
             workspace.write(book.files())
             return
         settings = self.runtime.config.for_project(self.memory.project)
-        call = Call(
-            render("consolidate.md", is_first=HANDBOOK not in head, fact_count=len(batch)),
-            settings.consolidate.timeout_seconds,
-            work=workspace.folder,
-            file_tokens=_file_tokens(head | workspace.inputs),
+        agent, files = settings.agents[self.agent], head | workspace.inputs
+        about = {"is_first": HANDBOOK not in head, "fact_count": len(batch)}
+        timeout = settings.consolidate.timeout_seconds
+        if settings.consolidate.mode == "write" and agent.consolidate:
+            prompt = render("consolidate.md", **about, files=None)
+            call = Call(
+                prompt, timeout, work=workspace.folder, file_tokens=_file_tokens(files), recipe="consolidate"
+            )
+            try:
+                self.runtime.launcher.call(self.agent, settings, call, self.lease)
+                return
+            except JobError as error:
+                if error.reason != "no_sandbox":
+                    raise
+                self.runtime.note(f"{error} For now it consolidates without tools (consolidate.mode: json).")
+                events.add(
+                    self.db,
+                    self.project_id,
+                    "fell_back",
+                    self.about | {"reason": error.reason, "mode": "json"},
+                )
+        # A shipped tool's consolidate recipe has tools, so its other one is used, with this stage's model.
+        is_own = agent.consolidate and self.agent not in SUPPORTED
+        prompt = render(
+            "consolidate.md", **about, files={path: files[path] for path in json_mode.SHOWN if path in files}
         )
-        self.runtime.launcher.call(self.agent, settings, call, self.lease)
+        model = agent.consolidate.model if agent.consolidate else None
+        call = Call(
+            prompt, timeout, json_mode.SCHEMA, recipe="consolidate" if is_own else "extract", model=model
+        )
+        reply = self.runtime.launcher.call(self.agent, settings, call, self.lease)
+        workspace.write(json_mode.files_of(self.agent, agent, reply))
 
     def _publish(self, proposal: Proposal, base: int, head: Files, batch: list[Fact]) -> bool:
         reconcile(self.memory)

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -23,13 +24,14 @@ def file_status(path: str) -> os.stat_result | None:
     """None for anything but a plain file: opening a pipe would hang."""
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):
         return None
     return status if stat.S_ISREG(status.st_mode) else None
 
 
 class Catalog:
-    def __init__(self, db: Database, here: Path | None, *, quiet: bool) -> None:
+    def __init__(self, db: Database, here: Path | None, note: Callable[[str], None], *, quiet: bool) -> None:
+        self._note = note
         self._db = db
         self._quiet = quiet
         self.files = transcripts.known(db)
@@ -50,6 +52,10 @@ class Catalog:
         stamp = stamp_of(status)
         if known and known.stamp == stamp and not again:
             return None if known.kind == "unknown_format" else known
+        if known and known.read_by and int(known.stamp.split()[0]) > status.st_size:
+            self._note(
+                f"{path} was rewritten. What it taught is kept, and only turns not seen before are read."
+            )
         try:
             header = open_transcript(Path(path)).header
         except JobError as error:

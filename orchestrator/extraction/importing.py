@@ -3,9 +3,9 @@
 import json
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
@@ -13,6 +13,7 @@ from orchestrator.errors import UsageError
 from orchestrator.markdown import top_level_blocks
 from orchestrator.memory import rollouts
 from orchestrator.memory.pages import without_citations
+from orchestrator.memory.paths import with_paths
 from orchestrator.memory.root import Memory
 from orchestrator.redact import redact
 from orchestrator.store import erasure, events, facts, jobs, projects, sessions, transcripts
@@ -55,7 +56,7 @@ class Imported:
     problems: list[str] = field(default_factory=list)
 
 
-def import_file(memory: Memory, path: Path) -> Imported:
+def import_file(memory: Memory, path: Path, *, dry_run: bool) -> Imported:
     result = Imported()
     outputs = []
     for place, value in _values(_read(path), result.problems):
@@ -74,7 +75,7 @@ def import_file(memory: Memory, path: Path) -> Imported:
             f"{path} holds no stage-1 output ({result.problems[0]}). It needs one JSON object a line, with "
             "thread_id, rollout_summary and raw_memory. For a transcript, use `afterword run PATH`."
         )
-    result.new_facts = store(memory, outputs)
+    result.new_facts = store(memory, outputs, dry_run=dry_run)
     result.sessions = len({output.thread_id for output in outputs})
     return result
 
@@ -108,7 +109,14 @@ def _values(text: str, problems: list[str]) -> Iterator[tuple[str, object]]:
                 problems.append(f"line {number}: not valid JSON")
 
 
-def store(memory: Memory, outputs: list[Stage1Output]) -> int:
+def store(
+    memory: Memory,
+    outputs: list[Stage1Output],
+    *,
+    dry_run: bool,
+    native: str | None = None,
+    user_wide: bool = False,
+) -> int:
     """Returns the number of facts that now await consolidation and did not before."""
     db, project_id = memory.db, memory.project.id
     new = 0
@@ -117,6 +125,14 @@ def store(memory: Memory, outputs: list[Stage1Output]) -> int:
         if erasure.is_session_forgotten(db, output.thread_id):
             continue
         at = output.source_updated_at or output.generated_at or time.time()
+        more: dict[str, Any] = {"native": native, "scope": "global" if user_wide else "project"}
+        claims = [
+            replace(claim, fact=with_paths(replace(claim.fact, **more), [memory.project.root]))
+            for claim in _claims(output, at)
+        ]
+        if dry_run:
+            new += len({claim.fact.id for claim in claims if not facts.get(db, project_id, claim.fact.id)})
+            continue
         summary = shorten(redact(clean(output.rollout_summary)).strip(), MAX_SUMMARY_CHARACTERS)
         with db.transaction():
             projects.register(db, memory.project)
@@ -130,12 +146,13 @@ def store(memory: Memory, outputs: list[Stage1Output]) -> int:
                     "",
                     sessions.Summary(IMPORTED, summary, at, at),
                 )
-            added = sum(facts.record(db, project_id, claim) for claim in _claims(output, at))
+            added = sum(facts.record(db, project_id, claim) for claim in claims)
             if added:
                 jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
         rollouts.write(memory, output.thread_id)
         new += added
-    events.add(db, project_id, "imported", {"sessions": len(outputs), "new": new})
+    if new and not dry_run:
+        events.add(db, project_id, "imported", {"sessions": len(outputs), "new": new})
     return new
 
 

@@ -5,32 +5,24 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from orchestrator.agents.launcher import classify
-from orchestrator.agents.replies import last_object
-from orchestrator.errors import JobError
+from orchestrator.agents.replies import bad_reply, last_object, strict_object
+from orchestrator.redact import redact
 from orchestrator.settings import Agent
 from orchestrator.store.facts import KINDS
+from orchestrator.text import clean, shorten
 
-
-def _strict_object(**properties: object) -> dict[str, Any]:
-    """OpenAI refuses a schema unless every property is required and no other is allowed."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }
+MAX_SUMMARY_CHARACTERS = 2000
 
 
 _TEXT = {"type": "string"}
-_FACT = _strict_object(
+_FACT = strict_object(
     kind={**_TEXT, "enum": KINDS},
     text=_TEXT,
     quotes={"type": "array", "items": _TEXT},
     symptom={"type": ["string", "null"]},
     scope={**_TEXT, "enum": ["project", "global"]},
 )
-SCHEMA = _strict_object(rollout_summary=_TEXT, rollout_slug=_TEXT, facts={"type": "array", "items": _FACT})
+SCHEMA = strict_object(rollout_summary=_TEXT, rollout_slug=_TEXT, facts={"type": "array", "items": _FACT})
 
 _NOT_A_SUMMARY = re.compile(
     r"\s*(?:(?:[^.]{0,40}\b)?I(?: can't| cannot| won't|'m unable to| am unable to|'m not able to)"
@@ -60,17 +52,19 @@ class Extraction(BaseModel):
     facts: list[Any] = Field(max_length=1000)  # Each is checked alone, so a bad one costs no other.
 
 
+def is_notice(summary: str) -> bool:
+    return _NOT_A_SUMMARY.match(summary.replace("’", "'")) is not None
+
+
+def stored_summary(text: str) -> str:
+    return shorten(redact(clean(text)).strip(), MAX_SUMMARY_CHARACTERS)
+
+
 def parse_reply(name: str, agent: Agent, text: str) -> Extraction:
     try:
         reply = Extraction.model_validate(last_object(text, "rollout_summary", "facts"))
     except ValidationError:
-        notice = text if len(text) < 1000 and "{" not in text else ""
-    else:
-        notice = reply.rollout_summary
-        if reply.facts or not _NOT_A_SUMMARY.match(notice.replace("’", "'")):
-            return reply
-    if classify(agent, notice) == "quota":
-        raise JobError("quota", f"{name} answered with a notice about a usage limit.")
-    raise JobError(
-        "bad_reply", f"{name} did not answer with the JSON that was asked for. Nothing was stored."
-    )
+        raise bad_reply(name, agent, text) from None
+    if not reply.facts and is_notice(reply.rollout_summary):
+        raise bad_reply(name, agent, reply.rollout_summary)
+    return reply

@@ -26,6 +26,7 @@ class Selected:
     project: Project
     modified_at: float
     is_named: bool = False
+    is_live: bool = False  # Its newest part is left for later.
 
 
 @dataclass
@@ -44,7 +45,7 @@ class Selector:
         self._runtime = runtime
         self._db = db
         self._dry_run = dry_run
-        self.catalog = Catalog(db, here, quiet=dry_run)
+        self.catalog = Catalog(db, here, runtime.note, quiet=dry_run)
         self._selection = Selection(errors=self.catalog.errors)
         self._captures = cache(runtime.config.captures)
         self._is_ours = cache(runtime.home.contains)

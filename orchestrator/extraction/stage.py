@@ -3,16 +3,18 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from orchestrator.agents import builtin
 from orchestrator.agents.launcher import Call
 from orchestrator.agents.lease import Lease
 from orchestrator.config import BUILTIN
 from orchestrator.errors import Cancelled, JobError
-from orchestrator.extraction import evidence, prompt
+from orchestrator.extraction import evidence, levels, own_saves, prompt
 from orchestrator.extraction.catalog import stamp_of
-from orchestrator.extraction.reply import SCHEMA, Extraction, parse_reply
+from orchestrator.extraction.reply import SCHEMA, Extraction, parse_reply, stored_summary
 from orchestrator.extraction.selection import Selected, reader_of
 from orchestrator.memory import rollouts
 from orchestrator.memory.paths import with_paths
@@ -23,13 +25,13 @@ from orchestrator.repository import working_tree
 from orchestrator.runtime import Runtime
 from orchestrator.store import capture, erasure, events, facts, jobs, sessions, transcripts
 from orchestrator.store.database import Database
-from orchestrator.text import clean, count, estimate_tokens, shorten, slug
+from orchestrator.text import BYTES_PER_TOKEN, count, estimate_tokens, shorten, slug
+from orchestrator.transcripts import saved, submitted
 from orchestrator.transcripts.chunks import Chunk, Chunker
 from orchestrator.transcripts.condense import condense
 from orchestrator.transcripts.model import Turn
 from orchestrator.transcripts.reader import Transcript, open_transcript
 
-MAX_SUMMARY_CHARACTERS = 2000
 _SMALL_TALK = re.compile(r"(?:hi|hello|hey|thanks|thank you|thx|bye|exit|quit|/[\w:-]+)[\s.!]*", re.I)
 
 
@@ -67,14 +69,29 @@ def has_unread(runtime: Runtime, db: Database, selected: Selected) -> bool:
         runtime, db, selected, runtime.agents(selected.project, "extract", selected.file.tool)[0], False
     )
     try:
-        if reading.chunker(open_transcript(Path(selected.file.path)), runtime.check_cancelled).peek():
+        if (
+            reading.chunker(open_transcript(Path(selected.file.path)), runtime.check_cancelled).peek()
+            or reading.saved
+        ):
             return True
     except (JobError, OSError):
         return True  # The job will report it.
-    transcripts.save(
+    _mark_file_read(
         db, replace(selected.file, read_by=reading.reader, read_for=selected.project.id, offered=True)
     )
     return False
+
+
+def _mark_file_read(db: Database, file: transcripts.TranscriptFile) -> None:
+    transcripts.save(db, file)
+    path = Path(file.path)
+    is_our_copy = file.tool == submitted.TOOL and path.parent == db.path.with_name("submitted")
+    if (
+        is_our_copy
+        and stamp_of(path.stat()) == file.stamp
+        and path.read_bytes().endswith(submitted.END.encode())
+    ):
+        path.unlink()
 
 
 def _is_trivial(chunk: Chunk) -> bool:
@@ -115,6 +132,7 @@ class _Reading:
         self.memory = Memory(self.db, self.runtime.home, self.selected.project)
         self.settings = self.runtime.config.for_project(self.selected.project)
         self.budget = prompt.PromptBudget(self.settings.extract.chunk_tokens)
+        self.saved: list[list[Turn]] = []
         self.about = {"stage": "extract", "thread_id": self.thread_id, "agent": self.agent}
 
     def chunker(self, transcript: Transcript, beat: Callable[[], None]) -> Chunker:
@@ -129,7 +147,13 @@ class _Reading:
             )
             if not any(since <= turn.at < until for since, until in pauses)
         )
-        return Chunker(condense(turns), is_unread, self.budget.turns)
+
+        def keep(exchange: list[Turn]) -> None:
+            if any(turn.saves is not None and is_unread(turn) for turn in exchange):
+                self.saved.append(exchange)
+
+        boundary = self.settings.extract.boundary_tokens * BYTES_PER_TOKEN if self.selected.is_live else 0
+        return Chunker(condense(saved.set_aside(turns, keep)), is_unread, self.budget.turns, boundary)
 
     def prompt_for(self, chunk: Chunk) -> str:
         return prompt.build(self.memory, self.thread_id, chunk, self.budget)
@@ -138,6 +162,7 @@ class _Reading:
         file = replace(self.selected.file, stamp=stamp_of(Path(self.selected.file.path).stat()))
         transcript = open_transcript(Path(file.path))
         chunker = self.chunker(transcript, lease.beat)
+        merged = self._merge(lease)
         parts = 0
         while chunk := chunker.peek():
             if _is_trivial(chunk):
@@ -145,14 +170,18 @@ class _Reading:
                 events.add(self.db, self.project_id, "skipped", self.about | {"reason": "trivial"})
             elif self._read(transcript, chunk, parts + 1, chunker, lease):
                 parts += 1
+                self._merge(lease)
             else:
                 continue
             chunker.advance(chunk)
-        transcripts.save(self.db, replace(file, read_by=self.reader, read_for=self.project_id))
+        for exchange in self.saved:
+            self._take_in(exchange, transcript, lease)
+        if not self.selected.is_live:
+            _mark_file_read(self.db, replace(file, read_by=self.reader, read_for=self.project_id))
         if damage := transcript.damage.counts:
             self.runtime.note(f"{file.path}: {transcript.damage}.")
             events.add(self.db, self.project_id, "damaged", self.about | {"records": dict(damage)})
-        return parts > 0
+        return bool(parts or merged or self.saved)
 
     def _read(self, transcript: Transcript, chunk: Chunk, part: int, chunker: Chunker, lease: Lease) -> bool:
         """False if the chunk was too large for the model and has been made smaller."""
@@ -175,16 +204,39 @@ class _Reading:
         self.runtime.progress(f"  {name}: {count(len(checked.claims), 'fact')}{rejected}")
         return True
 
+    def _call(self, prompt_: str, schema: dict[str, Any], lease: Lease) -> str:
+        call = Call(prompt_, self.settings.extract.timeout_seconds, schema)
+        return self.runtime.launcher.call(self.agent, self.settings, call, lease)
+
+    def _merge(self, lease: Lease) -> bool:
+        ask = None if self.agent == BUILTIN else partial(self._call, schema=levels.SCHEMA, lease=lease)
+        return levels.merge_what_is_due(
+            self.memory,
+            self.thread_id,
+            self.settings.extract.merge_threshold,
+            ask,
+            partial(self._confirm, lease),
+        )
+
+    def _confirm(self, lease: Lease) -> None:
+        lease.confirm()
+        if erasure.last_forgetting(self.db, self.project_id) > self.runtime.started_at:
+            raise Cancelled
+
+    def _take_in(self, exchange: list[Turn], transcript: Transcript, lease: Lease) -> None:
+        claims = own_saves.claims(exchange, self.selected.file.tool, self.thread_id, transcript.raw_turns)
+        note = Extraction(rollout_summary="The agent saved a memory.", facts=[])
+        self._store(Chunk(exchange, None, 0), note, evidence.Checked(claims), lease)
+
     def _ask(self, chunk: Chunk, lease: Lease) -> Extraction:
         if self.agent == BUILTIN:
             return Extraction.model_validate(builtin.extract(chunk.turns))
-        call = Call(self.prompt_for(chunk), self.settings.extract.timeout_seconds, SCHEMA)
-        text = self.runtime.launcher.call(self.agent, self.settings, call, lease)
+        text = self._call(self.prompt_for(chunk), SCHEMA, lease)
         return parse_reply(self.agent, self.settings.agents[self.agent], text)
 
     def _store(self, chunk: Chunk, reply: Extraction, checked: evidence.Checked, lease: Lease) -> None:
         """One transaction, so the cursor moves if and only if the facts are stored."""
-        text = shorten(redact(clean(reply.rollout_summary)).strip(), MAX_SUMMARY_CHARACTERS)
+        text = stored_summary(reply.rollout_summary)
         summary = sessions.Summary(self.reader, text, chunk.turns[0].at, chunk.turns[-1].at)
         trees = [
             working_tree(self.selected.file.cwd or self.selected.project.root),
@@ -193,9 +245,7 @@ class _Reading:
         claims = [replace(claim, fact=with_paths(claim.fact, trees)) for claim in checked.claims]
         title = slug(redact(reply.rollout_slug or ""))
         with self.db.transaction():
-            lease.confirm()
-            if erasure.last_forgetting(self.db, self.project_id) > self.runtime.started_at:
-                raise Cancelled
+            self._confirm(lease)
             sessions.add_summary(
                 self.db, self.project_id, self.thread_id, self.selected.file.tool, title, summary
             )

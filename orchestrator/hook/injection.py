@@ -6,7 +6,7 @@ import os
 import time
 
 from orchestrator.hook.places import Places, key, read, write
-from orchestrator.hook.state import State
+from orchestrator.hook.state import Given
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,29 +46,49 @@ def _framed(recall: Json, frame: str, entries: list[Json], left_out: int = 0) ->
     return str(recall["frames"][frame]).replace("\1", str(left_out)).replace("\0", lines)
 
 
-def compose(recall: Json, trees: Trees) -> tuple[str, list[Json]]:
-    entries = current(recall.get("entries", []), trees)
-    left_out = recall.get("left_out", 0) + len(recall.get("entries", ())) - len(entries)
-    return _framed(
-        recall, "partial" if left_out else "whole", entries, left_out
-    ) if entries or left_out else "", entries
+def _for_tool(entries: list[Json], tool: str) -> list[Json]:
+    """What came from a tool's own store reaches that tool from there."""
+    return [entry for entry in entries if entry.get("native") != tool]
 
 
-def _lacking(entries: list[Json], state: State) -> list[Json]:
+def compose(recall: Json, trees: Trees, tool: str = "", reserved: int = 0) -> tuple[str, list[Json]]:
+    wanted = _for_tool(recall.get("entries", []), tool)
+    entries = current(wanted, trees)
+    while True:
+        left_out = recall.get("left_out", 0) + len(wanted) - len(entries)
+        text = (
+            _framed(recall, "partial" if left_out else "whole", entries, left_out)
+            if entries or left_out
+            else ""
+        )
+        if not entries or len(text.encode()) + reserved <= recall["max_bytes"]:
+            return text, entries
+        entries.pop()
+
+
+def recap(places: Places, recall: Json, session_id: str) -> str:
+    """The session's own record, after a compaction; at most a third of the room."""
+    lines = read(places.recap(recall["id"], session_id)).get("lines", []) if "frames" in recall else []
+    while lines and len(_framed(recall, "recap", lines).encode()) > recall["max_bytes"] // 3:
+        del lines[0]
+    return _framed(recall, "recap", lines) if lines else ""
+
+
+def _lacking(entries: list[Json], state: Given) -> list[Json]:
     given = set(state.values.get("given") or ())
     return [
         entry for entry in entries if key(entry["text"]) not in given and not given.issuperset(entry["ids"])
     ]
 
 
-def _note(state: State, entries: list[Json]) -> None:
+def _note(state: Given, entries: list[Json]) -> None:
     marks = [mark for entry in entries for mark in (key(entry["text"]), *entry["ids"])]
     state.values["given"] = [*(state.values.get("given") or ["started"]), *marks]
 
 
-def unseen(recall: Json, state: State, trees: Trees) -> str:
+def unseen(recall: Json, state: Given, trees: Trees, tool: str, reserved: int = 0) -> str:
     """All of memory for a conversation that has none of it; otherwise only the entries that it lacks."""
-    text, entries = compose(recall, trees)
+    text, entries = compose(recall, trees, tool, reserved)
     if state.values.get("given"):
         entries = _lacking(entries, state)
         text = _framed(recall, "update", entries) if entries else ""
@@ -80,14 +100,13 @@ def unseen(recall: Json, state: State, trees: Trees) -> str:
 
 
 def matching(
-    places: Places, recall: Json, state: State, trees: Trees, prompt: str, room: int
+    places: Places, recall: Json, state: Given, trees: Trees, prompt: str, room: int, tool: str
 ) -> tuple[str, list[str]]:
     """The text for the entries that match a prompt and are new to the session, and their ids."""
     from orchestrator.hook.matching import MAX_MATCHES, matches
 
-    entries = current(
-        _lacking(matches(f"{places.data}/afterword.db", recall["id"], prompt)[:MAX_MATCHES], state), trees
-    )
+    found = _for_tool(matches(f"{places.data}/afterword.db", recall["id"], prompt), tool)
+    entries = current(_lacking(found[:MAX_MATCHES], state), trees)
     while entries and len(_framed(recall, "matches", entries).encode()) > room:
         entries.pop()
     if not entries:

@@ -78,7 +78,7 @@ class _Hook:
             self.reply["systemMessage"] = line
         # Gemini drops what this event injects on resume and /clear, so there the first prompt does it.
         if self.tool != "gemini":
-            self.inject(injection.unseen(recall, self.state, self.trees))
+            self.give(recall, was_compacted=self.source == "compact")
         self.state.values["awaits_prompt"] = True
         self.attempt(self.state.save)
         self.spool("start")
@@ -87,20 +87,27 @@ class _Hook:
     def prompt(self) -> bool:
         # The first prompt also brings what the session before this one has taught meanwhile.
         is_first = self.state.values.pop("awaits_prompt", False)
-        if self.tool == "gemini" and self.state.values.get("given") and self.state.gemini_lost_it():
+        was_compacted = self.tool == "gemini" and self.state.gemini_lost_it()
+        if was_compacted:
             self.state.values["given"] = []
         recall = injection.prebuilt(self.places, self.root)
         if is_first or (self.tool == "gemini" and not self.state.values.get("given")):
-            self.inject(injection.unseen(recall, self.state, self.trees))
+            self.give(recall, was_compacted=was_compacted)
         if recall.get("per_prompt"):
             self.attempt(lambda: self.add_matches(recall))
         if is_first or self.reply or self.tool == "gemini":
             self.attempt(self.state.save)
         return False
 
+    def give(self, recall: Json, *, was_compacted: bool) -> None:
+        recap = injection.recap(self.places, recall, self.session_id) if was_compacted else ""
+        self.inject(injection.unseen(recall, self.state, self.trees, self.tool, len(recap.encode())) + recap)
+
     def add_matches(self, recall: Json) -> None:
         room = recall["max_bytes"] - len(self.injected.encode())
-        text, ids = injection.matching(self.places, recall, self.state, self.trees, self.words, room)
+        text, ids = injection.matching(
+            self.places, recall, self.state, self.trees, self.words, room, self.tool
+        )
         self.inject(text, matched=ids)
 
     def turn(self) -> bool:
@@ -134,11 +141,18 @@ class _Hook:
             self.spool("injected", bytes=len(text.encode()), source=self.source or "prompt", **more)
 
     def spool(self, kind: str, **more: object) -> None:
-        """One file for each session and kind, so that an event that fires thrice is queued once."""
-        about = {"kind": kind, "tool": self.tool, "at": time.time(), "session_id": self.session_id}
-        record = about | {"path": self.transcript, "cwd": self.cwd, "root": self.root} | more
-        name = key(f"{self.tool} {self.session_id} {self.transcript} {time.time() if more else ''}")
-        self.attempt(lambda: write(f"{self.places.spool(self.environment)}/{name}-{kind}.json", record))
+        self.attempt(
+            lambda: self.places.add_to_spool(
+                self.environment,
+                kind,
+                self.tool,
+                self.session_id,
+                self.transcript,
+                self.cwd,
+                self.root,
+                **more,
+            )
+        )
 
     def attempt(self, step: Callable[[], object]) -> None:
         """A step that fails is logged, if that is possible, and the others still run."""

@@ -47,13 +47,13 @@ def matches(database: str, project_id: str, prompt: str) -> list[Json]:
             key=lambda seq: (-len(hits[seq]), -sum(hits[seq])),
         )
         query = (
-            "SELECT id, text, paths FROM facts"
+            "SELECT id, text, paths, native FROM facts"
             " WHERE seq = ? AND project_id IN (?, 'global') AND trusted AND state != 'retired'"
         )
         found = [row for seq in best[:50] for row in db.execute(query, (seq, project_id))]
     finally:
         db.close()
     return [
-        {"text": text, "ids": [id_], "paths": paths.split("\n") if paths else []}
-        for id_, text, paths in found
+        {"text": text, "ids": [id_], "paths": paths.split("\n") if paths else [], "native": native}
+        for id_, text, paths, native in found
     ]

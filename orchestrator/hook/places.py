@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 import zlib
 
 TYPE_CHECKING = False
@@ -50,9 +51,9 @@ def read(path: str) -> Json:
 def write(path: str, content: Json) -> None:
     folder, name = os.path.split(path)
     os.makedirs(folder, mode=0o700, exist_ok=True)
-    draft = f"{folder}/.{name}.{os.getpid()}"
+    draft = f"{folder}/.{name}.{os.getpid()}.{time.monotonic_ns()}"
     try:
-        with open(draft, "w") as file:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
             file.write(json.dumps(content))
         os.replace(draft, path)
     except OSError:
@@ -82,3 +83,16 @@ class Places:
 
     def due(self, name: str) -> str:
         return f"{self.spool(name)}/due"
+
+    def recap(self, project_id: str, thread_id: str) -> str:
+        return f"{self.data}/memory/{project_id}/.recaps/{key(thread_id)}.json"
+
+    def add_to_spool(
+        self, name: str, kind: str, tool: str, session_id: str, path: str, cwd: str, root: str, **more: object
+    ) -> None:
+        """One file for each session and kind, so that an event that fires thrice is queued once."""
+        record = {"kind": kind, "tool": tool, "at": time.time(), "session_id": session_id}
+        file = key(f"{tool} {session_id} {path} {time.time() if more else ''}")
+        write(
+            f"{self.spool(name)}/{file}-{kind}.json", record | {"path": path, "cwd": cwd, "root": root} | more
+        )

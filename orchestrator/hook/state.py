@@ -13,7 +13,17 @@ if TYPE_CHECKING:
 _MAX_SCAN_BYTES = 8_000_000
 
 
-class State:
+class Given:
+    """A conversation that has no transcript file."""
+
+    def __init__(self) -> None:
+        self.values: Json = {}
+
+    def mark_injection(self) -> None:
+        pass
+
+
+class State(Given):
     """It belongs to the transcript, so it follows a change of session id and a new transcript
     starts afresh.
     """
@@ -23,7 +33,7 @@ class State:
         self._transcript = transcript
         self._by_id = self._path(session_id)
         self._own = self._path(transcript) if transcript else self._by_id
-        self.values: Json = read(self._own)
+        self.values = read(self._own)
 
     def _path(self, name: str) -> str:
         return f"{self._places.states}/{key(f'{self._tool} {name}')}.json"
@@ -52,14 +62,18 @@ class State:
 
     def gemini_lost_it(self) -> bool:
         """Gemini fires no usable event for a compression or a rewind, but its transcript shows both."""
-        scanned, self.values["scanned"] = self.values.get("scanned", 0), self._size()
+        scanned, self.values["scanned"] = self.values.get("scanned", self._size()), self._size()
         if self.values["scanned"] < scanned:
             return True
         recent = self._bytes(max(scanned, self.values["scanned"] - _MAX_SCAN_BYTES), _MAX_SCAN_BYTES)
         for line in recent.split(b"\n") if b"<state_snapshot>" in recent or b'"$rewindTo"' in recent else ():
             if line.startswith(b'{"id"') and b'"type":"user","content":[{"text":"<state_snapshot>' in line:
                 return True
-            if line.startswith(b'{"$rewindTo":') and not self._came_after_injection(line.split(b'"')[3]):
+            if (
+                line.startswith(b'{"$rewindTo":')
+                and self.values.get("given")
+                and not self._came_after_injection(line.split(b'"')[3])
+            ):
                 return True
         return False
 

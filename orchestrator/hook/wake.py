@@ -36,9 +36,13 @@ def start_worker(data: str, config: str, *arguments: str) -> int:
     return os.posix_spawn(sys.executable, argv, os.environ, file_actions=streams, setsid=True)
 
 
-def wake(data: str, config: str, lock: str) -> None:
+def wake(data: str, config: str, lock: str) -> int | None:
     """The worker inherits the lock, so a burst of hooks starts one worker and not a hundred."""
     descriptor = try_lock(lock)
-    if descriptor is not None:
+    if descriptor is None:
+        return None
+    try:
         os.set_inheritable(descriptor, True)
-        start_worker(data, config, str(descriptor))
+        return start_worker(data, config, str(descriptor))
+    finally:
+        os.close(descriptor)

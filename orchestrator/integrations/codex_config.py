@@ -26,10 +26,17 @@ def _block(text: str, server: dict[str, Any]) -> str:
     return block.replace("\n", "\r\n") if "\r\n" in text else block
 
 
+def has_server(text: str) -> bool:
+    return "afterword" in tomllib.loads(text).get("mcp_servers", {})
+
+
 def with_server(text: str, server: dict[str, Any]) -> str:
-    if tomllib.loads(text).get("mcp_servers", {}).get("afterword") == server:
-        return text
-    return _checked(text, without_server(text) + _block(text, server))
+    """Of an entry that is there, only the command changes: the user may have added limits to it."""
+    if not has_server(text):
+        return _checked(text, text + _block(text, server))
+    document: Any = tomlkit.parse(text)
+    document["mcp_servers"]["afterword"]["command"] = server["command"]
+    return _checked(text, tomlkit.dumps(document))
 
 
 def without_server(text: str) -> str:

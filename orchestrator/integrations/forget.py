@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.agents.lease import end_abandoned_runs, is_held
-from orchestrator.errors import JobError, UsageError
+from orchestrator.errors import JobError
 from orchestrator.memory import forgetting, lookup
 from orchestrator.memory.root import Memory
 from orchestrator.store import erasure, facts, jobs, projects, sessions, transcripts
@@ -24,7 +24,10 @@ class Forgetting:
 
     @classmethod
     def of_facts(cls, memory: Memory, references: list[str]) -> "Forgetting":
-        found = {fact.id: fact for reference in references for _, fact in lookup.by_id(memory, reference)}
+        named = [each for reference in references for each in lookup.by_id(memory, reference)]
+        found = {
+            each.id: each for scope, fact in named for each in forgetting.with_earlier_wordings(scope, fact)
+        }
         return cls(memory, list(found.values()))
 
     @classmethod
@@ -35,17 +38,8 @@ class Forgetting:
             for file in transcripts.known(memory.db).values()
             if file.project_root == memory.project.root
         }
-        found = (
-            [reference]
-            if reference in threads
-            else sorted(each for each in threads if len(reference) >= 4 and each.startswith(reference))
-        )
-        if len(found) != 1:
-            listed = "".join(f"\n  {each}" for each in (found or sorted(threads))[:10])
-            raise UsageError(
-                f"{reference!r} names {len(found) or 'no'} sessions here. Nothing was changed.{listed}"
-            )
-        return cls(memory, forgetting.facts_only_from(memory, found[0]), found[0])
+        thread_id = lookup.one_session(threads, reference)
+        return cls(memory, forgetting.facts_only_from(memory, thread_id), thread_id)
 
     def carry_out(self) -> list[dict[str, str]]:
         """Returns the other facts that have the same words."""

@@ -82,12 +82,17 @@ def _wired(tool: str, wanted: Wiring, installation: Installation) -> Change:
         record.written = settings_edit.with_ours(text, wanted, record)
     except (ValueError, RecursionError) as error:
         raise _refusal(wanted.file, error) from None
-    return Change(wanted.file, before, record.written, record)
+    after = record.written
+    if wanted.file.name == ".claude.json":  # It holds keys and prompts, so no copy is kept.
+        record.original, record.written = record.original and "", ""
+    return Change(wanted.file, before, after, record)
 
 
-def _registered_with_codex(file: Path) -> Change:
+def _registered_with_codex(file: Path, installation: Installation) -> Change:
     before = read_settings(file)
     try:
+        if str(file) not in installation.files and codex_config.has_server(before or ""):
+            return Change(file, before, before, None)  # It is the user's own.
         after = codex_config.with_server(before or "", wiring.mcp_server())
         original = before and codex_config.without_server(before)
     except (ValueError, TypeError, AttributeError) as error:
@@ -108,7 +113,7 @@ def plan_install(
             _wired(tool, Wiring(wiring.mcp_file(tool, agent), server=wiring.mcp_server()), installation)
         )
     if mcp and tool == "codex":
-        changes.append(_registered_with_codex(wiring.mcp_file(tool, agent)))
+        changes.append(_registered_with_codex(wiring.mcp_file(tool, agent), installation))
     if tool == "gemini":
         file, policy = wiring.gemini_policy_file(agent), wiring.gemini_policy()
         changes.append(Change(file, read_settings(file), policy, EditedFile(tool, None, policy)))
@@ -117,7 +122,7 @@ def plan_install(
 
 def _unwired(file: Path, record: EditedFile) -> Change:
     before = read_settings(file)
-    if before == record.written or file.name == "afterword.toml":
+    if (before and before == record.written) or file.name == "afterword.toml":
         return Change(file, before, record.original, None)
     if not before or not before.strip():
         return Change(file, before, before, None)
@@ -133,10 +138,14 @@ def _unwired(file: Path, record: EditedFile) -> Change:
     return Change(file, before, None if record.original is None and after == _EMPTY else after, None)
 
 
-def plan_uninstall(tool: str, settings: Settings, installation: Installation) -> list[Change]:
+def plan_uninstall(tool: str, settings: Settings, home: Home, installation: Installation) -> list[Change]:
     """Where the record is lost, our entries are still known by their command."""
     agent = settings.agents[tool]
-    records = {wiring.settings_file(agent): EditedFile(tool, "", "\0")}
+    records = {
+        wiring.settings_file(agent): EditedFile(
+            tool, "", "\0", rules=wiring.hook_wiring(tool, agent, home).rules
+        )
+    }
     if tool == "gemini":
         records[wiring.gemini_policy_file(agent)] = EditedFile(tool, None, "\0")
     records |= {Path(path): record for path, record in installation.files.items() if record.tool == tool}

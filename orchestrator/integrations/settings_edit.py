@@ -85,9 +85,11 @@ def with_ours(text: str, wiring: Wiring, record: EditedFile) -> str:
         if rule not in editor.value(_RULES):
             editor.text = jsonc.append(editor.text, _RULES, rule)
             record.rules.append(rule)
-    if wiring.server and editor.value(_SERVER) != wiring.server:
+    if wiring.server and editor.value(_SERVER) is None:
         editor.ensure(_SERVER, {})
         editor.text = jsonc.replace(editor.text, _SERVER, wiring.server)
+    elif wiring.server and _SERVER in record.created and editor.value([*_SERVER, "command"]):
+        editor.text = jsonc.replace(editor.text, [*_SERVER, "command"], wiring.server["command"])
     _check_the_rest_is_unchanged(text, editor.text)
     return editor.text
 
@@ -97,7 +99,7 @@ def without_ours(text: str, record: EditedFile) -> str:
     for path, _ in reversed(list(our_handlers(editor.value()))):
         editor.remove_handler(path)
     editor.remove_rules(keep=[])
-    if editor.value(_SERVER) is not None:
+    if _SERVER in record.created and editor.value(_SERVER) is not None:
         editor.text = jsonc.remove(editor.text, _SERVER)
     for path in sorted(record.created, key=len, reverse=True):
         if editor.value(path) in ({}, []):

@@ -15,6 +15,7 @@ from orchestrator.store.facts import Fact
 from orchestrator.text import size
 
 FADE_SECONDS = 90 * 86_400
+_AGENT_NOTE_BYTES = 2000  # So that what agents save cannot crowd out the user's rules.
 _FRESH_FACTS = 500  # More than can ever fit.
 
 
@@ -28,9 +29,13 @@ class _Selection:
     def _candidates(self) -> Iterator[Entry]:
         """In the order in which they get room."""
         db, project = self._memory.db, self._memory.project
+        for_agents = _AGENT_NOTE_BYTES
         for entry in self._book.page(LEARNED).entries():
             self.facts |= {id_: fact for id_ in entry.ids if (fact := facts.get(db, project.id, id_))}
-            yield entry
+            is_a_rule = layout.importance(entry, self.facts)[0]
+            for_agents -= 0 if is_a_rule else size(entry.text)
+            if is_a_rule or for_agents >= 0:
+                yield entry
         for fact in facts.fresh_from_user(db, project.id, _FRESH_FACTS):
             self.facts[fact.id] = fact
             yield Entry(fact.text, (fact.id,))
@@ -68,10 +73,19 @@ class _Selection:
                 chosen[entry.text] = entry
                 included.update(entry.ids)
                 room -= size(entry.text) + 3
-        everything = [*(placed.entry for placed in self._book.placed()), *candidates]
+        everything = [
+            *(placed.entry for placed in self._book.placed()),
+            *self._book.page(LEARNED).entries(),
+            *candidates,
+        ]
         return list(chosen.values()), len(
             {entry.ids[0] for entry in everything if not included.issuperset(entry.ids)}
         )
+
+
+def _native_to(cited: list[Fact]) -> str | None:
+    tools = {fact.native for fact in cited}
+    return tools.pop() if len(tools) == 1 else None
 
 
 def known_texts(memory: Memory, room: int) -> list[str]:
@@ -88,13 +102,14 @@ def build(memory: Memory, max_bytes: int) -> dict[str, Any]:
     about = {"root": memory.root, "command": Installation.load(memory.home).command, "skills": approved}
     frames = {
         name: render("context.md", **about, frame=name, entries="\0", left_out="\1")
-        for name in ("whole", "partial", "update", "matches")
+        for name in ("whole", "partial", "update", "matches", "recap")
     }
     entries, left_out = selection.fitting(max_bytes - size(frames["partial"]) - 6)
     lines = [
         {
             "text": entry.text,
             "ids": entry.ids,
+            "native": _native_to(selection.cited(entry)),
             "paths": [path for fact in selection.cited(entry) for path in paths.named(fact)],
         }
         for entry in entries

@@ -80,18 +80,14 @@ def rollback(memory: Memory, target: int | None) -> tuple[int, int]:
             )
         files = revisions.files(db, project_id, target)
         then, now = Book(files), Book(memory.head_files())
-        live = then.learned_ids() if memory.project.is_global else then.filed_ids()
+        live = then.filed_ids() | then.learned_ids()  # What was saved by then needs no new launch to stay.
         earlier = revisions.states_at(db, project_id, target)
-        gone = (now.filed_ids() | now.learned_ids()) - live - then.learned_ids()
-        waiting = then.learned_ids() - live
+        gone = (now.filed_ids() | now.learned_ids()) - live
         number = revisions.add(
             db, project_id, files, "rollback", "user", gone | (live - now.filed_ids()), restores=target
         )
         facts.retire(db, project_id, {id_: earlier.get(id_) or Retirement("rolled_back") for id_ in gone})
         facts.make_live(db, project_id, live)
-        facts.make_live(db, project_id, waiting, state="pending")  # What the user had saved by then stays.
-        if waiting:
-            jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
         events.add(
             db, project_id, "rolled_back", {"revision": number, "restores": target, "retired": len(gone)}
         )

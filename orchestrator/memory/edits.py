@@ -1,5 +1,6 @@
 """Turning the user's changes to the files into changes of facts."""
 
+import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,8 @@ from orchestrator.store import facts, projects, revisions
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.store.revisions import Files
 from orchestrator.text import fold
+
+_NEGATION = re.compile(r"\b(?:never|no|not|don['’]?ts?|avoid|forbidden|banned|off.limits)\b", re.I)
 
 
 @dataclass
@@ -53,6 +56,7 @@ def record_edits(memory: Memory, head: Files, edited: Files) -> bool:
     edit = _Edit(memory, Book(head))
     book = Book(edited)
     _keep_dangling_links(book, edit.before)
+    _carry_headings_down(book, edit.before)
     book.rewrite(edit.resolve)
     before, is_global = edit.before, memory.project.is_global
     # Gone from one list, a fact goes from all. But the summary is only a selection, a line can be
@@ -94,6 +98,15 @@ def record_edits(memory: Memory, head: Files, edited: Files) -> bool:
     facts.make_live(db, project_id, is_filed - was_filed)
     facts.retire(db, project_id, retired)
     return True
+
+
+def _carry_headings_down(book: Book, before: Book) -> None:
+    """Headings are not injected, and "Push to main" must not lose the "Never" above it."""
+    old_texts = {placed.entry.text for placed in before.placed(with_summary=True)}
+    for section in (section for page in book.pages.values() for section in page.sections):
+        for index, item in enumerate(section.items if _NEGATION.search(section.title) else ()):
+            if isinstance(item, Entry) and not item.ids and item.text not in old_texts:
+                section.items[index] = Entry(f"{section.title.rstrip(':')}: {item.text}")
 
 
 def _keep_dangling_links(book: Book, before: Book) -> None:

@@ -1,11 +1,17 @@
 """`forget`: the one change that cannot be undone."""
 
+import json
+import os
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
+from difflib import SequenceMatcher
+from pathlib import Path
 
 from orchestrator.files import remove
 from orchestrator.memory import layout, rollouts
-from orchestrator.memory.book import Book, is_topic, skill_name
+from orchestrator.memory.book import HANDBOOK, HEADINGS, Book, is_topic, skill_name
 from orchestrator.memory.pages import Comment, Entry, Link
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
@@ -13,10 +19,11 @@ from orchestrator.store import erasure, events, facts, receipts, revisions
 from orchestrator.store.facts import Fact
 from orchestrator.store.receipts import Receipt
 from orchestrator.store.revisions import Files
-from orchestrator.text import CITATION, fold
+from orchestrator.terms import asked, indexed, telling
+from orchestrator.text import CITATION, digest, fold, size
 
 ERASED = "[forgotten]"
-_MIN_QUOTE_CHARACTERS = 12  # A "yes" is in too many other places to be looked for.
+_MIN_BYTES = 12  # A "yes" or a "test" is in too many other places to be looked for.
 
 
 class _Words:
@@ -24,16 +31,23 @@ class _Words:
 
     def __init__(self, doomed: list[Fact], evidence: list[Receipt]) -> None:
         self.ids = {fact.id for fact in doomed}
-        self.texts = {fold(fact.text).rstrip(".") for fact in doomed} - {""}
-        quoted = [
+        self.terms = {term for fact in doomed for term in telling(asked(fact.text))}
+        quotes = [
             *(quote.text for each in evidence for quote in each.quotes),
             *(fact.symptom or "" for fact in doomed),
         ]
-        self._all = self.texts | {text for text in map(fold, quoted) if len(text) >= _MIN_QUOTE_CHARACTERS}
+        self._all = self._needles([*(fact.text for fact in doomed), *quotes])
+
+    @staticmethod
+    def _needles(texts: list[str]) -> set[str]:
+        return {needle for text in texts if size(needle := fold(text).rstrip(".")) >= _MIN_BYTES}
 
     def are_in(self, text: str) -> bool:
         folded = fold(text)
-        return any(words in folded for words in self._all)
+        return any(
+            words in folded and re.search(rf"(?<![a-z]){re.escape(words)}(?![a-z])", folded)
+            for words in self._all
+        )
 
 
 def facts_only_from(memory: Memory, thread_id: str) -> list[Fact]:
@@ -42,6 +56,17 @@ def facts_only_from(memory: Memory, thread_id: str) -> list[Fact]:
     here = {each.fact_id for each in everything if each.thread_id == thread_id}
     here -= {each.fact_id for each in everything if each.thread_id != thread_id}
     return [fact for id_ in sorted(here) if (fact := facts.get(memory.db, memory.project.id, id_))]
+
+
+def with_earlier_wordings(memory: Memory, fact: Fact) -> list[Fact]:
+    """A corrected typo leaves a superseded fact with all the same words."""
+    found = {fact.id: fact}
+    for later in (waiting := [fact]):
+        for old in facts.superseded_by(memory.db, memory.project.id, later.id):
+            if old.id not in found and SequenceMatcher(None, fold(old.text), fold(later.text)).ratio() > 0.8:
+                found[old.id] = old
+                waiting.append(old)
+    return list(found.values())
 
 
 def forget(
@@ -65,7 +90,9 @@ def forget(
         _erase_from_the_files(memory, words)
     reconcile(memory)
     return [
-        fact for fact in facts.every(db, project_id) if any(text in fold(fact.text) for text in words.texts)
+        fact
+        for fact in facts.every(db, project_id)
+        if words.are_in(fact.text) or fact.superseded_by in words.ids
     ]
 
 
@@ -102,9 +129,20 @@ def _erase_from_the_files(memory: Memory, words: _Words) -> None:
         # Inside the transaction: later, the old file would pass for an edit and bring the words back.
         revisions.add(db, project_id, memory.head_files(), "forget", "user", ())
         memory.write_disk(memory.head_files(), on_disk)
-    for name in ("raw_memories.md", ".work", rollouts.FOLDER, "logs"):
+    for name in ("raw_memories.md", ".work", ".recaps", rollouts.FOLDER, "logs"):
         remove(memory.root / name)
     remove(memory.home.data / "views")
+    for file in memory.home.submitted.glob("*.jsonl"):
+        _blank_lines(file, words)
+
+
+def _blank_lines(file: Path, words: _Words) -> None:
+    """In place, since its program may be appending to it."""
+    with suppress(FileNotFoundError), file.open("r+b") as stream:
+        while line := stream.readline():
+            with suppress(ValueError):
+                if words.are_in(json.loads(line).get("text", "")):
+                    os.pwrite(stream.fileno(), b" " * (len(line) - 1), stream.tell() - len(line))
 
 
 def _without(memory: Memory, files: Files, words: _Words) -> Files:
@@ -112,12 +150,30 @@ def _without(memory: Memory, files: Files, words: _Words) -> Files:
     for path, text in list(book.skills.items()):
         if not words.ids.isdisjoint(CITATION.findall(text)) or words.are_in(text):
             book.remove_skill(skill_name(path))
-    for path, page in book.pages.items():
-        if is_topic(path) and words.are_in(page.front_matter):
-            page.front_matter = ""
+    touched = {
+        placed.path for placed in book.placed(with_summary=True) if not words.ids.isdisjoint(placed.entry.ids)
+    }
+    for section in (section for page in book.pages.values() for section in page.sections):
+        section.items = [kept for item in section.items for kept in _remains(memory, item, words)]
+    # Headings, descriptions and file names are an agent's own words, so single terms count there.
+    telltale = words.terms - {term for placed in book.placed() for term in indexed(placed.entry.text).split()}
+    for path in sorted(touched):
+        page = book.pages[path]
         for section in page.sections:
-            section.title = "Notes" if words.are_in(section.title) else section.title
-            section.items = [kept for item in section.items for kept in _remains(memory, item, words)]
+            if (
+                section.title not in HEADINGS.values()
+                and section.level > 1
+                and telltale & set(asked(section.title))
+            ):
+                section.title = "Notes"
+        if is_topic(path):
+            page.front_matter = ""
+            for section in book.page(HANDBOOK).sections:
+                section.items = [
+                    item for item in section.items if not (isinstance(item, Link) and item.path == path)
+                ]
+            if telltale & set(asked(path.removeprefix("topics/").removesuffix(".md"))):
+                book.pages[f"topics/notes-{digest(path) % 10**6}.md"] = book.pages.pop(path)
     layout.tidy(book)
     return book.files()
 

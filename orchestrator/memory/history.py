@@ -23,8 +23,8 @@ def describe(memory: Memory, revision: Revision) -> dict[str, Any]:
         "cause": revision.cause,
         "by": revision.author,
         "restores": revision.restores,
-        "added": sum(line.startswith("+- ") for line in diff),
-        "removed": sum(line.startswith("-- ") for line in diff),
+        "added": len({line for line in diff if line.startswith("+- ")}),
+        "removed": len({line for line in diff if line.startswith("-- ")}),
         "diff": "\n".join(diff),
     }
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 import yaml
 
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book, is_topic
-from orchestrator.memory.pages import Entry, Link, Page, Section
+from orchestrator.memory.pages import Comment, Entry, Link, Page, Section
 from orchestrator.store.facts import Fact
 from orchestrator.text import size, slug
 
@@ -31,7 +31,9 @@ def front_matter(path: str, description: str = "", kind: str = "project") -> str
 def tidy(book: Book, spared_titles: Container[str] = ()) -> None:
     """No empty section or topic, no link to nowhere, and no topic without a link."""
     for path, page in list(book.pages.items()):
-        if path != HANDBOOK and not any(page.entries()):
+        if path != HANDBOOK and not any(
+            isinstance(item, Entry | Comment) for section in page.sections for item in section.items
+        ):
             del book.pages[path]
         elif is_topic(path) and not page.front_matter:
             page.front_matter = front_matter(path)

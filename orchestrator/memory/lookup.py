@@ -1,5 +1,6 @@
 """Asking memory: searching it, finding one fact, explaining it, and reading a file."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,10 @@ def find(memory: Memory, query: str, limit: int, *, everything: bool = False) ->
             facts.note_use(memory.db, project_id, [fact.id])
         summaries = {
             row[1]: row
-            for row in sorted(search.matching_summaries(memory.db, memory.project.id, match), reverse=True)
+            for row in sorted(
+                search.matching_summaries(memory.db, memory.project.id, match, everything=everything),
+                reverse=True,
+            )
         }
         for _, thread_id, tool, at, text in sorted(summaries.values())[: limit - len(hits)]:
             hits.append(
@@ -146,6 +150,20 @@ def _named(memory: Memory, reference: str) -> list[tuple[Memory, Fact]]:
     return found or by_id(memory, reference)
 
 
+def one_session(threads: set[str], reference: str) -> str:
+    found = (
+        [reference]
+        if reference in threads
+        else sorted(each for each in threads if len(reference) >= 4 and each.startswith(reference))
+    )
+    if len(found) != 1:
+        listed = "".join(f"\n  {each}" for each in (found or sorted(threads))[:10])
+        raise UsageError(
+            f"{reference!r} names {len(found) or 'no'} sessions here. Nothing was changed.{listed}"
+        )
+    return found[0]
+
+
 def explain(memory: Memory, fact: Fact) -> dict[str, Any]:
     evidence = receipts.of_fact(memory.db, memory.project.id, fact.id)
     return _hit(fact, memory.project.id) | {
@@ -183,7 +201,9 @@ def show(memory: Memory, uri: str) -> str:
         )
     relative = unquote(uri.removeprefix(_ROOT)).strip("/")
     root = memory.root.resolve()
-    target = (root / relative).resolve() if "\0" not in relative and len(relative) < 250 else Path("/")
+    target = (
+        Path(os.path.realpath(root / relative)) if "\0" not in relative and len(relative) < 250 else Path("/")
+    )
     if not target.is_relative_to(root) or any(
         part.startswith(".") for part in target.relative_to(root).parts
     ):

@@ -14,7 +14,7 @@ _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _BULLET = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])(?:\s+|$)")
 _RULE = re.compile(r"\s*(?:-{3,}|={3,}|\*{3,}|_{3,})\s*")
 _FENCE = re.compile(r"\s*(?:```|~~~)[\w-]*\s*")
-_COMMENT = re.compile(r"(?ms)^<!--((?:(?!-->|<!--).)*+)-->[ \t]*$")
+_COMMENT = re.compile(r"(?ms)(?:^[ \t]*(?:[-*+] +)?)?<!--((?:(?!-->|<!--).)*+)-->[ \t]*$")
 _LINK = re.compile(r"\[([^\[\]]+)\]\((?:\./)?(topics/[^()]+\.md)\)(.*)")
 _CITATION_LIST = re.compile(r"\[(f:[0-9a-f]{8,}(?:[,; ]+(?:f:)?[0-9a-f]{8,})*)\]", re.I)
 
@@ -107,6 +107,15 @@ def _item(lines: list[str]) -> Entry | Link:
     return Entry(text, ids)
 
 
+def _depth(line: str) -> int:
+    return len(line.expandtabs()) - len(line.expandtabs().lstrip())
+
+
+def _belongs_to(lines: list[str], bullet_line: str, depth: int) -> bool:
+    """Alone, a bullet under "Never run:" would say the opposite. Plain prose (depth -1) needs the colon."""
+    return _depth(bullet_line) > depth and (depth >= 0 or any(line.rstrip().endswith(":") for line in lines))
+
+
 def parse(markdown: str, *, has_front_matter: bool = False) -> Page:
     text = with_plain_citations(clean(markdown))
     page = Page([Section()])
@@ -114,6 +123,7 @@ def parse(markdown: str, *, has_front_matter: bool = False) -> Page:
         page.front_matter, text = split_front_matter(text)
     lines: list[str] = []
     is_prose = in_fence = False
+    depth = 0
 
     def end_item() -> None:
         item = _item(lines)
@@ -121,7 +131,7 @@ def parse(markdown: str, *, has_front_matter: bool = False) -> Page:
             page.sections[-1].items.append(item)
         lines.clear()
 
-    for line in _COMMENT.sub(lambda found: f"<!-- {without_citations(found[1])} -->", text).split("\n"):
+    for line in _COMMENT.sub(lambda found: f"\n<!-- {without_citations(found[1])} -->", text).split("\n"):
         bullet = _BULLET.match(line)
         # A cited line ends a fence, or one left open would swallow every entry below it.
         in_fence = in_fence and not CITATION.search(line)
@@ -142,9 +152,17 @@ def parse(markdown: str, *, has_front_matter: bool = False) -> Page:
             page.sections.append(Section(" ".join(lines.pop().split()), 1 if "=" in line else 2))
         elif not line.strip() or _RULE.fullmatch(line):
             end_item()
+        elif (
+            bullet
+            and lines
+            and not is_closed
+            and not CITATION.search(line)
+            and _belongs_to(lines, line, depth)
+        ):
+            lines.append(line[bullet.end() :].rstrip() + ";")
         elif bullet or not lines or (is_closed and not line[0].isspace() and without_citations(line)):
             end_item()
-            is_prose = not bullet
+            is_prose, depth = not bullet, _depth(line) if bullet else -1
             lines.append(line[bullet.end() if bullet else 0 :])
         else:
             lines.append(line)

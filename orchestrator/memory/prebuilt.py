@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from orchestrator.files import write_if_changed
 from orchestrator.hook import injection, places
 from orchestrator.installation import Installation
-from orchestrator.memory import context, skills
+from orchestrator.memory import context, daily_log, skills
 from orchestrator.memory.root import Memory
 from orchestrator.project import GLOBAL
 from orchestrator.repository import working_tree
@@ -32,7 +32,8 @@ def write(memory: Memory, config: "Config") -> None:
     if not project.is_global and not projects.is_known(memory.db, project):
         return
     file = where.general if project.is_global else where.recall(project.root)
-    recall = (config.general if project.is_global else config.for_project(project)).recall
+    settings = config.general if project.is_global else config.for_project(project)
+    recall = settings.recall
     # In a transaction, or a slow writer could replace a newer file with an older one.
     with memory.db.transaction():
         content = places.read(file)
@@ -48,6 +49,7 @@ def write(memory: Memory, config: "Config") -> None:
                 "built_from": built_from,
                 "changed": _changed(memory),
             }
+            daily_log.update(memory, takes_new=settings.consolidate.schedule == "daily_log")
             skills.withdraw_outdated(memory, skills.of(memory, memory.head_files()))
         content |= {
             "root": project.root,

@@ -1,9 +1,13 @@
 """The files in rollout_summaries/: one for each session."""
 
 import hashlib
+import json
 import re
+from pathlib import Path
 
 from orchestrator.files import write_if_changed
+from orchestrator.hook.places import Places
+from orchestrator.memory import recap
 from orchestrator.memory.root import Memory
 from orchestrator.store import sessions
 from orchestrator.store.sessions import Session
@@ -11,6 +15,7 @@ from orchestrator.text import count, iso_time, size, slug
 
 FOLDER = "rollout_summaries"
 MAX_BYTES = 8000
+_RECAP_BYTES = 2700
 
 
 def path_of(thread_id: str) -> str:
@@ -40,6 +45,10 @@ def write(memory: Memory, thread_id: str) -> str | None:
         return None
     text = render(memory, session)
     write_if_changed(memory.root / path_of(thread_id), text)
+    lines = [{"text": line[2:]} for line in recap.of_session(memory.db, session, _RECAP_BYTES).splitlines()]
+    write_if_changed(
+        Path(Places(str(memory.home.data)).recap(memory.project.id, thread_id)), json.dumps({"lines": lines})
+    )
     return text
 
 

@@ -8,6 +8,11 @@ from orchestrator.store.database import Database
 _COVERS = "(project_id IS NULL OR project_id = ?)"
 
 
+def session_scope(thread_id: str) -> str:
+    """Stands for a project's id, to pause one session of `orchestrator.api`."""
+    return f"session {thread_id}"
+
+
 def pause(db: Database, project_id: str | None) -> None:
     """None stands for every project."""
     db.execute(

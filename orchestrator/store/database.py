@@ -15,6 +15,15 @@ from orchestrator.store.migrations import MIGRATIONS
 BUSY_SECONDS = 30
 
 
+def connect_read_only(path: Path) -> sqlite3.Connection:
+    # With no log beside it, all is in the file, and SQLite need not make one.
+    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    connection = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True, isolation_level=None)
+    connection.row_factory = sqlite3.Row
+    connection.text_factory = lambda data: data.decode(errors="replace")
+    return connection
+
+
 class Database:
     """One connection, for one thread."""
 
@@ -23,7 +32,8 @@ class Database:
         # So it is inside an agent's sandbox, from where a session may still search.
         self.is_read_only = path.exists() and not os.access(path.parent, os.W_OK)
         if self.is_read_only:
-            self._open_read_only()
+            self._connection = connect_read_only(path)
+            self._version()
             return
         make_private_dir(path.parent)
         if not path.exists():
@@ -38,13 +48,6 @@ class Database:
         except BaseException:
             self.close()
             raise
-
-    def _open_read_only(self) -> None:
-        # With no log beside it, all is in the file; and SQLite could not make the log's index here.
-        mode = "mode=ro" if Path(f"{self.path}-wal").exists() else "immutable=1"
-        self._connection = sqlite3.connect(f"{self.path.as_uri()}?{mode}", uri=True, isolation_level=None)
-        self._connection.row_factory = sqlite3.Row
-        self._version()
 
     def close(self) -> None:
         self._connection.close()

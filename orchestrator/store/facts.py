@@ -43,6 +43,7 @@ class Fact:
     paths: str | None = None
     author: str | None = None  # Set, with the machine, for a fact that came by sync.
     machine: str | None = None
+    native: str | None = None  # The tool from whose own store it came.
 
 
 @dataclass(frozen=True)
@@ -215,6 +216,7 @@ def _restated(known: Fact, said: Fact) -> Fact:
         thread_id=known.thread_id if same_standing and said.said_at <= known.said_at else said.thread_id,
         protected=known.protected or said.protected,
         kind=said.kind if said.protected and not known.protected else known.kind,
+        native=known.native if said.native == known.native else None,
         symptom=known.symptom or said.symptom,
         scope=said.scope if known.scope == "project" else known.scope,
         paths=said.paths if said.source == "user" else known.paths or said.paths,
@@ -237,11 +239,11 @@ def _in_state(fact: Fact, state: str) -> Fact:
     return replace(fact, state=state, retired_as=None, retired_at=None, retired_note=None, superseded_by=None)
 
 
-def make_live(db: Database, project_id: str, ids: Iterable[str], state: str = "live") -> None:
+def make_live(db: Database, project_id: str, ids: Iterable[str]) -> None:
     db.execute_many(
-        "UPDATE facts SET state = ?, trusted = 1, retired_as = NULL, retired_at = NULL,"
+        "UPDATE facts SET state = 'live', trusted = 1, retired_as = NULL, retired_at = NULL,"
         " retired_note = NULL, superseded_by = NULL WHERE project_id = ? AND id = ?",
-        ((state, project_id, id_) for id_ in ids),
+        ((project_id, id_) for id_ in ids),
     )
 
 

@@ -19,7 +19,8 @@ MIGRATIONS = [
     );
     CREATE TABLE summaries (
         id INTEGER PRIMARY KEY AUTOINCREMENT, session_id INTEGER NOT NULL REFERENCES sessions,
-        reader TEXT NOT NULL, text TEXT NOT NULL, from_at REAL NOT NULL, until_at REAL NOT NULL
+        reader TEXT NOT NULL, text TEXT NOT NULL, from_at REAL NOT NULL, until_at REAL NOT NULL,
+        level INTEGER NOT NULL, sources TEXT NOT NULL, merged_into INTEGER
     );
     CREATE INDEX summaries_by_session ON summaries (session_id);
 
@@ -39,6 +40,7 @@ MIGRATIONS = [
         state TEXT NOT NULL CHECK (state IN ('pending', 'live', 'retired')),
         retired_as TEXT, retired_at REAL, retired_note TEXT, superseded_by TEXT,
         learned_at REAL NOT NULL, used_at REAL NOT NULL, paths TEXT, author TEXT, machine TEXT,
+        native TEXT,
         UNIQUE (project_id, id)
     );
     CREATE INDEX facts_by_state ON facts (project_id, state, trusted, said_at);
@@ -100,6 +102,7 @@ MIGRATIONS = [
     CREATE VIRTUAL TABLE summary_index USING fts5 (terms, tokenize = 'porter unicode61 remove_diacritics 0');
     CREATE TRIGGER unindex_summary AFTER DELETE ON summaries BEGIN
         DELETE FROM summary_index WHERE rowid = old.id;
+        UPDATE summaries SET merged_into = NULL WHERE session_id = old.session_id AND merged_into = old.id;
     END;
 
     -- projects.version counts every change that the injected text depends on.
@@ -119,6 +122,13 @@ MIGRATIONS = [
     CREATE TRIGGER skill_reviewed AFTER INSERT ON skill_reviews BEGIN
         UPDATE projects SET version = version + 1 WHERE id = new.project_id;
     END;
+
+    CREATE TABLE daily_log (
+        project_id TEXT NOT NULL, day TEXT NOT NULL, at REAL NOT NULL, fact_id TEXT NOT NULL,
+        mark TEXT, is_open INTEGER NOT NULL
+    );
+    CREATE INDEX daily_log_by_day ON daily_log (project_id, day);
+    CREATE INDEX open_daily_log ON daily_log (project_id, fact_id) WHERE is_open;
 
     CREATE TABLE pauses (project_id TEXT, since REAL NOT NULL, until REAL);
     CREATE TABLE environments (

@@ -25,12 +25,17 @@ def matching_facts(
     return [(rank, project_id, Fact(*values)) for rank, project_id, *values in rows]
 
 
-def matching_summaries(db: Database, project_id: str, match: str) -> list[tuple[float, str, str, float, str]]:
-    """Rank, thread, tool, time and text."""
+def matching_summaries(
+    db: Database, project_id: str, match: str, *, everything: bool
+) -> list[tuple[float, str, str, float, str]]:
+    """Rank, thread, tool, time and text. A summary may repeat what its session's facts were held back for."""
     query = (
         "SELECT bm25(summary_index), thread_id, tool, until_at, text FROM summary_index"
         " CROSS JOIN summaries ON summaries.id = summary_index.rowid JOIN sessions ON "
         "sessions.id = session_id"
-        " WHERE summary_index MATCH ? AND project_id = ? ORDER BY summary_index.rowid DESC LIMIT ?"
+        " WHERE summary_index MATCH ? AND project_id = ?2 AND (?4 OR thread_id NOT IN"
+        " (SELECT thread_id FROM facts WHERE project_id = ?2 AND state IN ('pending', 'retired') "
+        "AND trusted = 0))"
+        " ORDER BY summary_index.rowid DESC LIMIT ?3"
     )
-    return [tuple(row) for row in db.execute(query, match, project_id, CANDIDATES)]
+    return [tuple(row) for row in db.execute(query, match, project_id, CANDIDATES, everything)]

@@ -1,5 +1,7 @@
 """Sessions and their stage-1 summaries."""
 
+import json
+from collections.abc import Container
 from dataclasses import dataclass
 
 from orchestrator.store.database import Database
@@ -24,6 +26,8 @@ class Summary:
     text: str
     from_at: float
     until_at: float
+    level: int = 1
+    id: int = 0
 
 
 def find(db: Database, project_id: str, thread_id: str) -> Session | None:
@@ -48,27 +52,61 @@ def add_summary(
     )
     db.execute(
         "DELETE FROM summaries WHERE session_id = ?1 AND (reader = ?2 OR (reader, ?2) = ('builtin', 'model'))"
-        " AND (reader = ?5 OR (from_at >= ?3 AND until_at <= ?4))",
+        " AND (reader = ?5 OR (from_at <= ?4 AND until_at >= ?3))",
         *(session_id, summary.reader, summary.from_at, summary.until_at, IMPORTED),
     )
-    id_ = db.value(
-        "INSERT INTO summaries (session_id, reader, text, from_at, until_at) VALUES (?, ?, ?, ?, "
-        "?) RETURNING id",
-        *(session_id, summary.reader, summary.text, summary.from_at, summary.until_at),
+    _insert(db, session_id, summary, [])
+
+
+def _insert(db: Database, session_id: int, summary: Summary, sources: list[int]) -> int:
+    id_: int = db.value(
+        "INSERT INTO summaries (session_id, reader, text, from_at, until_at, level, sources)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        *(
+            session_id,
+            summary.reader,
+            summary.text,
+            summary.from_at,
+            summary.until_at,
+            summary.level,
+            json.dumps(sources),
+        ),
     )
     db.execute("INSERT INTO summary_index (rowid, terms) VALUES (?, ?)", id_, indexed(summary.text))
+    return id_
+
+
+def add_merged(db: Database, session: Session, group: list[Summary], text: str) -> None:
+    merged = Summary(
+        group[-1].reader, text, min(each.from_at for each in group), group[-1].until_at, group[0].level + 1
+    )
+    id_ = _insert(db, session.id, merged, [each.id for each in group])
+    db.execute_many("UPDATE summaries SET merged_into = ? WHERE id = ?", ((id_, each.id) for each in group))
+
+
+def _summaries(db: Database, condition: str, value: int) -> list[Summary]:
+    query = (
+        f"SELECT reader, text, from_at, until_at, level, id FROM summaries WHERE {condition} ORDER BY "
+        "until_at, id"
+    )
+    return [Summary(*row) for row in db.execute(query, value)]
 
 
 def summaries(db: Database, session: Session) -> list[Summary]:
-    query = "SELECT reader, text, from_at, until_at FROM summaries WHERE session_id = ? ORDER BY until_at, id"
-    return [Summary(*row) for row in db.execute(query, session.id)]
+    """Those that are not merged into another: together they cover the session once."""
+    return _summaries(db, "session_id = ? AND merged_into IS NULL", session.id)
+
+
+def sources(db: Database, merged: Summary) -> list[Summary]:
+    return _summaries(
+        db, "id IN (SELECT value FROM json_each((SELECT sources FROM summaries WHERE id = ?)))", merged.id
+    )
 
 
 def count(db: Database, project_id: str) -> int:
     return int(db.value("SELECT count(*) FROM sessions WHERE project_id = ?", project_id))
 
 
-def last_tool(db: Database, project_id: str) -> str | None:
-    query = "SELECT tool FROM sessions WHERE project_id = ? AND tool != ? ORDER BY active_at DESC LIMIT 1"
-    tool: str | None = db.value(query, project_id, IMPORTED)
-    return tool
+def last_tool(db: Database, project_id: str, among: Container[str]) -> str | None:
+    query = "SELECT tool FROM sessions WHERE project_id = ? GROUP BY tool ORDER BY max(active_at) DESC"
+    return next((row[0] for row in db.execute(query, project_id).fetchall() if row[0] in among), None)

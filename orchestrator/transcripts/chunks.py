@@ -26,7 +26,11 @@ class _Waiting:
 class Chunker:
     """Reads no further ahead than one chunk. A turn larger than the limit is a chunk by itself."""
 
-    def __init__(self, turns: Iterable[Turn], is_unread: Callable[[Turn], bool], limit: int) -> None:
+    def __init__(
+        self, turns: Iterable[Turn], is_unread: Callable[[Turn], bool], limit: int, boundary: int = 0
+    ) -> None:
+        """With a `boundary`, that many bytes at the end are left, and so is a chunk that is not full."""
+        self._boundary = boundary
         self._turns = iter(turns)
         self._is_unread = is_unread
         self._limit = limit
@@ -38,6 +42,8 @@ class Chunker:
         if not self._waiting:
             return None
         taken = self._waiting[: self._cut()]
+        if sum(item.bytes for item in self._waiting[len(taken) :]) < self._boundary:
+            return None
         return Chunk([item.turn for item in taken], taken[0].lead, sum(item.bytes for item in taken))
 
     def advance(self, chunk: Chunk) -> None:
@@ -50,7 +56,7 @@ class Chunker:
 
     def _fill(self) -> None:
         held = sum(item.bytes for item in self._waiting)
-        while held <= self._limit and (turn := next(self._turns, None)):
+        while held <= self._limit + self._boundary and (turn := next(self._turns, None)):
             if self._is_unread(turn):
                 self._waiting.append(_Waiting(turn, self._last_word, size(json_line(shown(turn))) + 1))
                 held += self._waiting[-1].bytes

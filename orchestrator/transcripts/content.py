@@ -6,6 +6,7 @@ import shlex
 from typing import Any
 
 from orchestrator.transcripts.model import Action, Record, Turn
+from orchestrator.transcripts.saved import saved_text
 
 _SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", "run_shell_command"}
 _EDIT_TOOLS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "replace"}
@@ -88,9 +89,18 @@ def command_turn(name: object, arguments: object, at: float, anchor: str) -> Tur
     tool = string(name)
     values = mapping(arguments)
     if tool.lower() in _SHELL_TOOLS and (command := shell_text(values.get("command") or values.get("cmd"))):
-        return Turn("command", command, at, anchor, action="shell")
+        return Turn(
+            "command", command, at, anchor, action="shell", saves=saved_text(tool, {"command": command})
+        )
     ordered = [values[key] for key in _LEADING_ARGUMENTS if key in values]
     ordered += [value for key, value in values.items() if key not in _LEADING_ARGUMENTS]
     words = [value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in ordered]
     action: Action = "edit" if tool.lower() in _EDIT_TOOLS else "other"
-    return Turn("command", f"{tool}: {' '.join(words) or string(arguments)}", at, anchor, action=action)
+    return Turn(
+        "command",
+        f"{tool}: {' '.join(words) or string(arguments)}",
+        at,
+        anchor,
+        action=action,
+        saves=saved_text(tool, values),
+    )

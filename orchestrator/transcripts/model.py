@@ -27,6 +27,7 @@ class Turn:
     failed: bool = False
     action: Action = "other"
     key: int = 0
+    saves: str | None = None  # Set for a call by which the agent saved a memory.
 
 
 @dataclass

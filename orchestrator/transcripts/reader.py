@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol
 
 from orchestrator.errors import JobError
 from orchestrator.text import CITATION, clean, digest, one_line
-from orchestrator.transcripts import claude, codex, gemini
+from orchestrator.transcripts import claude, codex, gemini, pi, submitted
 from orchestrator.transcripts.model import HIDDEN_ROLES, Damage, Header, Record, Turn
 from orchestrator.transcripts.records import read_records
 
@@ -31,7 +31,7 @@ class Format(Protocol):
     ) -> Iterator[Turn]: ...
 
 
-FORMATS: dict[str, Format] = {"claude": claude, "codex": codex, "gemini": gemini}
+FORMATS: dict[str, Format] = {"claude": claude, "codex": codex, "gemini": gemini, "pi": pi, "api": submitted}
 
 
 @dataclass
@@ -50,7 +50,8 @@ class Transcript:
         ):
             # A session that looks into its memory must not learn it a second time.
             if turn.role == "output" and (MEMORY_TAG in turn.text or CITATION.search(turn.text)):
-                turn.role = "attached"
+                yield replace(turn, role="attached")
+                turn.text = ""
             if turn.role == "output" or (turn.text and not turn.text.isspace()):
                 yield turn
 
@@ -96,4 +97,4 @@ def _read_header(path: Path) -> Header:
             return header
     if is_empty and not damage.counts:
         return Header("", kind="empty")
-    raise JobError("unknown_format", f"{path} is not a transcript of Claude Code, Codex or Gemini CLI.")
+    raise JobError("unknown_format", f"{path} is not a transcript of Claude Code, Codex, Gemini CLI or pi.")

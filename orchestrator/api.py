@@ -1,0 +1,255 @@
+"""Afterword for a Python agent. This module is the only public one; docs/api.md explains it."""
+
+import json
+import os
+import threading
+import time
+import uuid
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from orchestrator.background.drain import drain
+from orchestrator.background.live_config import settings_in_force
+from orchestrator.config import Config
+from orchestrator.errors import AfterwordError, UsageError
+from orchestrator.files import make_private_dir
+from orchestrator.home import Home
+from orchestrator.hook import injection, places, wake
+from orchestrator.hook.state import Given
+from orchestrator.memory import control, lookup
+from orchestrator.memory.opening import opened
+from orchestrator.memory.root import Memory as _Root
+from orchestrator.outcome import Outcome
+from orchestrator.project import Project
+from orchestrator.redact import redact
+from orchestrator.repository import working_tree
+from orchestrator.store import capture
+from orchestrator.text import clean, one_line
+from orchestrator.transcripts import submitted
+
+__all__ = ["AfterwordError", "Hit", "Memory", "Outcome", "Turn"]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """`user` is only for words that a person typed. `command` is a tool call, and `output` its result."""
+
+    role: Literal["user", "assistant", "command", "output"]
+    text: str
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    text: str
+    source: str
+    date: str
+
+
+class Memory:
+    """One conversation's use of a project's memory. Safe to share between threads; calls apply in order."""
+
+    def __init__(
+        self,
+        project: str | os.PathLike[str] = ".",
+        *,
+        session_id: str | None = None,
+        subagent: bool = False,
+        home: str | os.PathLike[str] | None = None,
+    ) -> None:
+        """A `subagent` can read memory, but records and starts nothing. `home` stands for AFTERWORD_HOME."""
+        if not os.path.isdir(project):
+            raise UsageError(f"{project} is not a folder.")
+        self._directory = os.path.realpath(project)
+        self._project = Project.containing(project)
+        self._home = Home.at(Path(home)) if home else Home.locate()
+        self._places = places.Places(str(self._home.data))
+        self._config = settings_in_force(self._home)[0]
+        self._records = not subagent and not os.environ.get("AFTERWORD_INTERNAL")
+        self._lock = threading.RLock()
+        self._enabled, self._closed = True, False
+        self._given = Given()
+        self._session_ids: list[str] = []
+        self._begin(session_id)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def session_id(self) -> str:
+        return self._session_ids[-1]
+
+    @property
+    def enabled(self) -> bool:
+        return self._enabled
+
+    def submit(self, turns: Iterable[Turn]) -> None:
+        """Add turns to the session.
+
+        It only appends to a file; a detached worker reads them when that is due.
+        """
+        turns = list(turns)
+        if bad := [
+            turn for turn in turns if turn.role not in submitted.ROLES or not isinstance(turn.text, str)
+        ]:
+            raise UsageError(
+                f"A turn needs text, and one of the roles {', '.join(submitted.ROLES)}; not {bad[0].role!r}."
+            )
+        with self._lock:
+            self._check_open()
+            if not (
+                turns
+                and self._enabled
+                and self._records
+                and self._config.captures(self._project, self._directory)
+            ):
+                return
+            records: list[object] = (
+                []
+                if self._file.exists()
+                else [{"afterword_session": self.session_id, "cwd": self._directory}]
+            )
+            records += [
+                {
+                    "role": turn.role,
+                    "text": redact(clean(turn.text)),
+                    "failed": turn.failed,
+                    "at": time.time(),
+                }
+                for turn in turns
+            ]
+            self._append("".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
+            self._typed += sum(turn.role == "user" for turn in turns)
+            is_due = self._typed >= self._config.general.capture.every_n_turns
+            self._typed *= not is_due
+            self._spool("turns" if is_due else "turn", wakes=is_due)
+
+    def context(self) -> str:
+        """The text to start a conversation with; empty if there is no memory, or it is switched off."""
+        with self._lock, self._open():
+            self._given = Given()
+            return injection.unseen(self._recall(), self._given, self._trees(), submitted.TOOL)
+
+    def recall(self, prompt: str) -> str:
+        """The few entries that clearly match a prompt and that this conversation has not been given."""
+        with self._lock, self._open():
+            recall = self._recall()
+            if "frames" not in recall:
+                return ""
+            return injection.matching(
+                self._places, recall, self._given, self._trees(), prompt, recall["max_bytes"], submitted.TOOL
+            )[0]
+
+    def search(self, query: str, limit: int = 10) -> list[Hit]:
+        with self._open() as root:
+            return [
+                Hit(hit["id"], hit["text"], hit["source"], hit["date"])
+                for hit in lookup.find(root, query, limit)
+            ]
+
+    def remember(self, text: str, *, by_user: bool = False) -> str:
+        """Save a fact now, and return its id.
+
+        Only with `by_user`, for a person's own words, is it protected.
+        """
+        with self._lock, self._open() as root:
+            if not self._enabled:
+                raise AfterwordError("Memory is switched off, so nothing was saved.")
+            return control.remember(root, text, by_agent=not by_user).id
+
+    def set_session_id(self, session_id: str) -> None:
+        """The same conversation goes on under another id. What it was given is not given again."""
+        with self._lock:
+            self._check_open()
+            self._end()
+            self._begin(session_id)
+
+    def reset(self, session_id: str | None = None) -> None:
+        """A new conversation begins. The old one is read."""
+        with self._lock:
+            self.set_session_id(session_id or "")
+            self._given = Given()
+
+    def set_enabled(self, enabled: bool) -> None:
+        """Off: nothing is recorded or recalled, and a reading in flight is cancelled, keeping its input.
+
+        On: the settings are loaded again. If anything fails, this raises and the switch stays as it was.
+        """
+        with self._lock:
+            config = Config(self._home.config_file) if enabled else self._config
+            with self._open() as root, root.db.transaction():
+                for session_id in self._session_ids:
+                    (capture.resume if enabled else capture.pause)(root.db, capture.session_scope(session_id))
+            self._enabled, self._config = enabled, config
+
+    def drain(self, timeout: float | None = None) -> Outcome:
+        """Have all that was submitted read and consolidated now. On a timeout, the status is `running`."""
+        with self._open() as root:
+            return (
+                drain(self._home, root.db, self._project, timeout, lambda _: None)
+                if self._records
+                else Outcome("idle")
+            )
+
+    def close(self) -> None:
+        """End the session without waiting.
+
+        A worker reads what is left, also after this program has exited.
+        """
+        with self._lock:
+            if self._closed:
+                return
+            if not self._enabled:  # What came before the switch is read like any other session.
+                with self._open() as root:
+                    for session_id in self._session_ids:
+                        capture.resume(root.db, capture.session_scope(session_id))
+            self._end()
+            self._closed = True
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise AfterwordError("This Memory is closed.")
+
+    def _open(self) -> AbstractContextManager[_Root]:
+        self._check_open()
+        return opened(self._home, self._project, lambda: self._config)
+
+    def _recall(self) -> dict[str, Any]:
+        return injection.prebuilt(self._places, self._project.root) if self._enabled else {}
+
+    def _trees(self) -> tuple[str, str]:
+        return working_tree(self._directory), self._project.root
+
+    def _begin(self, session_id: str | None) -> None:
+        self._session_ids.append(one_line(session_id or "")[:200] or str(uuid.uuid4()))
+        self._file = self._home.submitted / f"{uuid.uuid4()}.jsonl"
+        self._typed = 0
+
+    def _end(self) -> None:
+        if self._file.exists():
+            self._append(submitted.END)
+            self._spool("end", wakes=True)
+
+    def _append(self, text: str) -> None:
+        make_private_dir(self._file.parent)
+        with open(
+            os.open(self._file, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "a", encoding="utf-8"
+        ) as file:
+            file.write(text)
+
+    def _spool(self, kind: str, *, wakes: bool) -> None:
+        name = places.environment()
+        self._places.add_to_spool(
+            name, kind, submitted.TOOL, self.session_id, str(self._file), self._directory, self._project.root
+        )
+        if wakes and (
+            worker := wake.wake(str(self._home.data), str(self._home.config_file), self._places.lock(name))
+        ):
+            threading.Thread(target=os.waitpid, args=(worker, 0), daemon=True).start()

@@ -1,0 +1,69 @@
+"""Stage 2 for an agent without tools: the files go in the prompt, and come back as JSON."""
+
+import re
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from orchestrator.agents.replies import bad_reply, last_object, strict_object
+from orchestrator.consolidation.workspace import RAW_MEMORIES, RETIRED, SOURCES
+from orchestrator.memory.book import HANDBOOK, SUMMARY
+from orchestrator.settings import Agent
+from orchestrator.store.revisions import Files
+from orchestrator.text import clean, slug
+
+SHOWN = (RAW_MEMORIES, SOURCES, HANDBOOK, SUMMARY)
+_FOLDERS = ("scripts", "templates", "examples")
+_TEXT = {"type": "string"}
+_FILES = {"type": "array", "items": strict_object(path=_TEXT, content=_TEXT)}
+_SKILL: dict[str, Any] = strict_object(name=_TEXT, content=_TEXT, **dict.fromkeys(_FOLDERS, _FILES))
+SCHEMA = strict_object(
+    memory_md=_TEXT, memory_summary=_TEXT, retired=_TEXT, skills={"type": "array", "items": _SKILL}
+)
+
+
+class _File(BaseModel):
+    path: str
+    content: str
+
+
+class _Skill(BaseModel):
+    name: str
+    content: str
+    scripts: list[_File] | None = None
+    templates: list[_File] | None = None
+    examples: list[_File] | None = None
+
+
+class _Reply(BaseModel):
+    memory_md: str
+    memory_summary: str | None = None
+    retired: str | None = None
+    skills: list[_Skill] | None = None
+
+
+def files_of(name: str, agent: Agent, text: str) -> Files:
+    try:
+        reply = _Reply.model_validate(last_object(text, "memory_md"))
+    except ValidationError:
+        raise bad_reply(name, agent, text) from None
+    files = {HANDBOOK: reply.memory_md, SUMMARY: reply.memory_summary or "", RETIRED: reply.retired or ""}
+    for skill in reply.skills or ():
+        root = f"skills/{slug(skill.name) or 'skill'}"
+        files[f"{root}/SKILL.md"] = skill.content
+        for folder in _FOLDERS:
+            files |= {
+                f"{root}/{folder}/{_file_name(file.path, folder)}": file.content
+                for file in getattr(skill, folder) or ()
+            }
+    return {path: clean(content) for path, content in files.items()}
+
+
+def _file_name(path: str, folder: str) -> str:
+    """One plain name, so that no path can climb out of its folder or stand in another's way."""
+    return (
+        re.sub(r"[^\w.-]+", "-", path.removeprefix(f"{folder}/"), flags=re.A)
+        .replace("..", "")
+        .strip(".-")[:80]
+        or "file"
+    )

@@ -1,0 +1,32 @@
+"""Taking in what a session's agent wrote to its tool's own memory, at no cost."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from orchestrator.extraction import evidence
+from orchestrator.markdown import top_level_blocks
+from orchestrator.redact import redact
+from orchestrator.store.facts import Claim
+from orchestrator.text import clean
+from orchestrator.transcripts.model import Turn
+
+INDEX_LINE = re.compile(r"\[[^\]]+\]\([^)]+\.md\)")
+
+
+def claims(
+    exchange: list[Turn], tool: str, thread_id: str, whole_session: Callable[[], Iterable[Turn]]
+) -> list[Claim]:
+    """They are the assistant's words, and pass the same check: it may have copied them from a web page."""
+    found = []
+    for turn in exchange:
+        text = redact(clean(turn.saves or ""))
+        blocks = [block for block in top_level_blocks(text) if not INDEX_LINE.match(block)]
+        proposals: list[object] = [
+            {"kind": "reference", "text": block, "quotes": [block]} for block in blocks
+        ]
+        checked = evidence.check(
+            proposals, [replace(turn, role="assistant", text=text)], thread_id, whole_session
+        )
+        found += [replace(claim, fact=replace(claim.fact, native=tool)) for claim in checked.claims]
+    return found

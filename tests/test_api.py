@@ -1,0 +1,97 @@
+import subprocess
+import sys
+
+import pytest
+
+from orchestrator.api import AfterwordError, Memory, Turn
+from tests.support.memories import add, cite
+from tests.support.world import REPOSITORY, files_holding, wait_for
+
+
+@pytest.fixture
+def memory(world):
+    world.agent()
+    with Memory(world.project, session_id="first") as memory:
+        yield memory
+    world.settle()
+
+
+def test_submitted_turns_become_memory_and_their_copy_goes_once_it_is_read(world, memory):
+    memory.submit(
+        [
+            Turn("user", "Rule one is this. ghp_" + "a" * 36),
+            Turn("command", "make"),
+            Turn("output", "unique boom", failed=True),
+        ]
+    )
+    assert (world.prompts("extract"), files_holding(world.data, "ghp_")) == ([], [])
+    assert memory.drain(60).status == "completed"
+    assert ("Rule one is this." in memory.context(), memory.search("rule one")[0].source) == (True, "user")
+    memory.close()
+    world.settle()
+    assert (files_holding(world.data, "unique boom"), len(world.prompts("extract"))) == ([], 1)
+    with pytest.raises(AfterwordError, match="closed"):
+        memory.context()
+
+
+def test_remember_is_the_agents_word_unless_it_is_said_to_be_the_users(world, memory):
+    ids = [memory.remember("A guess."), memory.remember("A rule.", by_user=True)]
+    assert [(fact["id"], fact["protected"]) for fact in world.facts().values()] == [(ids[0], 0), (ids[1], 1)]
+
+
+def test_what_was_recalled_follows_a_new_session_id_and_resets_with_a_new_transcript(world, memory):
+    add(world, "Stripe webhooks need the raw body.")
+    assert ("raw body" in memory.recall("the stripe webhook"), memory.recall("unrelated words")) == (True, "")
+    memory.submit([Turn("user", "one")])
+    memory.set_session_id("second")
+    memory.submit([Turn("user", "two")])
+    assert memory.recall("the stripe webhook") == ""
+    memory.reset()
+    assert "raw body" in memory.recall("the stripe webhook")
+    memory.drain(60)
+    assert {"first", "second"} <= {row["thread_id"] for row in world.sql("SELECT * FROM sessions")}
+
+
+def test_switching_off_cancels_what_is_in_flight_and_a_failed_switch_changes_nothing(world, memory):
+    world.agent(extract="signal_and_wait(); reply()")
+    memory.remember("A note.")
+    memory.submit([Turn("user", "Rule one is this.")])
+    assert memory.drain(0).status == "running"
+    wait_for((world.agent_dir / "running").exists)
+    memory.set_enabled(False)
+    world.settle()
+    memory.submit([Turn("user", "Rule in private.")])
+    assert (memory.context(), list(world.facts())) == ("", ["A note."])
+    (world.data / "config.yaml").write_text("nonsense: 1")
+    with pytest.raises(AfterwordError, match="nonsense is not a setting"):
+        memory.set_enabled(True)
+    assert not memory.enabled
+    world.agent()
+    memory.set_enabled(True)
+    memory.drain(60)
+    assert list(world.facts()) == ["A note.", "Rule one is this."]
+
+
+def test_a_subagent_reads_memory_and_starts_nothing(world, memory):
+    memory.remember("A note.")
+    with Memory(world.project, subagent=True) as child:
+        child.submit([Turn("user", "Rule of a parent agent.")] * 20)
+        assert ("A note." in child.context(), child.drain().status) == (True, "idle")
+    assert (world.processes(), files_holding(world.data, "parent agent")) == ([], [])
+
+
+def test_forget_reaches_the_turns_of_an_open_session(world, memory):
+    memory.submit([Turn("user", "Rule about zanzibar."), Turn("user", "Rule two is that.")])
+    memory.drain(60)
+    world.json("forget", cite("Rule about zanzibar."))
+    assert files_holding(world.data, "zanzibar") == []
+
+
+def test_a_bad_turn_is_refused(memory):
+    with pytest.raises(AfterwordError, match="roles"):
+        memory.submit([Turn("system", "x")])
+
+
+def test_the_example_runs():
+    done = subprocess.run([sys.executable, REPOSITORY / "examples/embed.py"], capture_output=True, text=True)
+    assert "- Never deploy on Fridays." in done.stdout, done.stderr
