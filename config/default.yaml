@@ -36,4 +36,8 @@ budget:                      # over the last 24 hours, for all projects together
   runs_per_day: 60           # launches of an agent
   tokens_per_day: 1000000    # input and output, cached or not
 
+sync:
+  automatic: false           # sync after each background consolidation, once a remote is set
+  timeout_seconds: 60        # deadline of one sync
+
 agents: {}                   # your own CLIs, and changes to config/agents/*.yaml

@@ -34,6 +34,17 @@ def write_atomically(path: Path, content: str | bytes, *, mode: int = 0o600, dur
         raise
 
 
+def rewrite_users_file(path: Path, content: str | bytes, *, mode_if_new: int = 0o600) -> None:
+    """A link stays a link, and the file keeps its mode."""
+    target = Path(os.path.realpath(path))
+    write_atomically(
+        target,
+        content,
+        mode=stat.S_IMODE(target.stat().st_mode) if target.exists() else mode_if_new,
+        durable=True,
+    )
+
+
 def write_if_changed(path: Path, content: str) -> None:
     with suppress(OSError):
         if path.read_bytes() == content.encode():

@@ -45,6 +45,10 @@ class Home:
         """Turns from `orchestrator.api` that are still to be read."""
         return self.data / "submitted"
 
+    @property
+    def clones(self) -> Path:
+        return self.data / "sync"
+
     def memory_root(self, project_id: str) -> Path:
         return self.data / "memory" / project_id
 

@@ -90,6 +90,11 @@ class Budget(Section):
     tokens_per_day: int = Field(ge=0)
 
 
+class Sync(Section):
+    automatic: bool
+    timeout_seconds: Seconds
+
+
 class Command(Section):
     """How to launch an agent for one stage."""
 
@@ -141,6 +146,7 @@ class Settings(Section):
     consolidate: Consolidate
     recall: Recall
     budget: Budget
+    sync: Sync
     agents: dict[str, Agent]
 
     def for_display(self) -> dict[str, Any]:

@@ -11,17 +11,18 @@ from orchestrator.agents.lease import end_abandoned_runs
 from orchestrator.background.intake import Intake, spooled
 from orchestrator.background.live_config import LiveConfig
 from orchestrator.consolidation import stage as consolidation
-from orchestrator.errors import Cancelled
+from orchestrator.errors import AfterwordError, Cancelled
 from orchestrator.extraction import stage as extraction
 from orchestrator.extraction.selection import Selected
 from orchestrator.home import Home
 from orchestrator.hook import places
+from orchestrator.integrations.sync.exchange import exchange
 from orchestrator.memory import daily_log, prebuilt
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
 from orchestrator.project import GLOBAL, Project
 from orchestrator.runtime import Runtime
-from orchestrator.store import capture, events, facts, jobs, projects, revisions
+from orchestrator.store import capture, events, facts, jobs, projects, revisions, sync
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
 
@@ -163,7 +164,22 @@ class Rounds:
         if not self._hurries and time.time() < earliest:
             jobs.defer(self.db, key, earliest, f"{why} `afterword drain` does it now.")
             return
-        consolidation.consolidate(runtime, Memory(self.db, self.home, project))
+        memory = Memory(self.db, self.home, project)
+        syncing = runtime.config.for_project(project).sync
+        if (
+            consolidation.consolidate(runtime, memory).status == "completed"
+            and syncing.automatic
+            and (remote := sync.remote(self.db, project.id))
+        ):
+            try:
+                exchange(memory, remote, syncing.timeout_seconds)
+            except (AfterwordError, OSError) as error:
+                events.add(
+                    self.db,
+                    project.id,
+                    "failed",
+                    {"stage": "sync", "reason": getattr(error, "reason", "sync_failed")},
+                )
 
     def _leave_word(self) -> None:
         """No timer outlives the worker, so it tells the hooks when to wake the next, and what is wrong."""

@@ -1,13 +1,12 @@
 """The commands that change memory: remember, forget, rollback and review."""
 
-import sys
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, open_memory, settings_in_force
-from orchestrator.cli.output import say, say_json, warn
+from orchestrator.cli.output import is_interactive, say, say_json, warn
 from orchestrator.cli.reading import ANY_TEXT, explanation
 from orchestrator.errors import UsageError
 from orchestrator.redact import REDACTED
@@ -21,10 +20,6 @@ commands = typer.Typer()
 _OUT_OF_REACH = (
     "Out of Afterword's reach: the tools' own transcripts, exported files, and a sync remote's history."
 )
-
-
-def _is_interactive() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
 
 @commands.command(context_settings=ANY_TEXT)
@@ -71,7 +66,7 @@ def forget(
         raise UsageError("Name the ids of facts, or one --session.")
     with open_memory(project) as memory:
         plan = Forgetting.of_session(memory, session) if session else Forgetting.of_facts(memory, ids or [])
-        if _is_interactive() and not yes:
+        if is_interactive() and not yes:
             for fact in plan.facts:
                 say(f"  {fact.id}  {fact.text}")
             typer.confirm("Erase this for good?", abort=True)
@@ -118,6 +113,8 @@ class Action(StrEnum):
     SHOW = "show"
     APPROVE = "approve"
     REJECT = "reject"
+    TRUST = "trust"
+    DISTRUST = "distrust"
 
 
 @commands.command()
@@ -126,19 +123,33 @@ def review(
         Action | None, typer.Argument(help="Without one, it asks about each item in a terminal.")
     ] = None,
     items: Annotated[
-        list[str] | None, typer.Argument(metavar="[ITEM]...", help="Ids, or names of skills.")
+        list[str] | None,
+        typer.Argument(metavar="[ITEM]...", help="Ids, names of skills, or authors' emails."),
     ] = None,
     link: Annotated[
         bool, typer.Option("--link", help="Link an approved skill into each tool's skills folder.")
     ] = False,
+    shared: GlobalOption = False,
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Approve or reject untrusted facts, proposed global facts and draft skills."""
+    """Approve or reject untrusted facts, global facts, draft skills and teammates' facts."""
     from orchestrator.memory import review as reviewing
 
-    with open_memory(project) as memory:
-        if action is None and _is_interactive() and not as_json:
+    with open_memory(project) as own:
+        memory = own.shared if shared else own
+        if action in (Action.TRUST, Action.DISTRUST) and items:
+            approved = [
+                item
+                for author in items
+                for item in reviewing.trust_author(memory, author, trusted=action == Action.TRUST)
+            ]
+            if as_json:
+                say_json([reviewing.details(memory, item) for item in approved])
+            else:
+                say(f"Done. {count(len(approved), 'waiting fact')} approved.")
+            return
+        if action is None and is_interactive() and not as_json:
             _ask_about_each(memory)
             return
         if action in (None, Action.LIST):
@@ -211,4 +222,7 @@ def _ask_about_each(memory: "Memory") -> None:
                 and typer.confirm("Link it into each tool's skills folder?")
             )
             _decide(memory, item, approved=answer == "y", link=link)
+        author = reviewing.details(memory, item).get("author")
+        if answer == "y" and item.type == "teammate" and typer.confirm(f"Trust {author} from now on?"):
+            reviewing.trust_author(memory, str(author), trusted=True)
     say("That was all." if asked else "Nothing waits for review.")

@@ -30,6 +30,10 @@ def say_json(value: object) -> None:
     say(text if is_safe else json.dumps(value, indent=2))
 
 
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def local_time(iso: str) -> str:
     return datetime.fromisoformat(iso).astimezone().strftime("%Y-%m-%d %H:%M")
 

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from orchestrator.agents.lease import end_abandoned_runs, is_held
 from orchestrator.errors import JobError
+from orchestrator.files import remove
 from orchestrator.memory import forgetting, lookup
+from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
 from orchestrator.store import erasure, facts, jobs, projects, sessions, transcripts
 from orchestrator.store.facts import Fact
@@ -44,10 +46,16 @@ class Forgetting:
     def carry_out(self) -> list[dict[str, str]]:
         """Returns the other facts that have the same words."""
         db, ids = self.memory.db, [fact.id for fact in self.facts]
-        holders = forgetting.forget(self.memory, ids, thread_id=self.thread_id, turn_keys=self._turn_keys())
+        scopes = (self.memory, self.memory.shared)
+        for scope in scopes:
+            reconcile(scope)
+        holders = forgetting.erase(self.memory, ids, thread_id=self.thread_id, turn_keys=self._turn_keys())
         remaining = [{"id": fact.id, "project": self.memory.project.root} for fact in holders]
         if shared := [id_ for id_ in ids if facts.get(db, self.memory.shared.project.id, id_)]:
-            forgetting.forget(self.memory.shared, shared)
+            forgetting.erase(self.memory.shared, shared)
+        for scope in scopes:
+            reconcile(scope)
+            remove(scope.home.clones / f"{scope.project.id}.git")  # The next sync fetches it again.
         for project in projects.known(db):
             remaining += [
                 {"id": id_, "project": project.root}

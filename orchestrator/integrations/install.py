@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import stat
 import time
 from contextlib import suppress
 from copy import deepcopy
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from orchestrator.agents.choice import SUPPORTED, find_executable
 from orchestrator.errors import AfterwordError, UsageError
-from orchestrator.files import write_atomically
+from orchestrator.files import rewrite_users_file
 from orchestrator.home import Home
 from orchestrator.installation import EditedFile, Installation
 from orchestrator.integrations import codex_config, jsonc, settings_edit, wiring
@@ -173,7 +172,7 @@ def apply(
 
 
 def _write(change: Change) -> None:
-    target = Path(os.path.realpath(change.file))  # A dotfile that is a link stays one.
+    target = Path(os.path.realpath(change.file))
     if read_settings(target) != change.before:
         raise AfterwordError(f"{change.file} changed just now, so it was left alone. Run this again.")
     if change.after is None:
@@ -182,8 +181,7 @@ def _write(change: Change) -> None:
             if target.parent.name == "policies":
                 target.parent.rmdir()
         return
-    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
-    write_atomically(target, change.after, mode=mode, durable=True)
+    rewrite_users_file(target, change.after)
 
 
 def _remove_skill_links(installation: Installation, home: Home, folder: Path) -> None:

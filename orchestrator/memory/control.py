@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 from orchestrator.errors import UsageError
+from orchestrator.memory import layout
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.pages import Entry, without_citations
 from orchestrator.memory.paths import with_paths
@@ -65,6 +66,35 @@ def add_to_learned(memory: Memory, said: Fact) -> Fact:
             jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
     reconcile(memory)
     return fact
+
+
+def apply_from_elsewhere(memory: Memory, arrived: list[Fact], retired: dict[str, Retirement]) -> None:
+    """Follow what a sync brought in the files. Call it in a transaction, and `reconcile` after it."""
+    db, project_id = memory.db, memory.project.id
+    if retired or (arrived and memory.project.is_global):
+        head = memory.head_files()
+        book = Book(head)
+        shared = {
+            id_
+            for placed in book.placed()
+            if not retired.keys().isdisjoint(placed.entry.ids)
+            for id_ in placed.entry.ids
+        }
+        book.remove_citations(shared | retired.keys())
+        # An entry may blend a retired fact with others, so those go back to their own words.
+        for fact in filter(None, (facts.get(db, project_id, id_) for id_ in sorted(shared - retired.keys()))):
+            book.file(fact)
+        added = [fact for fact in arrived if memory.project.is_global and fact.id not in book.learned_ids()]
+        book.page(LEARNED).sections[-1].items[:0] = [Entry(fact.text, (fact.id,)) for fact in added]
+        layout.tidy(book, book.titles(only_empty=True) & Book(head).titles(only_empty=True))
+        if book.files() != head:
+            revisions.add(
+                db, project_id, book.files(), "sync", "remote", [*retired, *(fact.id for fact in added)]
+            )
+        facts.retire(db, project_id, retired)
+        facts.make_live(db, project_id, [fact.id for fact in added])
+    if arrived and not memory.project.is_global:
+        jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
 
 
 def rollback(memory: Memory, target: int | None) -> tuple[int, int]:

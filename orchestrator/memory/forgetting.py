@@ -13,7 +13,6 @@ from orchestrator.files import remove
 from orchestrator.memory import layout, rollouts
 from orchestrator.memory.book import HANDBOOK, HEADINGS, Book, is_topic, skill_name
 from orchestrator.memory.pages import Comment, Entry, Link
-from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
 from orchestrator.store import erasure, events, facts, receipts, revisions
 from orchestrator.store.facts import Fact
@@ -69,12 +68,14 @@ def with_earlier_wordings(memory: Memory, fact: Fact) -> list[Fact]:
     return list(found.values())
 
 
-def forget(
+def erase(
     memory: Memory, ids: Iterable[str], *, thread_id: str | None = None, turn_keys: Iterable[int] = ()
 ) -> list[Fact]:
-    """Returns the other facts that still hold the words. `erasure.scrub` has to follow."""
+    """Returns the other facts that still hold the words.
+
+    Put `reconcile` around it, and `erasure.scrub` last.
+    """
     db, project_id = memory.db, memory.project.id
-    reconcile(memory)
     with db.transaction():
         doomed = [fact for id_ in ids if (fact := facts.get(db, project_id, id_))]
         evidence = [each for fact in doomed for each in receipts.of_fact(db, project_id, fact.id)]
@@ -88,7 +89,6 @@ def forget(
         _erase_from_the_rest(memory, words, evidence)
         events.add(db, project_id, "forgotten", {"facts": sorted(words.ids), "thread_id": thread_id})
         _erase_from_the_files(memory, words)
-    reconcile(memory)
     return [
         fact
         for fact in facts.every(db, project_id)

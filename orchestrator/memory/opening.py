@@ -10,7 +10,7 @@ from orchestrator.memory import prebuilt
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
 from orchestrator.project import GLOBAL, Project
-from orchestrator.store import projects
+from orchestrator.store import projects, revisions
 from orchestrator.store.database import Database
 
 if TYPE_CHECKING:
@@ -47,4 +47,6 @@ def opened(
         try:
             yield memory
         finally:
+            if not revisions.head(db, GLOBAL.id).written:
+                reconcile(memory.shared)
             refresh()

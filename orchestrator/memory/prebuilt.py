@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from orchestrator.files import write_if_changed
 from orchestrator.hook import injection, places
 from orchestrator.installation import Installation
-from orchestrator.memory import context, daily_log, skills
+from orchestrator.memory import context, daily_log, export, skills
 from orchestrator.memory.root import Memory
 from orchestrator.project import GLOBAL
 from orchestrator.repository import working_tree
@@ -50,6 +50,7 @@ def write(memory: Memory, config: "Config") -> None:
                 "changed": _changed(memory),
             }
             daily_log.update(memory, takes_new=settings.consolidate.schedule == "daily_log")
+            export.refresh(memory)
             skills.withdraw_outdated(memory, skills.of(memory, memory.head_files()))
         content |= {
             "root": project.root,

@@ -7,7 +7,7 @@ from orchestrator.errors import UsageError
 from orchestrator.memory import control, lookup, skills
 from orchestrator.memory.root import Memory
 from orchestrator.memory.skills import Skill
-from orchestrator.store import events, facts, jobs, reviews
+from orchestrator.store import events, facts, jobs, reviews, sync
 from orchestrator.store.facts import Fact, Retirement
 from orchestrator.text import shorten
 
@@ -72,6 +72,9 @@ def decide(memory: Memory, item: Item, *, approved: bool) -> None:
             return
         elif item.type == "global":
             facts.save(db, project_id, replace(fact, scope="reviewed"))
+        elif approved and memory.project.is_global:
+            facts.save(db, project_id, replace(fact, trusted=True))
+            control.apply_from_elsewhere(memory, [fact], {})
         elif approved:
             protected = fact.kind == "preference" and fact.source == "user"
             facts.save(db, project_id, replace(fact, trusted=True, protected=protected))
@@ -81,3 +84,16 @@ def decide(memory: Memory, item: Item, *, approved: bool) -> None:
         events.add(
             db, project_id, "approved" if approved else "rejected", {"item": item.id, "type": item.type}
         )
+
+
+def trust_author(memory: Memory, author: str, *, trusted: bool) -> list[Item]:
+    """Trusting an author also approves what waits of theirs, which it returns."""
+    sync.trust(memory.db, memory.project.id, author.casefold(), trusted=trusted)
+    theirs = [
+        item
+        for item in queue(memory)
+        if trusted and item.type == "teammate" and getattr(item.subject, "author", None) == author.casefold()
+    ]
+    for item in theirs:
+        decide(memory, item, approved=True)
+    return theirs

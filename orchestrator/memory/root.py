@@ -1,11 +1,10 @@
 """A project's memory root: the files on disk, as a projection of the database."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestrator.files import write_atomically
+from orchestrator.files import rewrite_users_file
 from orchestrator.home import Home
 from orchestrator.memory.book import HANDBOOK, LEARNED, SUMMARY, is_page, skill_name
 from orchestrator.project import GLOBAL, Project
@@ -56,8 +55,7 @@ class Memory:
         """Replace by rename what differs. The handbook goes last, so its links never dangle."""
         for path in sorted(wanted, key=lambda path: path == HANDBOOK):
             if on_disk.get(path) != wanted[path]:
-                # If the user linked a file elsewhere, the link stays.
-                write_atomically(Path(os.path.realpath(self.root / path)), wanted[path], durable=True)
+                rewrite_users_file(self.root / path, wanted[path])
         for path in on_disk.keys() - wanted.keys():
             (self.root / path).unlink(missing_ok=True)
             with suppress(OSError):

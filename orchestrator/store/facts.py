@@ -195,6 +195,14 @@ def record(db: Database, project_id: str, claim: Claim) -> bool:
     return _awaits(fact) and not _awaits(known)
 
 
+def claim_as(db: Database, project_id: str, own: Fact) -> None:
+    """The user's other machine holds this fact, so it is theirs and no teammate's."""
+    update = (
+        "UPDATE facts SET source = ?, author = ?, machine = ?, trusted = 1 WHERE project_id = ? AND id = ?"
+    )
+    db.execute(update, own.source, own.author, own.machine, project_id, own.id)
+
+
 def _awaits(fact: Fact) -> bool:
     return fact.state == "pending" and bool(fact.trusted)
 
@@ -205,7 +213,7 @@ def _weight(fact: Fact) -> tuple[bool, int]:
 
 def _restated(known: Fact, said: Fact) -> Fact:
     """A weaker saying changes nothing, so an echo cannot make a user's old rule look recent."""
-    if _weight(said) < _weight(known):
+    if _weight(said) < _weight(known) and not (known.source == "teammate" and said.trusted):
         return known
     same_standing = _weight(said) == _weight(known)
     return replace(
@@ -216,6 +224,8 @@ def _restated(known: Fact, said: Fact) -> Fact:
         thread_id=known.thread_id if same_standing and said.said_at <= known.said_at else said.thread_id,
         protected=known.protected or said.protected,
         kind=said.kind if said.protected and not known.protected else known.kind,
+        author=known.author if same_standing else said.author,
+        machine=known.machine if same_standing else said.machine,
         native=known.native if said.native == known.native else None,
         symptom=known.symptom or said.symptom,
         scope=said.scope if known.scope == "project" else known.scope,
@@ -229,6 +239,8 @@ def _revives(db: Database, project_id: str, known: Fact, said: Fact) -> bool:
     if known.retired_as == "superseded":
         successor = get(db, project_id, known.superseded_by or "")
         return successor is None or said.said_at > successor.said_at or _weight(said) > _weight(successor)
+    if known.retired_as == "withdrawn":
+        return True
     if known.retired_as == "dropped":
         return said.source == "user"
     # The user took it out, so only the user's later word brings it back.

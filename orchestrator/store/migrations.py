@@ -109,7 +109,7 @@ MIGRATIONS = [
     CREATE TRIGGER fact_added AFTER INSERT ON facts BEGIN
         UPDATE projects SET version = version + 1 WHERE id = new.project_id;
     END;
-    CREATE TRIGGER fact_changed AFTER UPDATE OF state, text, trusted, paths ON facts BEGIN
+    CREATE TRIGGER fact_changed AFTER UPDATE OF state, text, trusted, paths, source ON facts BEGIN
         UPDATE projects SET version = version + 1 WHERE id = new.project_id;
     END;
     CREATE TRIGGER faded_fact_used AFTER UPDATE OF used_at ON facts
@@ -129,6 +129,20 @@ MIGRATIONS = [
     );
     CREATE INDEX daily_log_by_day ON daily_log (project_id, day);
     CREATE INDEX open_daily_log ON daily_log (project_id, fact_id) WHERE is_open;
+
+    CREATE TABLE remotes (
+        project_id TEXT PRIMARY KEY, url TEXT NOT NULL, branch TEXT NOT NULL, tip TEXT,
+        version INTEGER NOT NULL, format INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE standings (
+        project_id TEXT NOT NULL, author TEXT NOT NULL, fact_id TEXT NOT NULL, status TEXT NOT NULL,
+        generation INTEGER NOT NULL, clock INTEGER NOT NULL, successor TEXT NOT NULL,
+        is_shared INTEGER NOT NULL, is_unsent INTEGER NOT NULL,
+        PRIMARY KEY (project_id, fact_id, author)
+    );
+    CREATE INDEX unsent_standings ON standings (project_id, author) WHERE is_unsent;
+    CREATE TABLE trusted_authors (project_id TEXT NOT NULL, author TEXT NOT NULL);
+    CREATE TABLE exports (path BLOB PRIMARY KEY, project_id TEXT NOT NULL) WITHOUT ROWID;
 
     CREATE TABLE pauses (project_id TEXT, since REAL NOT NULL, until REAL);
     CREATE TABLE environments (

@@ -1,0 +1,72 @@
+"""The current rules as plain Markdown, for any tool that reads an instruction file."""
+
+import re
+from pathlib import Path
+
+from orchestrator.errors import AfterwordError
+from orchestrator.files import rewrite_users_file
+from orchestrator.hook.injection import current
+from orchestrator.memory import paths
+from orchestrator.memory.book import HEADINGS, LEARNED, Book
+from orchestrator.memory.pages import Entry
+from orchestrator.memory.root import Memory
+from orchestrator.store import events, exports, facts
+
+BEGIN = b"<!-- afterword:begin (kept up to date by `afterword export`; changes here are overwritten) -->"
+END = b"<!-- afterword:end -->"
+_BEGINS = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(<!-- afterword:begin\b[^\r\n]*)")
+_ENDS = re.compile(rb"(?m)^<!-- afterword:end -->")
+
+
+def as_markdown(memory: Memory) -> str:
+    db, project = memory.db, memory.project
+    book = Book(memory.head_files())
+    entries = [(placed.heading or "Notes", placed.entry) for placed in book.placed()]
+    entries += [(HEADINGS["preference"], entry) for entry in book.page(LEARNED).entries()]
+    entries += [
+        (HEADINGS[fact.kind], Entry(fact.text, (fact.id,)))
+        for fact in facts.fresh_from_user(db, project.id, -1)
+    ]
+    named = [{"id": fact.id, "paths": paths.named(fact)} for fact in facts.naming_paths(db, project.id)]
+    done = {each["id"] for each in named if not current([each], (project.root, project.root))}
+    sections: dict[str, list[str]] = {}
+    for heading, entry in entries:
+        if done.isdisjoint(entry.ids):
+            done.update(entry.ids)
+            sections.setdefault(heading, []).append(f"- {entry.text}\n")
+    return "\n".join(f"## {heading}\n{''.join(lines)}" for heading, lines in sections.items())
+
+
+def write_block(file: Path, markdown: str, *, may_add: bool) -> bool:
+    """Every byte outside the block stays, whatever the file's encoding.
+
+    False if there is no block to update.
+    """
+    old = file.read_bytes() if file.exists() else b""
+    newline = b"\r\n" if b"\r\n" in old else b"\n"
+    block = BEGIN + newline + markdown.encode().replace(b"\n", newline) + END
+    begins, ends = list(_BEGINS.finditer(old)), list(_ENDS.finditer(old))
+    if b"\0" in old:
+        raise AfterwordError(f"{file} is not UTF-8 text, so it was left alone.")
+    if not begins and not ends:
+        if not may_add:
+            return False
+        new = old + (b"" if not old else newline if old.endswith(b"\n") else newline * 2) + block + newline
+    elif len(begins) == len(ends) == 1 and begins[0].start() < ends[0].start():
+        new = old[: begins[0].start(1)] + block + old[ends[0].end() :]
+    else:
+        raise AfterwordError(
+            f"{file} was left alone: it needs one afterword:begin line, and one afterword:end line after it."
+        )
+    if new != old:
+        rewrite_users_file(file, new, mode_if_new=0o644)
+    return True
+
+
+def refresh(memory: Memory) -> None:
+    """A block that is not there, as on another branch, is not put back."""
+    for file in exports.of_project(memory.db, memory.project.id):
+        try:
+            write_block(file, as_markdown(memory), may_add=False)
+        except (AfterwordError, OSError):
+            events.add(memory.db, memory.project.id, "failed", {"stage": "export", "path": str(file)})
