@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO := .scratch/demo
 DEMO_ENV := AFTERWORD_HOME=$(DEMO)
 
-.PHONY: run test lint clis bench
+.PHONY: run test lint clis bench soak eval
 
 run: .venv/installed
 	@rm -rf $(DEMO)
@@ -21,6 +21,13 @@ lint: .venv/installed-lint
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: .venv/installed-test
+	SOAK=$(or $(KILLS),1000) $(BIN)/python -m pytest -n auto --maxprocesses 4 -k 'random_kills or converge'
+
+# Unlike the tests, this uses your own settings and login for the agent, in a scratch data folder.
+eval: .venv/installed
+	$(BIN)/python -m evals $(or $(AGENT),builtin)
 
 clis:
 	@if command -v npm >/dev/null; then $(MAKE) --no-print-directory .tools/installed; \

@@ -5,9 +5,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import recall
+from benchmarks import pipeline, recall
 
 BENCHMARKS = {"hooks": recall.hooks, "search": recall.search}
+BENCHMARKS |= {"start": pipeline.start_up, "reading": pipeline.reading, "idle": pipeline.idle}
+BENCHMARKS |= {"consolidation": pipeline.consolidation, "sync": pipeline.sync}
 
 compileall.compile_dir(Path(__file__).parents[1] / "orchestrator", quiet=1)  # As an installer would.
 for name in sys.argv[1:] or BENCHMARKS:

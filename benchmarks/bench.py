@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -29,6 +30,7 @@ class Machine:
         (self.data / "config.yaml").write_text(
             "extract: {agent: builtin}\nconsolidate: {agent: builtin}\n" + settings
         )
+        (self.home / "git").symlink_to(shutil.which("git") or "git")
         self.env = {
             "HOME": str(self.home),
             "AFTERWORD_HOME": str(self.data),

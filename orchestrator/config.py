@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from orchestrator.errors import UsageError
-from orchestrator.files import SHIPPED
+from orchestrator.files import SHIPPED, settings_mark
 from orchestrator.project import Project
 from orchestrator.settings import AgentChoice, Settings
 from orchestrator.yaml_file import load_mapping
@@ -25,6 +25,7 @@ class Config:
 
     def __init__(self, file: Path, agent: str | None = None) -> None:
         self.file = file
+        self.mark = settings_mark(file)
         user = load_mapping(file) if file.exists() else {}
         projects = self._mapping(user.pop("projects", None), "projects")
         self._layers = _merge(_shipped(), user)

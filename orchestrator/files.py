@@ -7,6 +7,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from orchestrator.text import digest
+
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and config/ inside the package; a checkout has them beside it.
 SHIPPED = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
@@ -63,3 +65,12 @@ def remove(path: Path) -> None:
         for child in path.iterdir():
             remove(child)
         path.rmdir()
+
+
+def settings_mark(file: Path) -> str:
+    """Changes whenever the settings may have, and differs for another file."""
+    shipped = (SHIPPED / "config/default.yaml").stat().st_mtime_ns
+    try:
+        return f"{file} {shipped} {digest(file.read_text('latin-1'))}"
+    except OSError:
+        return f"{file} {shipped} {file.exists()}"

@@ -4,6 +4,7 @@ There is no entropy rule: it would take commit ids and lock-file hashes, which m
 """
 
 import re
+from functools import cache
 
 REDACTED = "[REDACTED]"
 
@@ -81,17 +82,23 @@ _TABLE.append(
         rf"(?i)--[a-z-]{{0,20}}{_SECRET_NAME} +[\"']?{_NOT_A_REFERENCE}((?=\S{{0,40}}\d)[^\s\"'`]{{6,}})",
     )
 )
-_PATTERNS = [(hints, re.compile(pattern, re.A)) for hints, pattern in _TABLE]
+
+
+_HINTS = {hint for hints, _ in _TABLE for hint in hints}
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.A)
 
 
 def _secret_spans(text: str) -> list[tuple[int, int]]:
     lowered = text.lower()
-    return sorted(
-        match.span(pattern.groups)
-        for hints, pattern in _PATTERNS
-        if any(hint in lowered for hint in hints)
-        for match in pattern.finditer(text)
-    )
+    present = {hint for hint in _HINTS if hint in lowered}
+    if not present:
+        return []
+    patterns = [_compiled(pattern) for hints, pattern in _TABLE if not present.isdisjoint(hints)]
+    return sorted(match.span(pattern.groups) for pattern in patterns for match in pattern.finditer(text))
 
 
 def redact(text: str, start: int = 0, end: int | None = None) -> str:

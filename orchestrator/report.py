@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from orchestrator.agents.lease import is_held
 from orchestrator.home import Home
 from orchestrator.hook import injection, places
 from orchestrator.memory import paths
@@ -18,9 +17,11 @@ from orchestrator.text import iso_time
 
 
 def job_outcome(job: jobs.Job) -> Outcome:
-    if is_held(job):
-        return Outcome("running")
     if job.state == "running":
+        from orchestrator.agents.lease import is_held  # Brings psutil, which `status` seldom needs.
+
+        if is_held(job):
+            return Outcome("running")
         return Outcome(
             "error", "lease_lost", "The worker that ran this job died or froze. Its input is kept."
         )

@@ -10,6 +10,7 @@ from tests.support.real_clis import REAL_CLIS, require_pinned_clis
 from tests.support.world import World
 
 IN_CI = os.environ.get("CI") == "true"
+SOAK = int(os.environ.get("SOAK", 0))  # How many random kills `make soak` asks for.
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 # Linked one by one: the folders that they are in may hold agent CLIs that are not ours to run.
 PROGRAMS = (

@@ -273,14 +273,9 @@ def test_settings_that_fail_to_load_leave_the_last_good_ones_in_force_and_are_re
 
 
 def test_what_was_spooled_while_the_database_was_broken_is_done_later(world):
-    database = world.data / "afterword.db"
-    good = database.read_bytes()
-    database.write_text("garbage" * 1000)
+    (world.data / "afterword.db").write_text("garbage" * 1000)
     end(world, world.session("Rule one is this."))
-    assert "Background work has stopped" in world.fire("SessionStart")["systemMessage"]
-    world.settle()
-    database.write_bytes(good)
-    world.fire("SessionStart")
+    assert "was damaged" in world.fire("SessionStart")["systemMessage"]
     world.settle()
     assert "Rule one is this." in world.handbook
 

@@ -29,14 +29,6 @@ def test_a_migration_is_all_or_nothing(world, monkeypatch):
     assert world.sql("PRAGMA journal_mode") == [{"journal_mode": "wal"}]
 
 
-def test_a_corrupt_database_is_named_and_not_overwritten(world):
-    world.data.mkdir()
-    (world.data / "afterword.db").write_text("not a database" * 100)
-    result = world.afterword("status")
-    assert (result.code, "afterword.db" in result.err) == (1, True)
-    assert (world.data / "afterword.db").read_text() == "not a database" * 100
-
-
 def test_the_log_is_bounded(world, monkeypatch):
     monkeypatch.setattr(events, "MAX_EVENTS", 5)
     for number in range(4):

@@ -11,6 +11,7 @@ import pytest
 from orchestrator.integrations.sync.exchange import normalized
 from orchestrator.integrations.sync.git import Clone
 from orchestrator.store.facts import fact_id
+from tests.conftest import SOAK
 from tests.support.memories import add, cite, entry
 from tests.support.sessions import ran
 from tests.support.world import World, files_holding, git, make_repository
@@ -69,7 +70,7 @@ def everything_on(remote):
     return git(remote, "log", "--all", "--patch")
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SOAK", 0)) // 50 or 3))
+@pytest.mark.parametrize("seed", range(SOAK // 50 or 3))
 def test_three_machines_converge_and_nothing_forgotten_comes_back(machines, remote, seed, monkeypatch):
     chance = random.Random(seed)
     three = machines(*["me@example.com"] * 3)

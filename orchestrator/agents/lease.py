@@ -4,13 +4,16 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from orchestrator.agents import leftovers, processes
 from orchestrator.errors import JobError
 from orchestrator.home import Home
-from orchestrator.settings import Consolidate
 from orchestrator.store import jobs
 from orchestrator.store.database import Database
+
+if TYPE_CHECKING:
+    from orchestrator.settings import Consolidate
 
 
 @dataclass
@@ -18,7 +21,7 @@ class Lease:
     db: Database
     key: jobs.JobKey
     token: str
-    timing: Consolidate
+    timing: "Consolidate"
     check_cancelled: Callable[[], None]
     _renewed_at: float = field(default_factory=time.time)
 
@@ -53,7 +56,7 @@ def scratch_dir(home: Home, token: str) -> Path:
 
 
 def acquire(
-    db: Database, home: Home, key: jobs.JobKey, timing: Consolidate, check_cancelled: Callable[[], None]
+    db: Database, home: Home, key: jobs.JobKey, timing: "Consolidate", check_cancelled: Callable[[], None]
 ) -> Lease | None:
     """None if another worker holds the job."""
     with db.transaction():

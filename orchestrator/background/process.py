@@ -15,9 +15,9 @@ from orchestrator.errors import AfterwordError
 from orchestrator.home import Home
 from orchestrator.hook import places
 from orchestrator.hook.wake import try_lock
+from orchestrator.memory.recovery import explain, open_database
 from orchestrator.runtime import on_signals
 from orchestrator.store import jobs
-from orchestrator.store.database import Database
 from orchestrator.text import one_line
 
 _TOUCH_SECONDS = 5
@@ -72,7 +72,7 @@ def main(data: str, config: str, mode: str) -> int:
     home = Home(Path(data), Path(config))
     name = places.environment()
     try:
-        with closing(Database(home.database)) as db:
+        with closing(open_database(home)) as db:
             rounds = Rounds(home, db, None if mode == "now" else name)
             with on_signals(rounds.cancelled.set):
                 if mode == "now":
@@ -83,7 +83,7 @@ def main(data: str, config: str, mode: str) -> int:
             remove_old_files(str(home.submitted))
     except Exception as error:
         if isinstance(error, sqlite3.DatabaseError):
-            cause = f"the database {home.database} failed: {error}."
+            cause = explain(home, error)
         else:
             cause = (
                 str(error)

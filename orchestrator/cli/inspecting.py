@@ -26,12 +26,14 @@ commands = typer.Typer()
 def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Show the state of memory, unfinished jobs and spending."""
     from orchestrator import report
-    from orchestrator.memory import review
+    from orchestrator.memory import prebuilt, review
     from orchestrator.store import receipts
 
-    config, problem = settings_in_force()
-    budget = config.general.budget
-    with open_memory(project, config=config) as memory:
+    with open_memory(project) as memory:
+        problem = None
+        if (budget := prebuilt.budget(memory)) is None:
+            config, problem = settings_in_force()
+            budget = config.general.budget.model_dump()
         state = report.describe(
             memory.db, memory.home, [memory.project], report.standing(memory.db, memory.project)
         )
@@ -39,7 +41,7 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         state["repeated_rules"] = receipts.count_repeated_rules(memory.db, memory.project.id)
         state["in_review"] = len(review.queue(memory))
     if as_json:
-        say_json(state | {"budget": budget.model_dump(), "last_error": problem or state["last_error"]})
+        say_json(state | {"budget": budget, "last_error": problem or state["last_error"]})
         return
     spent = state["spent"]
     say(f"Project   {memory.project.root}")
@@ -51,8 +53,8 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         f"{state['untrusted_facts']} untrusted, from {count(state['input_count'], 'session')}"
     )
     say(
-        f"Spent     {spent['runs']} of {budget.runs_per_day} launches and {spent['tokens']:,} of "
-        f"{budget.tokens_per_day:,} tokens in the last 24 hours"
+        f"Spent     {spent['runs']} of {budget['runs_per_day']} launches and {spent['tokens']:,} of "
+        f"{budget['tokens_per_day']:,} tokens in the last 24 hours"
     )
     say(
         f"Repeated  {count(state['repeated_rules'], 'rule')} that you had to say again although memory had it"

@@ -68,7 +68,9 @@ def main() -> None:
         warn("afterword: stopped. What was finished is saved; run it again for the rest.")
         sys.exit(130)
     except sqlite3.DatabaseError as error:
-        warn(f"afterword: the database {Home.locate().database} failed: {error}.")
+        from orchestrator.memory.recovery import explain
+
+        warn(f"afterword: {explain(Home.locate(), error)}")
         sys.exit(1)
     except OSError as error:
         warn(f"afterword: {error}.")

@@ -103,12 +103,12 @@ def _request(paths: list[Path] | None, project: Path | None, all_projects: bool,
 
 def _work(request: "Request", agent: str | None, dry_run: bool, as_json: bool) -> None:
     from orchestrator import report, worker
+    from orchestrator.memory.recovery import open_database
     from orchestrator.outcome import gravest
     from orchestrator.runtime import Runtime, on_signals
-    from orchestrator.store.database import Database
 
     home, config = Home.locate(), load_config(agent)
-    with closing(Database(home.database)) as db:
+    with closing(open_database(home)) as db:
         with progress() as show:
             runtime = Runtime(home, config, show)
             with on_signals(runtime.cancelled.set):

@@ -254,15 +254,15 @@ def watch(
 
     from orchestrator.background.rounds import Rounds
     from orchestrator.installation import Installation
+    from orchestrator.memory.recovery import open_database
     from orchestrator.runtime import on_signals
-    from orchestrator.store.database import Database
 
     home, stop = Home.locate(), Event()
     settings_in_force()
     installation = Installation.load(home)
     installation.watched_since = installation.watched_since or time.time()
     installation.save(home)
-    with closing(Database(home.database)) as db, on_signals(stop.set):
+    with closing(open_database(home)) as db, on_signals(stop.set):
         if not once:
             warn(f"Watching every {interval:g} s. Ctrl-C stops it; `afterword status` shows what waits.")
         while not stop.is_set():

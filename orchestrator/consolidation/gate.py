@@ -66,7 +66,7 @@ def judge(
 
 def _is_supported(entry: Entry, facts: Mapping[str, Fact]) -> bool:
     held = "\n".join(facts[id_].text for id_ in entry.ids)
-    return held == entry.text or all(holds_literal(held, literal) for literal in literals(entry.text))
+    return all(holds_literal(held, literal) for literal in literals(entry.text))
 
 
 class _Entries:
@@ -81,6 +81,8 @@ class _Entries:
         self._kept: set[tuple[bool, Entry]] = set()
 
     def supported(self, path: str, entry: Entry) -> Entry | None:
+        if len(entry.ids) == 1 and (fact := self._facts.get(entry.ids[0])) and fact.text == entry.text:
+            return entry
         known = entry.citing(id_ for id_ in entry.ids if id_ in self._facts)
         if not known.ids or not fold(entry.text):
             self._mends.add("uncited_text_removed", [path])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from orchestrator.memory.pages import Entry, Page, Section, parse
 from orchestrator.store.facts import Fact
@@ -37,8 +37,7 @@ def skill_name(path: str) -> str | None:
     return match[1] if match else None
 
 
-@dataclass(frozen=True)
-class Placed:
+class Placed(NamedTuple):
     path: str
     heading: str
     entry: Entry
@@ -66,7 +65,7 @@ class Book:
                     )
 
     def filed_ids(self) -> set[str]:
-        return {id_ for placed in self.placed() for id_ in placed.entry.ids}
+        return {id_ for path in self.pages.keys() - {SUMMARY, LEARNED} for id_ in self.ids_in(path)}
 
     def ids_in(self, path: str) -> set[str]:
         return {id_ for entry in self.pages.get(path, Page()).entries() for id_ in entry.ids}

@@ -3,8 +3,6 @@
 from collections.abc import Container, Iterable, Mapping
 from pathlib import PurePosixPath
 
-import yaml
-
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book, is_topic
 from orchestrator.memory.pages import Comment, Entry, Link, Page, Section
 from orchestrator.store.facts import Fact
@@ -23,6 +21,8 @@ def importance(entry: Entry, facts: Mapping[str, Fact]) -> tuple[bool, float]:
 
 
 def front_matter(path: str, description: str = "", kind: str = "project") -> str:
+    import yaml  # Slow to import, and seldom needed.
+
     name = PurePosixPath(path).stem
     fields = {"name": name, "description": description or f"More on {name.replace('-', ' ')}", "type": kind}
     return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=1000)

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 from orchestrator.errors import AfterwordError
 from orchestrator.home import Home
 from orchestrator.memory import prebuilt
 from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.recovery import open_database
 from orchestrator.memory.root import Memory
 from orchestrator.project import GLOBAL, Project
 from orchestrator.store import projects, revisions
-from orchestrator.store.database import Database
 
 if TYPE_CHECKING:
     from orchestrator.config import Config
@@ -22,7 +23,7 @@ def opened(
     home: Home, project: Project, load_config: Callable[[], "Config"], *, reads_only: bool = False
 ) -> Iterator[Memory]:
     """With the user's edits taken in, and what hooks inject brought up to date before and after."""
-    with closing(Database(home.database)) as db:
+    with closing(open_database(home)) as db:
         memory = Memory(db, home, project)
         if db.is_read_only:
             if not reads_only:
@@ -32,14 +33,15 @@ def opened(
                 )
             yield memory
             return
-        config = load_config()
+        config = cache(load_config)
         shared_version = projects.version(db, GLOBAL)
 
         def refresh() -> None:
             if projects.version(db, GLOBAL) != shared_version:  # It is part of every project's text.
-                prebuilt.write_all(memory, config)
+                prebuilt.write_all(memory, config())
             for each in (memory.shared, memory):
-                prebuilt.write(each, config)
+                if not prebuilt.is_current(each):
+                    prebuilt.write(each, config())
 
         for each in (memory.shared, memory):
             reconcile(each)

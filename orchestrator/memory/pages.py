@@ -6,6 +6,8 @@ Parsing takes Markdown as people and models write it; rendering gives the one ca
 import re
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
 
 from orchestrator.markdown import split_front_matter
 from orchestrator.text import CITATION, clean
@@ -15,8 +17,11 @@ _BULLET = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])(?:\s+|$)")
 _RULE = re.compile(r"\s*(?:-{3,}|={3,}|\*{3,}|_{3,})\s*")
 _FENCE = re.compile(r"\s*(?:```|~~~)[\w-]*\s*")
 _COMMENT = re.compile(r"(?ms)(?:^[ \t]*(?:[-*+] +)?)?<!--((?:(?!-->|<!--).)*+)-->[ \t]*$")
+_PLAIN_ENTRY = re.compile(r"- (\w[^\s\[]*+(?: [^\s\[]++)*+) \[f:([0-9a-f]{12})\]")  # Nearly every line.
 _LINK = re.compile(r"\[([^\[\]]+)\]\((?:\./)?(topics/[^()]+\.md)\)(.*)")
-_CITATION_LIST = re.compile(r"\[(f:[0-9a-f]{8,}(?:[,; ]+(?:f:)?[0-9a-f]{8,})*)\]", re.I)
+_CITATION_LIST = re.compile(
+    r"\[(?!(?-i:f:[0-9a-f]+\]))(f:[0-9a-f]{8,}(?:[,; ]+(?:f:)?[0-9a-f]{8,})*)\]", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -117,6 +122,12 @@ def _belongs_to(lines: list[str], bullet_line: str, depth: int) -> bool:
 
 
 def parse(markdown: str, *, has_front_matter: bool = False) -> Page:
+    page = _parse(markdown, has_front_matter)
+    return Page([Section(each.title, each.level, [*each.items]) for each in page.sections], page.front_matter)
+
+
+@lru_cache(maxsize=32)  # One consolidation reads the same topics several times.
+def _parse(markdown: str, has_front_matter: bool) -> Page:
     text = with_plain_citations(clean(markdown))
     page = Page([Section()])
     if has_front_matter:
@@ -126,12 +137,21 @@ def parse(markdown: str, *, has_front_matter: bool = False) -> Page:
     depth = 0
 
     def end_item() -> None:
+        if not lines:
+            return
         item = _item(lines)
         if isinstance(item, Link) or item.text or item.ids:
             page.sections[-1].items.append(item)
         lines.clear()
 
-    for line in _COMMENT.sub(lambda found: f"\n<!-- {without_citations(found[1])} -->", text).split("\n"):
+    if "<!--" in text:
+        text = _COMMENT.sub(lambda found: f"\n<!-- {without_citations(found[1])} -->", text)
+    for line, following in pairwise([*text.split("\n"), ""]):
+        if following.startswith("- ") and (plain := _PLAIN_ENTRY.fullmatch(line)):
+            end_item()
+            in_fence = False
+            page.sections[-1].items.append(Entry(plain[1], (plain[2],)))
+            continue
         bullet = _BULLET.match(line)
         # A cited line ends a fence, or one left open would swallow every entry below it.
         in_fence = in_fence and not CITATION.search(line)

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from orchestrator.files import write_if_changed
+from orchestrator.files import settings_mark, write_if_changed
 from orchestrator.hook import injection, places
 from orchestrator.installation import Installation
 from orchestrator.memory import context, daily_log, export, skills
@@ -26,45 +26,57 @@ def write_all(memory: Memory, config: "Config") -> None:
         write(Memory(memory.db, memory.home, project), config)
 
 
+def _file(memory: Memory) -> str:
+    where = places.Places(str(memory.home.data))
+    return where.general if memory.project.is_global else where.recall(memory.project.root)
+
+
+def _inputs(memory: Memory) -> list[object]:
+    """All that a file is built from. Entries fade by the day; every other change is counted."""
+    versions = [projects.version(memory.db, each) for each in (memory.project, GLOBAL)]
+    return [*versions, int(time.time() // 86_400), Installation.load(memory.home).command]
+
+
+def is_current(memory: Memory) -> bool:
+    """Then a command need not load the settings, which takes longer than all else that it does."""
+    if not memory.project.is_global and not projects.is_known(memory.db, memory.project):
+        return True
+    content = places.read(_file(memory))
+    now = (_inputs(memory), settings_mark(memory.home.config_file), _stuck(memory))
+    return now == (content.get("built_from"), content.get("settings"), content.get("stuck"))
+
+
+def budget(memory: Memory) -> dict[str, int] | None:
+    """The limits, if the settings are known to load."""
+    general = places.read(_file(memory.shared))
+    return general["budget"] if general.get("settings") == settings_mark(memory.home.config_file) else None
+
+
 def write(memory: Memory, config: "Config") -> None:
     """Global memory's file serves each project that has none of its own."""
-    project, where = memory.project, places.Places(str(memory.home.data))
+    project = memory.project
     if not project.is_global and not projects.is_known(memory.db, project):
         return
-    file = where.general if project.is_global else where.recall(project.root)
     settings = config.general if project.is_global else config.for_project(project)
     recall = settings.recall
     # In a transaction, or a slow writer could replace a newer file with an older one.
     with memory.db.transaction():
-        content = places.read(file)
-        # Entries fade by the day; all else that they depend on is counted.
-        built_from = [projects.version(memory.db, each) for each in (project, GLOBAL)]
-        built_from += [
-            recall.max_bytes,
-            int(time.time() // 86_400),
-            int(places.key(Installation.load(memory.home).command), 16),
-        ]
-        if content.get("built_from") != built_from:
-            content = context.build(memory, recall.max_bytes) | {
-                "built_from": built_from,
-                "changed": _changed(memory),
-            }
+        content = places.read(_file(memory))
+        if (content.get("built_from"), content.get("max_bytes")) != (_inputs(memory), recall.max_bytes):
+            content = context.build(memory, recall.max_bytes)
+            content |= {"built_from": _inputs(memory), "changed": _changed(memory)}
             daily_log.update(memory, takes_new=settings.consolidate.schedule == "daily_log")
             export.refresh(memory)
             skills.withdraw_outdated(memory, skills.of(memory, memory.head_files()))
-        content |= {
-            "root": project.root,
-            "id": project.id,
-            "enabled": recall.enabled,
-            "per_prompt": recall.per_prompt,
-        }
-        content["stuck"] = _stuck(memory)
+        content |= {"root": project.root, "id": project.id, "settings": config.mark, "stuck": _stuck(memory)}
+        content |= {"enabled": recall.enabled, "per_prompt": recall.per_prompt}
         if project.is_global:
-            content["every_n_turns"] = config.general.capture.every_n_turns
-            content["folders"] = [
-                [str(folder), settings.recall.enabled] for folder, settings in config.by_folder()
-            ]
-        write_if_changed(Path(file), json.dumps(content))
+            content |= {
+                "every_n_turns": settings.capture.every_n_turns,
+                "budget": settings.budget.model_dump(),
+            }
+            content["folders"] = [[str(folder), each.recall.enabled] for folder, each in config.by_folder()]
+        write_if_changed(Path(_file(memory)), json.dumps(content))
 
 
 def injected_text(memory: Memory, directory: Path) -> str:

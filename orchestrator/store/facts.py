@@ -21,7 +21,7 @@ def fact_id(text: str) -> str:
     return hashlib.sha256(normalized.encode()).hexdigest()[:12]  # Eight would collide within 100,000 facts.
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # Treat it as frozen; enforcing that is slow for thousands of rows.
 class Fact:
     id: str
     kind: str

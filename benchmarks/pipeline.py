@@ -1,0 +1,169 @@
+"""Start-up, reading, an idle run, consolidation and sync."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from benchmarks.bench import Machine, bare_python, by_turns, report
+
+PYTHON = os.path.basename(sys.executable)
+
+
+def start_up(folder: Path) -> None:
+    machine = Machine(folder)
+    machine.store(1000)
+    machine.run("afterword", "consolidate")
+    steps = {name: partial(machine.run, "afterword", name) for name in ("status", "--help")}
+    times = by_turns({"bare": bare_python(machine), **steps}, 20)
+    for name in steps:
+        report(f"afterword {name} / python -c pass", times[name], times["bare"], 15)
+
+
+def _record(number: int, kind: str, content: object, cwd: Path, **more: object) -> str:
+    about = {
+        "type": kind,
+        "uuid": f"{number}-{kind}",
+        "sessionId": "s",
+        "cwd": str(cwd),
+        "timestamp": "2026-01-01T10:00:00.000Z",
+    }
+    usage = {f"count_{each}": each for each in range(12)}
+    return json.dumps(about | {"message": {"role": kind, "content": content, "usage": usage}} | more) + "\n"
+
+
+def _exchange(number: int, cwd: Path) -> str:
+    """Much like real ones: ten calls to each prompt, with outputs of 0.2 to 40 kB that are stored twice."""
+    lines = [_record(number * 100, "user", f"please look at problem {number} and fix it", cwd)]
+    for call, lines_of_output in enumerate((4, 20, 100, 8, 800, 40, 200, 12, 60, 300), number * 100 + 1):
+        output = f"    total = compute(items[{call}], rate)  # line of code\n" * lines_of_output
+        use = {
+            "type": "tool_use",
+            "id": str(call),
+            "name": "Bash" if call % 2 else "Read",
+            "input": {"command": f"make check-{call}"},
+        }
+        result = {
+            "type": "tool_result",
+            "tool_use_id": str(call),
+            "content": output,
+            "is_error": call % 100 == 9,
+        }
+        lines += [
+            _record(call, "assistant", [use], cwd),
+            _record(call, "user", [result], cwd, toolUseResult={"stdout": output}),
+        ]
+    return "".join(lines) + _record(
+        number * 100, "assistant", [{"type": "text", "text": "It is fixed now. " * 30}], cwd
+    )
+
+
+_BARE_LOOP = "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)"
+_READ = """
+import resource, sys
+from pathlib import Path
+from orchestrator.transcripts.condense import condense
+from orchestrator.transcripts.reader import open_transcript
+for turn in condense(open_transcript(Path(sys.argv[1])).turns()): pass
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+"""
+
+
+def reading(folder: Path) -> None:
+    machine, file = Machine(folder), folder / "large.jsonl"
+    with file.open("w") as stream:
+        for number in count():
+            stream.write(_exchange(number, machine.project))
+            if stream.tell() > 1e9:
+                break
+    peaks = []
+    steps = {
+        "bare": partial(machine.run, PYTHON, "-c", _BARE_LOOP, file),
+        "ours": lambda: peaks.append(float(machine.run(PYTHON, "-c", _READ, file))),
+    }
+    times = by_turns(steps, 2)
+    report("reading 1 GB / a json.loads loop", times["ours"], times["bare"], 3)
+    report("reading 1 GB, peak memory / 150 MB", max(peaks), 150, 1, "MB")
+
+
+def idle(folder: Path) -> None:
+    empty, full = (
+        Machine(folder / "empty"),
+        Machine(folder / "full", "capture: {max_sessions_per_run: 10000}"),
+    )
+    sessions = full.home / ".claude/projects/p"
+    sessions.mkdir(parents=True)
+    for number in range(10_000):
+        (sessions / f"{number}.jsonl").write_text(
+            _record(number, "user", "hi", full.project, sessionId=str(number))
+        )
+    full.run("afterword", "run")
+    steps = {"empty": partial(empty.run, "afterword", "run"), "full": partial(full.run, "afterword", "run")}
+    times = by_turns(steps | {"listing": lambda: [os.stat(file) for file in sessions.glob("*.jsonl")]}, 10)
+    report(
+        "what 10,000 known sessions add to a run / listing them",
+        times["full"] - times["empty"],
+        times["listing"],
+        5,
+    )
+
+
+_FILER = """
+import os, re, sys
+shown = len(sys.stdin.read()) + sum(os.path.getsize(name) for name in os.listdir() if name.endswith(".md"))
+open(sys.argv[1], "w").write(str(shown))
+new = re.findall(r"- (\\[f:\\w+\\]) [^:]+: (.*)", open("raw_memories.md").read())
+open("MEMORY.md", "a").write("".join(f"- {text} {cite}\\n" for cite, text in new))
+"""
+
+
+def consolidation(folder: Path) -> None:
+    """Ten new facts, filed by an agent that takes next to no time of its own."""
+    machines, seeds = {}, count(1)
+    for size in (1000, 10_000):
+        argv = [sys.executable, "-S", "-c", _FILER, str(folder / f"{size}.shown")]
+        machines[size] = Machine(
+            folder / str(size), f"agents: {{filer: {{consolidate: {{argv: {json.dumps(argv)}}}}}}}"
+        )
+        machines[size].store(size)
+        machines[size].run("afterword", "consolidate")
+
+    def add_facts() -> None:
+        for machine in machines.values():
+            if json.loads(machine.run("afterword", "status", "--json"))["pending_facts"] == 0:
+                machine.store(10, seed=next(seeds))
+
+    add_facts()
+    times = by_turns(
+        {
+            str(size): partial(each.run, "afterword", "consolidate", "--agent", "filer")
+            for size, each in machines.items()
+        },
+        7,
+        add_facts,
+    )
+    report("one consolidation, 10,000 / 1,000 facts", times["10000"], times["1000"], 1.5)
+    shown = [int((folder / f"{size}.shown").read_text()) for size in (10_000, 1000)]
+    report("its prompt and the files that it names", *shown, 1.5, "bytes")
+
+
+def sync(folder: Path) -> None:
+    steps = {}
+    for size in (1000, 10_000):
+        remote = folder / f"{size}.git"
+        subprocess.run(["git", "init", "--quiet", "--bare", remote], check=True)
+        pair = [Machine(folder / f"{size}-{name}") for name in ("laptop", "box")]
+        pair[0].store(size)
+        for machine, what in zip(pair, ("sending", "receiving"), strict=True):
+            (machine.home / ".gitconfig").write_text("[user]\nemail = me@example.com\n")
+            start = time.perf_counter()
+            result = json.loads(machine.run("afterword", "sync", remote, "--name", "bench", "--json"))
+            assert result["sent"] + result["received"] == size
+            print(f"first sync, {what} {size:,} facts: {time.perf_counter() - start:.1f} s")
+        steps[str(size)] = partial(pair[1].run, "afterword", "sync")
+    times = by_turns(steps, 10)
+    report("sync with nothing new, 10,000 / 1,000 facts", times["10000"], times["1000"], 2)

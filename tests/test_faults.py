@@ -1,0 +1,145 @@
+"""Kills, a full disk, wrong clocks and a damaged database. `make soak` runs the kills at length."""
+
+import errno
+import itertools
+import os
+import random
+import shutil
+import sqlite3
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from orchestrator.files import write_atomically
+from orchestrator.store.database import Database
+from tests.conftest import SOAK
+from tests.support.memories import add, cite, consolidate, entry
+from tests.support.world import files_holding, wait_for
+
+KILLS_PER_TEST = 25 if SOAK else 6
+
+
+def assert_is_whole(world):
+    assert world.sql("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
+    for content in world.outputs().values():
+        assert content.endswith((b"]\n", b"by hand.\n"))
+
+
+@pytest.mark.parametrize("seed", range(SOAK // KILLS_PER_TEST or 2))
+def test_random_kills_lose_and_double_nothing(world, seed):
+    chance = random.Random(seed)
+    world.agent(extract="time.sleep(0.05); reply()", consolidate="file_all(); time.sleep(0.05)")
+    world.configure(budget={"runs_per_day": 10_000})
+    world.json("status")
+    expected, kills = set(), 0
+    for round_ in itertools.count():
+        if kills >= KILLS_PER_TEST:
+            break
+        expected.add(rule := f"Rule {round_} of this run.")
+        world.session(rule)
+        workers = [world.spawn("run") for _ in range(2)]
+        time.sleep(chance.uniform(0.3, 1.2))
+        if round_ and chance.random() < 0.3:
+            expected.add(mine := f"Line {round_}, by hand.")
+            # An edit in the instant between the last look and the rename is lost, so that is shut out.
+            with Database(world.data / "afterword.db").transaction():
+                write_atomically(world.root / "MEMORY.md", f"{world.handbook}- {mine}\n")
+        if round_ > 1 and chance.random() < 0.2:
+            expected.remove(gone := min(text for text in expected if text in world.facts() and text != rule))
+            assert world.afterword("forget", cite(gone)).code == 0
+        while any(worker.poll() is None for worker in workers):
+            with suppress(psutil.Error, IndexError):
+                chance.choice(world.processes()).kill()  # A worker, a guard or an agent.
+                kills += 1
+            assert_is_whole(world)
+            time.sleep(chance.uniform(0, 0.6))
+
+        assert world.json("run")["status"] in ("completed", "idle")
+        wait_for(lambda: not world.processes(), seconds=5)
+        assert_is_whole(world)
+        assert sorted(
+            line[2:].partition(" [f:")[0] for line in world.handbook.splitlines() if line[:2] == "- "
+        ) == sorted(expected)
+        assert {text for text, fact in world.facts().items() if fact["state"] != "retired"} == expected
+
+
+def test_a_full_disk_at_any_write_loses_nothing(world, monkeypatch):
+    world.session("Never push to main.")
+    world.json("run")
+    shutil.copytree(world.data, world.folder / "before")
+    world.session("Always sign your commits.")
+    execute, replace = Database.execute, os.replace
+    room = 0
+
+    def use_room(error):
+        nonlocal room
+        if (room := room - 1) < 0:
+            raise error
+
+    def execute_until_full(db, sql, *values):
+        if sql.startswith(("COMMIT", "INSERT", "UPDATE", "DELETE")):
+            use_room(sqlite3.OperationalError("database or disk is full"))
+        return execute(db, sql, *values)
+
+    def replace_until_full(*paths):
+        use_room(OSError(errno.ENOSPC, "No space left on device, the disk is full"))
+        replace(*paths)
+
+    for writes in itertools.count():
+        shutil.rmtree(world.data)
+        shutil.copytree(world.folder / "before", world.data)
+        with monkeypatch.context() as patch:
+            patch.setattr(Database, "execute", execute_until_full)
+            patch.setattr(os, "replace", replace_until_full)
+            room = writes
+            result = world.afterword("run")
+        if room >= 0:
+            break
+        assert (result.code, "disk is full" in result.err) == (1, True)
+        assert_is_whole(world)
+        world.sql("UPDATE jobs SET lease_until = 0")  # In real life the worker would be gone.
+        assert world.json("run")["live_facts"] == world.handbook.count("\n- ") == 2
+    assert writes > 30
+
+
+@pytest.mark.parametrize("jump", [-30 * 86400, 86400])
+def test_a_clock_that_jumps_or_a_sleep_past_the_lease_loses_no_run(world, monkeypatch, jump):
+    add(world, "A fact.")
+    real = time.time
+    monkeypatch.setattr(time, "time", lambda: real() + jump * (world.agent_dir / "running").exists())
+    assert (
+        consolidate(world, "write(shared / 'running', ''); time.sleep(0.3); file_all()")["status"]
+        == "completed"
+    )
+    add(world, "Another.")
+    assert consolidate(world)["live_facts"] == 2
+
+
+@pytest.mark.parametrize("damage", ["garbage", "a bad page", "deleted"])
+def test_a_damaged_database_is_set_aside_and_memory_comes_back_from_the_files(world, damage):
+    add(world, "A rule.", source="user")
+    add(world, "A guess.")
+    world.json("consolidate")
+    world.json("remember", "--global", "Everywhere.")
+    before, database = world.afterword("context").out, world.data / "afterword.db"
+    data = database.read_bytes()
+    database.write_bytes(
+        b"garbage" * 999 if damage == "garbage" else data[:4096] + b"garbage!" * (len(data) // 8 - 512)
+    )
+    if damage == "deleted":
+        database.unlink()
+
+    result = world.afterword("status")
+
+    assert (result.code, "3 entries came back" in result.err, "What could not: evidence" in result.err) == (
+        1,
+        True,
+        True,
+    )
+    assert len(files_holding(world.data, "garbage")) == (damage != "deleted")
+    assert world.afterword("context").out == before
+    assert [world.facts()[text]["protected"] for text in ("A rule.", "A guess.")] == [1, 0]
+    add(world, "Later.")
+    assert (consolidate(world)["live_facts"], entry("A guess.") in world.handbook) == (3, True)
