@@ -160,8 +160,8 @@ class Memory:
         Only with `by_user`, for a person's own words, is it protected.
         """
         with self._lock, self._open() as root:
-            if not self._enabled:
-                raise AfterwordError("Memory is switched off, so nothing was saved.")
+            if not self._enabled or not self._records:
+                raise AfterwordError("Nothing was saved: memory is switched off, or this is a subagent.")
             return control.remember(root, text, by_agent=not by_user).id
 
     def set_session_id(self, session_id: str) -> None:
@@ -185,7 +185,7 @@ class Memory:
         with self._lock:
             config = Config(self._home.config_file) if enabled else self._config
             with self._open() as root, root.db.transaction():
-                for session_id in self._session_ids:
+                for session_id in self._session_ids if self._records else ():
                     (capture.resume if enabled else capture.pause)(root.db, capture.session_scope(session_id))
             self._enabled, self._config = enabled, config
 
@@ -231,6 +231,11 @@ class Memory:
         self._session_ids.append(one_line(session_id or "")[:200] or str(uuid.uuid4()))
         self._file = self._home.submitted / f"{uuid.uuid4()}.jsonl"
         self._typed = 0
+        if (
+            session_id and self._enabled and self._records
+        ):  # An earlier program may have left it switched off.
+            with self._open() as root:
+                capture.resume(root.db, capture.session_scope(self.session_id))
 
     def _end(self) -> None:
         if self._file.exists():

@@ -2,7 +2,7 @@
 
 import re
 
-from orchestrator.text import CITATION
+from orchestrator.text import CITATION, one_line
 
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 
@@ -38,3 +38,14 @@ def top_level_blocks(text: str) -> list[str]:
             block = token.content if token.type == "fence" else "\n".join(lines[token.map[0] : token.map[1]])
             blocks.append(_MARKER.sub("", block, count=1) if is_item and _MARKER.match(block) else block)
     return blocks
+
+
+def statements(note: str) -> list[str]:
+    """What a file of a tool's own memory says: no index lines, and "Why" with the rule that it explains."""
+    found: list[str] = []
+    for block in map(one_line, top_level_blocks(note)):
+        if found and block.startswith(("**Why:", "**How to apply:")):
+            found[-1] += f" {block}"
+        elif not re.match(r"\[[^\]]+\]\([^)]+\.md\)", block):
+            found.append(block)
+    return found

@@ -77,6 +77,8 @@ def test_a_subagent_reads_memory_and_starts_nothing(world, memory):
     with Memory(world.project, subagent=True) as child:
         child.submit([Turn("user", "Rule of a parent agent.")] * 20)
         assert ("A note." in child.context(), child.drain().status) == (True, "idle")
+        with pytest.raises(AfterwordError, match="subagent"):
+            child.remember("Mine.", by_user=True)
     assert (world.processes(), files_holding(world.data, "parent agent")) == ([], [])
 
 
@@ -95,3 +97,10 @@ def test_a_bad_turn_is_refused(memory):
 def test_the_example_runs():
     done = subprocess.run([sys.executable, REPOSITORY / "examples/embed.py"], capture_output=True, text=True)
     assert "- Never deploy on Fridays." in done.stdout, done.stderr
+
+
+def test_a_switch_left_off_by_a_crash_does_not_hold_the_next_program(world, memory):
+    memory.set_enabled(False)
+    with Memory(world.project, session_id="first") as again:
+        again.submit([Turn("user", "Rule one is this.")])
+        assert again.drain(60).status == "completed"

@@ -223,7 +223,7 @@ def test_bad_records_are_skipped_counted_and_left_on_the_remote(world, machines,
         put("Hash.", name="0" * 16),
         put("x" * 70_000),
     )
-    put("Two\nlines."), put("Kind.", kind="order"), put("Id.", id="0" * 12), put("Clock.", clock=2**70)
+    put("Two\nlines."), put("Kind.", kind="order"), put("Id.", type="retire"), put("Clock.", clock=2**70)
     (world.folder / "work/records/00" / f"{'1' * 12}-{'1' * 16}.json").symlink_to("/etc/passwd")
     (world.folder / "work/odd\nname").touch()
     (
@@ -314,3 +314,25 @@ def test_export_refuses_a_file_whose_markers_are_broken(world):
     (world.project / "AGENTS.md").write_text("<!-- afterword:begin -->\nMine.\n")
     assert "was left alone" in world.afterword("export", "AGENTS.md").err
     assert (world.project / "AGENTS.md").read_text().endswith("Mine.\n")
+
+
+def test_a_teammates_forgetting_takes_nothing_of_mine_that_has_the_same_words(machines):
+    me, mate = machines("me@example.com", "mate@example.com")
+    me.json("remember", "Always run the migrations first.")
+    mate.json("remember", "Run the migrations")
+    mate.json("sync"), me.json("sync")
+    me.json("consolidate")
+    (me.root / "skills/release").mkdir(parents=True)
+    (me.root / "skills/release/SKILL.md").write_text("Run the migrations")
+    mate.json("forget", cite("Run the migrations"))
+    mate.json("sync"), me.json("sync")
+    assert (me.json("review")[0]["type"], "skills/release/SKILL.md" in me.outputs()) == ("skill", True)
+    add(me, "Run the migrations", source="user", at=5)
+    assert me.held() == {"Always run the migrations first.", "Run the migrations"}
+
+
+def test_user_wide_memory_that_was_imported_does_not_go_to_the_projects_remote(world, machines):
+    [me] = machines("me@example.com")
+    (world.home / ".gemini").mkdir()
+    (world.home / ".gemini/GEMINI.md").write_text("## Gemini Added Memories\n- I like tea.\n")
+    assert (me.json("import", "--from", "gemini")["new_facts"], me.json("sync")["sent"]) == (1, 0)

@@ -1,17 +1,14 @@
 """Taking in what a session's agent wrote to its tool's own memory, at no cost."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from orchestrator.extraction import evidence
-from orchestrator.markdown import top_level_blocks
+from orchestrator.markdown import statements
 from orchestrator.redact import redact
 from orchestrator.store.facts import Claim
 from orchestrator.text import clean
 from orchestrator.transcripts.model import Turn
-
-INDEX_LINE = re.compile(r"\[[^\]]+\]\([^)]+\.md\)")
 
 
 def claims(
@@ -21,12 +18,12 @@ def claims(
     found = []
     for turn in exchange:
         text = redact(clean(turn.saves or ""))
-        blocks = [block for block in top_level_blocks(text) if not INDEX_LINE.match(block)]
+        blocks = statements(text)
         proposals: list[object] = [
             {"kind": "reference", "text": block, "quotes": [block]} for block in blocks
         ]
         checked = evidence.check(
-            proposals, [replace(turn, role="assistant", text=text)], thread_id, whole_session
+            proposals, [replace(turn, role="assistant", text="\n".join(blocks))], thread_id, whole_session
         )
         found += [replace(claim, fact=replace(claim.fact, native=tool)) for claim in checked.claims]
     return found

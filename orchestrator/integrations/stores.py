@@ -10,8 +10,7 @@ from pathlib import Path
 
 from orchestrator.errors import AfterwordError, JobError
 from orchestrator.extraction.importing import Stage1Output
-from orchestrator.extraction.own_saves import INDEX_LINE
-from orchestrator.markdown import top_level_blocks
+from orchestrator.markdown import statements
 from orchestrator.settings import Settings
 from orchestrator.store.database import connect_read_only
 from orchestrator.text import clean, decode_saved, one_line, parse_time
@@ -59,9 +58,7 @@ def _note(tool: str, file: Path, text: str) -> Stage1Output:
 
 def _notes(tool: str, folder: Path, directory: str | None) -> Iterator[Found]:
     for file in sorted(each for each in folder.glob("*.md") if each.is_file()):
-        blocks = [one_line(block) for block in top_level_blocks(_read(file)) if not INDEX_LINE.match(block)]
-        # "Why" and "How to apply" belong to the rule above them.
-        text = re.sub(r"\n- (?=\*\*(?:Why|How to apply):)", " ", "".join(f"\n- {block}" for block in blocks))
+        text = "".join(f"- {statement}\n" for statement in statements(_read(file)))
         if text:
             yield Found(directory, _note(tool, file, text))
 

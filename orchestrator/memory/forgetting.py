@@ -28,8 +28,9 @@ _MIN_BYTES = 12  # A "yes" or a "test" is in too many other places to be looked 
 class _Words:
     """What has to go: the facts' texts and their quotes."""
 
-    def __init__(self, doomed: list[Fact], evidence: list[Receipt]) -> None:
+    def __init__(self, doomed: list[Fact], evidence: list[Receipt], *, by_words: bool) -> None:
         self.ids = {fact.id for fact in doomed}
+        doomed = doomed if by_words else []
         self.terms = {term for fact in doomed for term in telling(asked(fact.text))}
         quotes = [
             *(quote.text for each in evidence for quote in each.quotes),
@@ -69,7 +70,12 @@ def with_earlier_wordings(memory: Memory, fact: Fact) -> list[Fact]:
 
 
 def erase(
-    memory: Memory, ids: Iterable[str], *, thread_id: str | None = None, turn_keys: Iterable[int] = ()
+    memory: Memory,
+    ids: Iterable[str],
+    *,
+    thread_id: str | None = None,
+    turn_keys: Iterable[int] = (),
+    by_words: bool = True,
 ) -> list[Fact]:
     """Returns the other facts that still hold the words.
 
@@ -79,7 +85,7 @@ def erase(
     with db.transaction():
         doomed = [fact for id_ in ids if (fact := facts.get(db, project_id, id_))]
         evidence = [each for fact in doomed for each in receipts.of_fact(db, project_id, fact.id)]
-        words = _Words(doomed, evidence)
+        words = _Words(doomed, evidence, by_words=by_words)
         for fact in doomed:
             erasure.blank_fact(db, project_id, fact.id)
         quoted = [quote.turn_key for each in evidence for quote in each.quotes]

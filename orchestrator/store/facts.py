@@ -176,6 +176,7 @@ def record(db: Database, project_id: str, claim: Claim) -> bool:
         if said.source != "user" or not said.trusted or said.said_at <= (known.retired_at or 0):
             return False
         known = None
+    known = known if known and known.text else None  # A teammate has withdrawn it.
     is_repetition = known and known.protected and known.state != "retired" and said.said_at > known.learned_at
     is_new_saying = db.execute(
         "INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from orchestrator.markdown import statements
 from orchestrator.transcripts.model import Turn
 
 _MAX_EXCHANGE_TURNS = 16  # A longer one did more than save a memory.
@@ -39,7 +40,7 @@ def set_aside(turns: Iterable[Turn], keep: Callable[[list[Turn]], None]) -> Iter
 
 
 _OWN_MEMORY = re.compile(
-    r"/(?:projects/[^/]+/memory|\.gemini/tmp/[^/]+/memory|\.codex/memories(?:_v2)?)/.+\.md$"
+    r"/(?:projects/-[^/]*/memory|\.gemini/tmp/[^/]+/memory|\.codex/memories(?:_v2)?)/.+\.md$"
 )
 _REMEMBER = re.compile(r"(?:\S*/)?afterword'? remember\b")
 
@@ -52,4 +53,8 @@ def saved_text(tool: str, values: dict[str, object]) -> str | None:
     written = values.get("content") or values.get("new_string")
     if tool == "save_memory":
         return str(values.get("fact", ""))
-    return written if isinstance(written, str) and _OWN_MEMORY.search(str(values.get("file_path"))) else None
+    if not isinstance(written, str) or not _OWN_MEMORY.search(str(values.get("file_path"))):
+        return None
+    # What would not pass as facts has to be read by a model after all.
+    lengths = [len(statement) for statement in statements(written)]
+    return written if lengths and min(lengths) >= 12 and max(lengths) <= 1000 else None

@@ -14,7 +14,6 @@ from orchestrator.files import make_private_dir
 from orchestrator.integrations.sync import records
 from orchestrator.integrations.sync.git import Clone, answer
 from orchestrator.integrations.sync.merge import Merge, own_changes
-from orchestrator.memory import forgetting
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
 from orchestrator.store import erasure, events, facts, projects, sync
@@ -145,13 +144,10 @@ def _take_in(memory: Memory, me: str, clone: Clone, remote: Remote, result: Exch
             sync.save_standings(db, project_id, own_changes(memory, me))
         merge = Merge(memory, me)
         merge.take(incoming)
-        # In the same transaction: a fact left standing would pass for one that the user taught anew.
-        if merge.to_forget:
-            forgetting.erase(memory, merge.to_forget)
         remote = replace(remote, tip=tip, version=projects.version(db, memory.project), format=records.FORMAT)
         sync.save_remote(db, project_id, remote)
     reconcile(memory)
-    if merge.to_forget:
+    if merge.to_forget or merge.withdrawn:
         erasure.scrub(db)
     result.counts += merge.counts
     return remote

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from orchestrator.integrations.sync.records import Record
-from orchestrator.memory import control
+from orchestrator.memory import control, forgetting
 from orchestrator.memory.root import Memory
 from orchestrator.redact import redact
 from orchestrator.store import erasure, facts, sync
@@ -24,7 +24,8 @@ def own_changes(memory: Memory, me: str) -> list[Standing]:
     changes = []
     for fact in facts.every(memory.db, memory.project.id):
         last, status = standings.get(fact.id) or Standing(me, fact.id, ""), _status(fact)
-        if status != last.status and fact.trusted and fact.source != "teammate":
+        is_user_wide = fact.source == "imported" and fact.scope != "project"
+        if status != last.status and fact.trusted and fact.source != "teammate" and not is_user_wide:
             generation = last.generation + (
                 last.status == "forget" and last.is_shared
             )  # The user taught it anew.
@@ -42,7 +43,7 @@ def own_changes(memory: Memory, me: str) -> list[Standing]:
 
 
 class Merge:
-    """Use it in a transaction. Forgetting cannot be part of one, so it is left in `to_forget`."""
+    """Use it in a transaction."""
 
     def __init__(self, memory: Memory, me: str) -> None:
         self._memory, self._me = memory, me
@@ -51,6 +52,7 @@ class Merge:
         self._retired: dict[str, Retirement] = {}
         self._arrived: list[Fact] = []
         self.to_forget: set[str] = set()
+        self.withdrawn: set[str] = set()
         self.counts: Counter[str] = Counter()
 
     def take(self, records: list[Record]) -> None:
@@ -77,6 +79,12 @@ class Merge:
             )
             (self._take_own if author == self._me else self._take_teammates)(latest, worded)
         control.apply_from_elsewhere(self._memory, self._arrived, self._retired)
+        # In the same transaction: a fact left standing would pass for one that the user taught anew.
+        if self.to_forget:
+            forgetting.erase(self._memory, self.to_forget)
+        if self.withdrawn:  # A teammate chooses their words, so nothing of ours goes for holding the same.
+            forgetting.erase(self._memory, self.withdrawn, by_words=False)
+            facts.retire(self._db, self._project_id, dict.fromkeys(self.withdrawn, Retirement("withdrawn")))
 
     def _fact(self, record: Record) -> Fact:
         return Fact(
@@ -134,7 +142,8 @@ class Merge:
                 )
         elif known and known.source == "teammate" and known.author == author and known.text:
             if latest.type == "forget":
-                self._forget(latest, known)
+                self.withdrawn.add(known.id)
+                self.counts["forgotten"] += 1
             elif known.state != "retired":
                 self._retire(latest, "withdrawn")
 

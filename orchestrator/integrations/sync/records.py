@@ -39,7 +39,7 @@ class Record(BaseModel):
     @model_validator(mode="after")
     def _text_is_the_one_that_the_id_names(self) -> Self:
         is_one_entry = self.text.strip() and self.text == without_citations(one_line(self.text))
-        if self.type == "fact" and not (is_one_entry and fact_id(self.text) == self.id):
+        if not (is_one_entry and fact_id(self.text) == self.id if self.type == "fact" else not self.text):
             raise ValueError
         return self
 
