@@ -14,6 +14,7 @@ from orchestrator.errors import UsageError
 from orchestrator.files import SHIPPED, settings_mark
 from orchestrator.project import Project
 from orchestrator.settings import AgentChoice, Settings
+from orchestrator.text import shorten
 from orchestrator.yaml_file import load_mapping
 
 AUTO = "auto"
@@ -37,14 +38,17 @@ class Config:
             if not path.is_absolute() or "\0" in directory:
                 raise UsageError(f"{file}: projects.{directory} must be a full path, or start with ~/.")
             self._overlays[path.resolve()] = overlay = self._mapping(overlay, f"projects.{directory}")
-        self._roots = {path: Path(Project.containing(path).root) for path in self._overlays}
+        # A worktree or a subfolder stands for its whole project.
+        self._named_in: dict[Path, list[Path]] = {}
+        for path in self._overlays:
+            self._named_in.setdefault(Path(Project.containing(path).root), []).append(path)
         self._by_project: dict[Project, Settings] = {}
         every = [self.general, *(settings for _, settings in self.by_folder())]
         self.longest_max_age_days = max(settings.capture.max_age_days for settings in every)
 
     def by_folder(self) -> list[tuple[Path, Settings]]:
         """The folders that have settings of their own, each after those above it."""
-        return [(path, self._layered_for(path)) for path in sorted({*self._roots, *self._roots.values()})]
+        return [(path, self._layered_for(path)) for path in sorted({*self._overlays, *self._named_in})]
 
     def for_project(self, project: Project) -> Settings:
         if project not in self._by_project:
@@ -57,10 +61,8 @@ class Config:
         return all(_allows_capture(self._layered_for(place), place) for place in places)
 
     def _layered_for(self, directory: Path) -> Settings:
-        # A worktree or a subfolder stands for its whole project.
-        matching = sorted(
-            path for path, root in self._roots.items() if directory.is_relative_to(path) or directory == root
-        )
+        above = (folder for folder in (directory, *directory.parents) if folder in self._overlays)
+        matching = sorted({*above, *self._named_in.get(directory, ())})
         if not matching:
             return self.general
         layers = self._layers
@@ -151,7 +153,7 @@ def _explain(problem: ErrorDetails) -> str:
     location = problem["loc"]
     if location[1:2] == ("agent",) and location[0] != "agents":
         return f"{location[0]}.agent must be an agent's name or a list of names, such as [codex, claude]."
-    key = ".".join(map(str, location))
+    key, given = ".".join(map(str, location)), shorten(repr(problem["input"]), 80)
     match problem["type"]:
         case "extra_forbidden":
             return f"{key} is not a setting. {_suggest(str(location[-1]), _keys_beside(location))}"
@@ -162,10 +164,10 @@ def _explain(problem: ErrorDetails) -> str:
         case "model_type" | "dict_type":
             return f"{key} must hold `key: value` pairs."
         case "bool_parsing" | "bool_type":
-            return f"{key} must be true or false, not {problem['input']!r}."
+            return f"{key} must be true or false, not {given}."
         case "value_error":
             return f"{key} {problem['msg'].removeprefix('Value error, ')}."
     if problem["input"] is None:
         return f"{key} has no value. Give it one, or remove the line."
     demand = re.sub(r"^\w+ should|, unable to parse.*", "", problem["msg"])
-    return f"{key} must{demand}, not {problem['input']!r}."
+    return f"{key} must{demand}, not {given}."

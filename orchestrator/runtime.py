@@ -17,7 +17,7 @@ from orchestrator.home import Home
 from orchestrator.outcome import Outcome
 from orchestrator.project import Project
 from orchestrator.settings import Stage
-from orchestrator.store import capture, erasure, events, jobs, projects
+from orchestrator.store import capture, events, interruptions, jobs, projects
 from orchestrator.store.database import Database
 
 T = TypeVar("T")
@@ -28,10 +28,10 @@ _WATCH_SECONDS = 0.2
 class Runtime:
     home: Home
     config: Config
+    began: interruptions.Mark
     progress: Callable[[str], None] = lambda message: None
     cancelled: threading.Event = field(default_factory=threading.Event)
     notes: list[str] = field(default_factory=list)
-    started_at: float = field(default_factory=time.time)
     is_outdated: Callable[[Project], bool] = lambda project: False
 
     def __post_init__(self) -> None:
@@ -57,9 +57,7 @@ class Runtime:
             raise Cancelled
 
     def _watcher(self, db: Database, project: Project, thread_id: str) -> Callable[[], None]:
-        """Raises once this project's work is called off: by a signal, a pause, a forgetting or a
-        change of agent.
-        """
+        """Raises once a signal, a pause, a forgetting or a change of agent calls the work off."""
         next_look: float = 0
 
         def check() -> None:
@@ -67,13 +65,11 @@ class Runtime:
             self.check_cancelled()
             if time.monotonic() >= next_look:
                 next_look = time.monotonic() + _WATCH_SECONDS
-                interruptions = [
-                    since
-                    for scope in (project.id, capture.session_scope(thread_id))
-                    for since, _ in capture.pauses(db, scope)
-                ]
-                interruptions.append(erasure.last_forgetting(db, project.id))
-                if max(interruptions) > self.started_at or self.is_outdated(project):
+                if (
+                    interruptions.has_paused(db, self.began, project.id, capture.session_scope(thread_id))
+                    or interruptions.has_forgotten(db, self.began, project.id)
+                    or self.is_outdated(project)
+                ):
                     raise Cancelled
 
         return check

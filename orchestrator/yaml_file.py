@@ -17,6 +17,10 @@ class _TextLoader(yaml.SafeLoader):
 
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
 
+    def construct_document(self, node: yaml.Node) -> Any:
+        _refuse_if_aliases_explode(node)
+        return super().construct_document(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -33,6 +37,19 @@ _TextLoader.add_implicit_resolver(
     "tag:yaml.org,2002:null", re.compile(r"^(?:null|Null|NULL|~|)$"), [*"nN~", ""]
 )
 _TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"^<<$"), ["<"])
+
+
+def _refuse_if_aliases_explode(root: yaml.Node) -> None:
+    room, waiting = MAX_BYTES, [root]
+    while waiting:
+        node = waiting.pop()
+        room -= len(node.value) + 1
+        if room < 0:
+            raise yaml.MarkedYAMLError(problem="with its *aliases written out, it is over 1 MB")
+        if isinstance(node, yaml.MappingNode):
+            waiting += [part for pair in node.value for part in pair]
+        elif isinstance(node, yaml.SequenceNode):
+            waiting += node.value
 
 
 def parse(text: str) -> Any:
@@ -52,9 +69,10 @@ def load_mapping(file: Path) -> dict[str, Any]:
     except OSError as error:
         raise UsageError(f"{file} cannot be read: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        if error.problem_mark is None:
+            raise UsageError(f"{file} was not read: {error.problem}.") from None
         raise UsageError(
-            f"{file}{line} is not valid YAML: {error.problem}. "
+            f"{file}, line {error.problem_mark.line + 1} is not valid YAML: {error.problem}. "
             "Indent with spaces, close brackets, and quote values that hold `: ` or `#`."
         ) from None
     except yaml.YAMLError:

@@ -143,3 +143,42 @@ def test_a_damaged_database_is_set_aside_and_memory_comes_back_from_the_files(wo
     assert [world.facts()[text]["protected"] for text in ("A rule.", "A guess.")] == [1, 0]
     add(world, "Later.")
     assert (consolidate(world)["live_facts"], entry("A guess.") in world.handbook) == (3, True)
+
+
+def test_what_was_done_under_a_clock_that_ran_ahead_holds_up_no_later_work(world, monkeypatch):
+    world.agent()
+    world.configure(budget={"runs_per_day": 2})
+    real, ahead = time.time, 365 * 86400
+    monkeypatch.setattr(time, "time", lambda: real() + ahead)
+    [citation] = add(world, "A fact.")
+    world.json("consolidate")
+    for command in (["forget", citation], ["pause"], ["resume"]):
+        assert world.afterword(*command).code == 0
+
+    ahead = 0
+    world.session("Rule: sign your commits.")
+    assert world.json("run")["reason"] == "budget"  # It was read; the earlier launch still counts today.
+    ahead = 86400 + 60
+    assert world.json("run")["live_facts"] == 1
+
+
+def test_a_deleted_memory_root_comes_back_whole(world):
+    world.session("Never push to main.")
+    world.json("run")
+    world.json("remember", "Sign your commits.")
+    before = {file: file.read_bytes() for file in world.root.rglob("*.md") if file.name != "raw_memories.md"}
+
+    shutil.rmtree(world.root)
+
+    assert world.json("status")["live_facts"] == 1
+    assert {file: file.read_bytes() for file in world.root.rglob("*.md")} == before
+    assert len(before) == 4
+
+
+def test_a_memory_root_deleted_under_a_running_agent_loses_nothing(world):
+    add(world, "A fact.")
+    consolidate(world)
+    add(world, "Another.")
+    failed = consolidate(world, "file_all(); import shutil; shutil.rmtree(Path.cwd().parent)")
+    assert (failed["status"], failed["pending_facts"]) == ("error", 1)
+    assert (consolidate(world)["live_facts"], world.handbook.count("\n- ")) == (2, 2)

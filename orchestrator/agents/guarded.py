@@ -22,6 +22,7 @@ class Finished:
     code: int
     stdout: str
     stderr: str
+    is_cut: bool  # Whether stdout is only the end of what was printed.
 
 
 def run_guarded(
@@ -68,7 +69,9 @@ def run_guarded(
             "agent_failed", f"The guard of {Path(argv[0]).name} was killed (status {guard.returncode})."
         )
     outcome = json.loads(report)
-    return Finished(outcome["end"], outcome["code"], _tail(scratch / "stdout"), _tail(scratch / "stderr"))
+    out, err = scratch / "stdout", scratch / "stderr"
+    is_cut = out.stat().st_size > MAX_REPLY_BYTES
+    return Finished(outcome["end"], outcome["code"], _tail(out), _tail(err), is_cut)
 
 
 def _tail(path: Path) -> str:

@@ -173,6 +173,8 @@ def _problem(name: str, agent: Agent, call: Call, finished: Finished, reply: Rep
         return JobError("agent_failed", f"{name} printed without end and was stopped.")
     if finished.end == "stopped":
         return JobError("agent_failed", f"{name} was stopped by a signal.")
+    if finished.is_cut and not call.work:  # In write mode the files are the answer.
+        return JobError("bad_reply", f"{name} answered with over 2 MB. Nothing was stored.")
     if reply.error is None:
         return None
     said = shorten(one_line(redact(reply.error)), 400)

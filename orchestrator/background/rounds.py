@@ -22,7 +22,7 @@ from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
 from orchestrator.project import GLOBAL, Project
 from orchestrator.runtime import Runtime
-from orchestrator.store import capture, events, facts, jobs, projects, revisions, sync
+from orchestrator.store import capture, events, facts, interruptions, jobs, projects, revisions, sync
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
 
@@ -61,12 +61,12 @@ class Rounds:
         self._leave_word()
 
     def _current_runtime(self) -> Runtime:
-        config = self.live.current()
+        config, now = self.live.current(), interruptions.mark(self.db)
         if self._runtime is None or self._runtime.config is not config:
             self._refreshed.clear()
-            self._runtime = Runtime(self.home, config, self.progress, cancelled=self.cancelled)
+            self._runtime = Runtime(self.home, config, now, self.progress, cancelled=self.cancelled)
             self._runtime.is_outdated = lambda project: self.live.outdates(config, project)
-        self._runtime.started_at = time.time()
+        self._runtime.began = now
         return self._runtime
 
     def _round(self) -> bool:

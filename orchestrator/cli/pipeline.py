@@ -106,11 +106,12 @@ def _work(request: "Request", agent: str | None, dry_run: bool, as_json: bool) -
     from orchestrator.memory.recovery import open_database
     from orchestrator.outcome import gravest
     from orchestrator.runtime import Runtime, on_signals
+    from orchestrator.store import interruptions
 
     home, config = Home.locate(), load_config(agent)
     with closing(open_database(home)) as db:
         with progress() as show:
-            runtime = Runtime(home, config, show)
+            runtime = Runtime(home, config, interruptions.mark(db), show)
             with on_signals(runtime.cancelled.set):
                 result = (worker.plan if dry_run else worker.run)(runtime, db, request)
         state = report.describe(db, home, result.projects, gravest(result.outcomes))

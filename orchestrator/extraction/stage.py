@@ -23,7 +23,7 @@ from orchestrator.outcome import Outcome
 from orchestrator.redact import redact
 from orchestrator.repository import working_tree
 from orchestrator.runtime import Runtime
-from orchestrator.store import capture, erasure, events, facts, jobs, sessions, transcripts
+from orchestrator.store import capture, events, facts, interruptions, jobs, sessions, transcripts
 from orchestrator.store.database import Database
 from orchestrator.text import BYTES_PER_TOKEN, count, estimate_tokens, shorten, slug
 from orchestrator.transcripts import saved, submitted
@@ -220,7 +220,7 @@ class _Reading:
 
     def _confirm(self, lease: Lease) -> None:
         lease.confirm()
-        if erasure.last_forgetting(self.db, self.project_id) > self.runtime.started_at:
+        if interruptions.has_forgotten(self.db, self.runtime.began, self.project_id):
             raise Cancelled
 
     def _take_in(self, exchange: list[Turn], transcript: Transcript, lease: Lease) -> None:

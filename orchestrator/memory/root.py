@@ -1,5 +1,6 @@
 """A project's memory root: the files on disk, as a projection of the database."""
 
+import errno
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ from orchestrator.store import revisions
 from orchestrator.store.database import Database
 from orchestrator.store.revisions import Files
 from orchestrator.text import decode_saved
+
+MAX_FILE_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Memory:
             path = file.relative_to(self.root).as_posix()
             if (is_page(path) or skill_name(path)) and path.isprintable() and file.is_file():
                 with suppress(FileNotFoundError):
-                    data = file.read_bytes()
+                    data = _read(file)
                     if _is_utf8(data):
                         files[path] = data.decode()
                     elif is_page(path):  # The mark makes it differ, so that it is written again as UTF-8.
@@ -61,6 +64,12 @@ class Memory:
             with suppress(OSError):
                 for folder in Path(path).parents[:-1]:
                     (self.root / folder).rmdir()
+
+
+def _read(file: Path) -> bytes:
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise OSError(errno.EFBIG, "This is over 20 MB, far more than memory holds. Move it away", str(file))
+    return file.read_bytes()
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -103,8 +103,3 @@ def scrub(db: Database) -> None:
             f"Another program is reading {db.path}, so its log still holds the words. Close it, "
             "and forget again."
         )
-
-
-def last_forgetting(db: Database, project_id: str) -> float:
-    query = "SELECT max(at) FROM events WHERE event = 'forgotten' AND project_id IN (?, 'global')"
-    return float(db.value(query, project_id) or 0)

@@ -23,6 +23,11 @@ def last_day(db: Database, project_id: str | None = None) -> Spending:
     return Spending(*db.execute(query, time.time() - DAY_SECONDS, project_id).fetchall()[0])
 
 
+def pull_back_from_the_future(db: Database) -> None:
+    """Launches made under a clock that ran ahead count for one more day, not until it catches up."""
+    db.execute("UPDATE ledger SET started_at = ?1 WHERE started_at > ?1 + 60", time.time())
+
+
 def open_entry(db: Database, project_id: str, stage: str, agent: str, estimate: int) -> int:
     """The estimate stands until the launch ends, so one that never reports back still counts."""
     insert = (

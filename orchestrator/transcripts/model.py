@@ -43,6 +43,7 @@ class Header:
 _DAMAGE = {
     "corrupt": "skipped {} of broken or unfinished JSON",
     "oversized": "skipped {} over 32 MB",
+    "oversized_document": "skipped {} of many lines and over 256 MB",
     "unknown_type": "skipped {} of an unknown type",
     "invalid_utf8": "replaced invalid UTF-8 in {}",
 }

@@ -97,4 +97,6 @@ def _read_header(path: Path) -> Header:
             return header
     if is_empty and not damage.counts:
         return Header("", kind="empty")
+    if damage.counts.keys() & {"oversized", "oversized_document"}:
+        raise JobError("unknown_format", f"{path} is too large to be read as a transcript: {damage}.")
     raise JobError("unknown_format", f"{path} is not a transcript of Claude Code, Codex, Gemini CLI or pi.")

@@ -53,7 +53,11 @@ def _from_lines(stream: IO[bytes], damage: Damage) -> Iterator[Record]:
         if not line or line.isspace():
             continue
         if at_start and line.strip() == b"{":
-            yield from _from_document(_decode(line + stream.read(MAX_DOCUMENT_BYTES), damage), damage)
+            rest = stream.read(MAX_DOCUMENT_BYTES)
+            if len(rest) == MAX_DOCUMENT_BYTES:
+                damage.note("oversized_document")
+            else:
+                yield from _from_document(_decode(line + rest, damage), damage)
             return
         text = _decode(line, damage)
         try:
