@@ -23,7 +23,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
 soak: .venv/installed-test
-	SOAK=$(or $(KILLS),1000) $(BIN)/python -m pytest -n auto --maxprocesses 4 -k 'random_kills or converge'
+	SOAK=$(or $(KILLS),1000) $(BIN)/python -m pytest -n auto --maxprocesses 4 -k 'random_kills or converge or test_properties'
 
 # Unlike the tests, this uses your own settings and login for the agent, in a scratch data folder.
 eval: .venv/installed

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 import zstandard
@@ -350,3 +351,14 @@ def test_redo_is_not_held_to_the_newest_sessions(world):
     world.session("one"), world.session("two")
     world.json("run", "--redo")
     assert sorted(typed_so_far(world)) == ["one", "two"]
+
+
+def test_a_run_with_nothing_new_opens_no_transcript(world, monkeypatch):
+    paths = {world.session("Never push to main.", tool=tool).path for tool in ("claude", "codex", "gemini")}
+    paths.add(world.session("elsewhere", cwd=world.tmp).path)
+    opened, real = set(), Path.open
+    monkeypatch.setattr(Path, "open", lambda path, *a, **k: opened.add(path) or real(path, *a, **k))
+    world.json("run")
+    assert paths <= opened
+    opened.clear()
+    assert (world.json("run")["status"], opened & paths) == ("idle", set())

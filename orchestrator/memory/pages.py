@@ -12,7 +12,7 @@ from itertools import pairwise
 from orchestrator.markdown import split_front_matter
 from orchestrator.text import CITATION, clean
 
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)(.*)")
 _BULLET = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])(?:\s+|$)")
 _RULE = re.compile(r"\s*(?:-{3,}|={3,}|\*{3,}|_{3,})\s*")
 _FENCE = re.compile(r"\s*(?:```|~~~)[\w-]*\s*")
@@ -167,7 +167,8 @@ def _parse(markdown: str, has_front_matter: bool) -> Page:
             page.sections[-1].items.append(Comment(comment[1].strip()))
         elif heading := _HEADING.match(line):
             end_item()
-            page.sections.append(Section(without_citations(heading[2]), len(heading[1])))
+            if title := without_citations(heading[2]):
+                page.sections.append(Section(title, len(heading[1])))
         elif _RULE.fullmatch(line) and is_prose and len(lines) == 1 and not is_closed:
             page.sections.append(Section(" ".join(lines.pop().split()), 1 if "=" in line else 2))
         elif not line.strip() or _RULE.fullmatch(line):
