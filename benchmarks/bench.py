@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from orchestrator.project import Project
-from orchestrator.store import facts, projects
+from orchestrator.store import facts, projects, sayings
 from orchestrator.store.database import Database
 
 BIN = Path(sys.executable).parent
@@ -66,7 +66,7 @@ class Machine:
             projects.register(db, project)
             for text in (*also, *texts):
                 fact = facts.Fact(facts.fact_id(text), "decision", text, "assistant", time.time())
-                facts.record(db, project.id, facts.Claim(fact, 0))
+                sayings.record(db, project.id, facts.Claim(fact, 0))
 
 
 def by_turns(
@@ -85,11 +85,8 @@ def by_turns(
 
 def report(name: str, measured: float, base: float, target: float, unit: str = "s") -> None:
     verdict = "met" if measured <= target * base else "MISSED"
-    print(
-        f"{name:<58} {measured / base:6.2f}x  (target {target:g}x, {verdict}; {measured:.4g} / "
-        f"{base:.4g} {unit})",
-        flush=True,
-    )
+    details = f"target {target:g}x, {verdict}; {measured:.4g} / {base:.4g} {unit}"
+    print(f"{name:<58} {measured / base:6.2f}x  ({details})", flush=True)
 
 
 def bare_python(machine: Machine) -> Callable[[], object]:

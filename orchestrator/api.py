@@ -104,18 +104,11 @@ class Memory:
             )
         with self._lock:
             self._check_open()
-            if not (
-                turns
-                and self._enabled
-                and self._records
-                and self._config.captures(self._project, self._directory)
-            ):
+            is_wanted = self._enabled and self._records
+            if not (turns and is_wanted and self._config.captures(self._project, self._directory)):
                 return
-            records: list[object] = (
-                []
-                if self._file.exists()
-                else [{"afterword_session": self.session_id, "cwd": self._directory}]
-            )
+            header = {"afterword_session": self.session_id, "cwd": self._directory}
+            records: list[object] = [] if self._file.exists() else [header]
             records += [
                 {
                     "role": turn.role,
@@ -231,9 +224,8 @@ class Memory:
         self._session_ids.append(one_line(session_id or "")[:200] or str(uuid.uuid4()))
         self._file = self._home.submitted / f"{uuid.uuid4()}.jsonl"
         self._typed = 0
-        if (
-            session_id and self._enabled and self._records
-        ):  # An earlier program may have left it switched off.
+        # An earlier program may have left it switched off.
+        if session_id and self._enabled and self._records:
             with self._open() as root:
                 capture.resume(root.db, capture.session_scope(self.session_id))
 

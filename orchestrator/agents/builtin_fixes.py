@@ -13,22 +13,8 @@ _MAX_COMMAND_CHARACTERS = 160
 # These fail because of what they were pointed at, which teaches nothing.
 _LOOK_UPS = {
     *("ls", "cat", "grep", "rg", "find", "cd", "echo", "head", "tail", "sed", "awk", "wc", "which", "test"),
-    *(
-        "diff",
-        "stat",
-        "mkdir",
-        "rm",
-        "cp",
-        "mv",
-        "curl",
-        "wget",
-        "kill",
-        "pkill",
-        "sleep",
-        "ps",
-        "lsof",
-        "git",
-    ),
+    *("diff", "stat", "mkdir", "rm", "cp", "mv", "curl", "wget", "kill", "pkill", "sleep", "ps", "lsof"),
+    "git",
 }
 _RUNNER = re.compile(
     r"(?:uv|poetry|pipenv|pdm|hatch|pixi) run |(?:bundle|pnpm|yarn|npm) exec |python[\d.]* -m "

@@ -94,13 +94,8 @@ def _sandboxes(launch: Launch) -> list[list[str]]:
     A version may ignore a key that it does not know, and with a broken sandbox Codex still exits 0.
     """
     readable = "".join(f',{json_line(folder)}="read"' for folder in _install_dirs(launch.executable))
-    profile = [
-        *("-c", 'default_permissions="afterword"'),
-        *(
-            "-c",
-            f'permissions.afterword.filesystem={{":minimal"="read",":workspace_roots"="write"{readable}}}',
-        ),
-    ]
+    rights = f'permissions.afterword.filesystem={{":minimal"="read",":workspace_roots"="write"{readable}}}'
+    profile = ["-c", 'default_permissions="afterword"', "-c", rights]
     plain = ["-s", "workspace-write", *_PLAIN_SANDBOX]
     canary = launch.scratch / "canary"
     canary.touch()

@@ -38,18 +38,15 @@ def import_(
     with open_memory(project) as memory:
         if file:
             result = import_file(memory, file, dry_run=dry_run)
-            new, skipped = (
-                {memory.project.root: result.new_facts},
-                [f"{file}, {each}" for each in result.problems],
-            )
+            new = {memory.project.root: result.new_facts}
+            skipped = [f"{file}, {each}" for each in result.problems]
         else:
-            found = import_store(
-                memory, load_config(), store or "", only_here=bool(project or given.project), dry_run=dry_run
-            )
-            new, skipped = (
-                found.new_facts,
-                [f"{each}: its project is unknown. Run this in that project." for each in found.unplaced],
-            )
+            only_here = bool(project or given.project)
+            found = import_store(memory, load_config(), store or "", only_here=only_here, dry_run=dry_run)
+            new = found.new_facts
+            skipped = [
+                f"{each}: its project is unknown. Run this in that project." for each in found.unplaced
+            ]
     if as_json:
         say_json({"new_facts": sum(new.values()), "projects": new, "skipped": skipped})
         return
@@ -124,8 +121,8 @@ def sync(
         if dry_run or not target.format:
             show = warn if as_json else say
             show(
-                f"{count(len(leaving), 'fact')} will go to {about['remote']}, branch "
-                f"{target.branch}, with your git email and this machine's name, and without quotes:"
+                f"{count(len(leaving), 'fact')} will go to {about['remote']}, branch {target.branch}, "
+                "with your git email and this machine's name, and without quotes:"
             )
             for fact in leaving:
                 show(f"  {fact.text}")

@@ -12,7 +12,16 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli import control, exchange, inspecting, pipeline, reading, wiring
+from orchestrator.cli import (
+    background,
+    control,
+    exchange,
+    inspecting,
+    installing,
+    pipeline,
+    reading,
+    reviewing,
+)
 from orchestrator.cli.options import ProjectOption, given
 from orchestrator.cli.output import say, warn
 from orchestrator.errors import AfterwordError, Cancelled
@@ -28,15 +37,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 100},
 )
-for commands in (
-    wiring.commands,
-    pipeline.commands,
-    reading.commands,
-    control.commands,
-    exchange.commands,
-    inspecting.commands,
-):
-    app.add_typer(commands)
+for group in (installing, background, pipeline, reading, control, reviewing, exchange, inspecting):
+    app.add_typer(group.commands)
 
 
 def _print_version(wanted: bool) -> None:

@@ -32,17 +32,14 @@ def search(
         say_json(hits)
         return
     for hit in hits:
+        day = hit["date"][:10]
         if hit["kind"] == "summary":
-            say(
-                f"{shorten(one_line(hit['text']), 300)}\n    summary of {hit['source']} session "
-                f"{hit['id']}, {hit['date'][:10]}"
-            )
+            say(shorten(one_line(hit["text"]), 300))
+            say(f"    summary of {hit['source']} session {hit['id']}, {day}")
         else:
             mark = "" if hit["state"] in ("live", "pending") else f"{hit['state'].upper()}: "
-            say(
-                f"{mark}{hit['text']}\n    [f:{hit['id']}] {hit['kind']} from {hit['source']}, "
-                f"{hit['date'][:10]}"
-            )
+            say(mark + hit["text"])
+            say(f"    [f:{hit['id']}] {hit['kind']} from {hit['source']}, {day}")
     if not hits:
         say("Nothing found.")
 
@@ -54,10 +51,10 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Print a file of memory, or list a folder."""
-    from orchestrator.memory import lookup
+    from orchestrator.memory import browsing
 
     with open_memory(project, reads_only=True) as memory:
-        text = lookup.show(memory, uri)
+        text = browsing.show(memory, uri)
     if as_json:
         say_json({"uri": uri, "text": text})
     else:

@@ -61,9 +61,5 @@ def files_of(name: str, agent: Agent, text: str) -> Files:
 
 def _file_name(path: str, folder: str) -> str:
     """One plain name, so that no path can climb out of its folder or stand in another's way."""
-    return (
-        re.sub(r"[^\w.-]+", "-", path.removeprefix(f"{folder}/"), flags=re.A)
-        .replace("..", "")
-        .strip(".-")[:80]
-        or "file"
-    )
+    name = re.sub(r"[^\w.-]+", "-", path.removeprefix(f"{folder}/"), flags=re.A)
+    return name.replace("..", "").strip(".-")[:80] or "file"

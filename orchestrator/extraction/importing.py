@@ -16,7 +16,7 @@ from orchestrator.memory.pages import without_citations
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.root import Memory
 from orchestrator.redact import redact
-from orchestrator.store import erasure, events, facts, jobs, projects, sessions, transcripts
+from orchestrator.store import erasure, events, facts, jobs, projects, sayings, sessions, transcripts
 from orchestrator.store.facts import Claim, Fact, Quote
 from orchestrator.store.sessions import IMPORTED
 from orchestrator.text import clean, decode_saved, digest, one_line, parse_time, shorten
@@ -146,7 +146,7 @@ def store(
                     "",
                     sessions.Summary(IMPORTED, summary, at, at),
                 )
-            added = sum(facts.record(db, project_id, claim) for claim in claims)
+            added = sum(sayings.record(db, project_id, claim) for claim in claims)
             if added:
                 jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
         rollouts.write(memory, output.thread_id)

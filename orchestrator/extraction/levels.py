@@ -9,7 +9,7 @@ from orchestrator.memory import rollouts
 from orchestrator.memory.root import Memory
 from orchestrator.prompts import render
 from orchestrator.store import sessions
-from orchestrator.store.sessions import Summary
+from orchestrator.store.sessions import Session, Summary
 from orchestrator.text import one_line, shorten
 
 TOP_LEVEL = 3
@@ -31,15 +31,7 @@ def merge_what_is_due(
     session = sessions.find(memory.db, memory.project.id, thread_id)
     merged = False
     for level in range(1, TOP_LEVEL):
-        while (
-            session
-            and len(
-                group := [each for each in sessions.summaries(memory.db, session) if each.level == level][
-                    :threshold
-                ]
-            )
-            == threshold
-        ):
+        while session and (group := _next_group(memory, session, level, threshold)):
             text = (ask and _written(group, ask)) or " ".join(
                 shorten(one_line(each.text), _JOINED_CHARACTERS // threshold) for each in group
             )
@@ -49,6 +41,11 @@ def merge_what_is_due(
             rollouts.write(memory, thread_id)
             merged = True
     return merged
+
+
+def _next_group(memory: Memory, session: Session, level: int, size: int) -> list[Summary]:
+    waiting = [each for each in sessions.summaries(memory.db, session) if each.level == level]
+    return waiting[:size] if len(waiting) >= size else []
 
 
 def _written(group: list[Summary], ask: Callable[[str], str]) -> str:

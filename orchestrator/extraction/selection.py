@@ -118,11 +118,9 @@ class Selector:
         paths = {
             file.path
             for file in self.catalog.files.values()
-            if file.thread_id == job.thread_id and file.offered
+            if file.thread_id == job.thread_id and file.offered and file.project_root == project.root
         }
-        paths = {path for path in paths if self.catalog.files[path].project_root == project.root} | {
-            os.fsdecode(job.path or b"")
-        }
+        paths.add(os.fsdecode(job.path or b""))
         found = [each for path in sorted(paths) if (each := self._still_wanted(path, project))]
         unread = [selected for selected in found if not self._is_read(selected)]
         if not found:

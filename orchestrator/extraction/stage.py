@@ -23,7 +23,7 @@ from orchestrator.outcome import Outcome
 from orchestrator.redact import redact
 from orchestrator.repository import working_tree
 from orchestrator.runtime import Runtime
-from orchestrator.store import capture, events, facts, interruptions, jobs, sessions, transcripts
+from orchestrator.store import capture, events, interruptions, jobs, sayings, sessions, transcripts
 from orchestrator.store.database import Database
 from orchestrator.text import BYTES_PER_TOKEN, count, estimate_tokens, shorten, slug
 from orchestrator.transcripts import saved, submitted
@@ -249,7 +249,7 @@ class _Reading:
             sessions.add_summary(
                 self.db, self.project_id, self.thread_id, self.selected.file.tool, title, summary
             )
-            new = sum(facts.record(self.db, self.project_id, claim) for claim in claims)
+            new = sum(sayings.record(self.db, self.project_id, claim) for claim in claims)
             transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), self.reader)
             if new:
                 jobs.mark_dirty(self.db, jobs.JobKey(self.project_id, "consolidate"))

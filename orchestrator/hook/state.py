@@ -24,9 +24,7 @@ class Given:
 
 
 class State(Given):
-    """It belongs to the transcript, so it follows a change of session id and a new transcript
-    starts afresh.
-    """
+    """It belongs to the transcript: it follows a change of session id, and a new one starts afresh."""
 
     def __init__(self, places: Places, tool: str, session_id: str, transcript: str) -> None:
         self._places, self._tool = places, tool

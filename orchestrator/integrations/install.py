@@ -100,7 +100,7 @@ def _registered_with_codex(file: Path, installation: Installation) -> Change:
 
 
 def plan_install(
-    tool: str, settings: Settings, home: Home, installation: Installation, *, mcp: bool
+    tool: str, installation: Installation, *, settings: Settings, home: Home, mcp: bool
 ) -> list[Change]:
     agent = settings.agents[tool]
     wanted = wiring.hook_wiring(tool, agent, home)
@@ -137,14 +137,11 @@ def _unwired(file: Path, record: EditedFile) -> Change:
     return Change(file, before, None if record.original is None and after == _EMPTY else after, None)
 
 
-def plan_uninstall(tool: str, settings: Settings, home: Home, installation: Installation) -> list[Change]:
+def plan_uninstall(tool: str, installation: Installation, *, settings: Settings, home: Home) -> list[Change]:
     """Where the record is lost, our entries are still known by their command."""
     agent = settings.agents[tool]
-    records = {
-        wiring.settings_file(agent): EditedFile(
-            tool, "", "\0", rules=wiring.hook_wiring(tool, agent, home).rules
-        )
-    }
+    rules = wiring.hook_wiring(tool, agent, home).rules
+    records = {wiring.settings_file(agent): EditedFile(tool, "", "\0", rules=rules)}
     if tool == "gemini":
         records[wiring.gemini_policy_file(agent)] = EditedFile(tool, None, "\0")
     records |= {Path(path): record for path, record in installation.files.items() if record.tool == tool}

@@ -9,7 +9,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from orchestrator.errors import AfterwordError
-from orchestrator.memory import control, lookup
+from orchestrator.memory import browsing, control, lookup
 from orchestrator.memory.root import Memory
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -30,9 +30,7 @@ def serve(open_memory: Callable[[], AbstractContextManager[Memory]]) -> None:
 
     @server.tool(annotations=_READS, structured_output=False)
     def search(query: str, limit: int = 10) -> str:
-        """Search what earlier sessions in this project learned: rules, decisions, traps and error
-        messages.
-        """
+        """Search what earlier sessions in this project learned: rules, decisions, traps and errors."""
         with opened() as memory:
             return _as_memory(lookup.find(memory, query, max(1, min(limit, 50))))
 
@@ -40,7 +38,7 @@ def serve(open_memory: Callable[[], AbstractContextManager[Memory]]) -> None:
     def show(uri: str = "memory://root") -> str:
         """Read a file of memory, such as memory://root/MEMORY.md. memory://root lists them."""
         with opened() as memory:
-            return lookup.show(memory, uri)
+            return browsing.show(memory, uri)
 
     @server.tool(annotations=_READS, structured_output=False)
     def why(entry: str) -> str:

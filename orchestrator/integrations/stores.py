@@ -43,8 +43,9 @@ class Source:
 
 
 def _read(file: Path) -> str:
-    with file.open("rb") as stream:
-        return clean(decode_saved(stream.read(_MAX_FILE_BYTES)))
+    if file.stat().st_size > _MAX_FILE_BYTES:
+        raise AfterwordError(f"{file} is over 1 MB, far more than a note holds. Nothing was imported.")
+    return clean(decode_saved(file.read_bytes()))
 
 
 def _note(tool: str, file: Path, text: str) -> Stage1Output:

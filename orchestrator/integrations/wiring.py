@@ -86,8 +86,8 @@ def gemini_policy() -> str:
     prefixes = json.dumps([f"{session_command()} {each}" for each in READING_COMMANDS], ensure_ascii=False)
     return (
         "# Written by `afterword install`, and removed by `afterword uninstall`.\n"
-        f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {prefixes}\ndecision = '
-        '"allow"\npriority = 100\n'
+        f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {prefixes}\n'
+        'decision = "allow"\npriority = 100\n'
     )
 
 

@@ -11,7 +11,7 @@ from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
 from orchestrator.redact import redact
-from orchestrator.store import events, facts, jobs, projects, revisions
+from orchestrator.store import events, facts, jobs, projects, revisions, sayings
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.text import one_line
 
@@ -45,7 +45,7 @@ def add_to_learned(memory: Memory, said: Fact) -> Fact:
         if known and not known.trusted and said.source != "user":
             raise UsageError("That text is held back until the user approves it in `afterword review`.")
         projects.register(db, memory.project)
-        facts.record(db, project_id, Claim(replace(said, said_at=time.time()), turn_key=time.time_ns()))
+        sayings.record(db, project_id, Claim(replace(said, said_at=time.time()), turn_key=time.time_ns()))
         fact = facts.get(db, project_id, said.id) or said
         if fact.state == "retired":
             raise UsageError(

@@ -11,7 +11,7 @@ from orchestrator.memory.pages import Entry, Link
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.root import Memory
 from orchestrator.redact import redact
-from orchestrator.store import facts, projects, revisions
+from orchestrator.store import facts, projects, revisions, sayings
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.store.revisions import Files
 from orchestrator.text import fold
@@ -87,7 +87,7 @@ def record_edits(memory: Memory, head: Files, edited: Files) -> bool:
         return False
     projects.register(db, memory.project)
     for fact in edit.written.values():
-        facts.record(
+        sayings.record(
             db,
             project_id,
             Claim(with_paths(fact, [] if is_global else [memory.project.root]), turn_key=time.time_ns()),

@@ -1,10 +1,7 @@
-"""Asking memory: searching it, finding one fact, explaining it, and reading a file."""
+"""Asking memory: searching it, finding one fact, and explaining it."""
 
-import os
 import re
-from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from orchestrator import terms
 from orchestrator.errors import UsageError
@@ -13,11 +10,10 @@ from orchestrator.memory.root import Memory
 from orchestrator.project import GLOBAL
 from orchestrator.store import facts, receipts, search
 from orchestrator.store.facts import Fact
-from orchestrator.text import decode_saved, fold, iso_time, shorten
+from orchestrator.text import fold, iso_time, shorten
 
 MAX_TERMS = 32
 _ID = re.compile(r"\[?(?:f:)?([0-9a-f]{4,64})\]?")
-_ROOT = "memory://root"
 
 
 def standing(fact: Fact) -> str:
@@ -40,27 +36,20 @@ def find(memory: Memory, query: str, limit: int, *, everything: bool = False) ->
         hits = [_hit(fact, project_id) for _, project_id, fact in ranked[:limit]]
         for _, project_id, fact in ranked[:limit]:
             facts.note_use(memory.db, project_id, [fact.id])
-        summaries = {
-            row[1]: row
-            for row in sorted(
-                search.matching_summaries(memory.db, memory.project.id, match, everything=everything),
-                reverse=True,
-            )
-        }
-        for _, thread_id, tool, at, text in sorted(summaries.values())[: limit - len(hits)]:
-            hits.append(
-                {
-                    "id": thread_id,
-                    "text": text,
-                    "source": tool,
-                    "kind": "summary",
-                    "date": iso_time(at),
-                    "state": "summary",
-                }
-            )
+        hits += _summary_hits(memory, match, everything)[: limit - len(hits)]
         if hits:
             return hits
     return []
+
+
+def _summary_hits(memory: Memory, match: str, everything: bool) -> list[dict[str, Any]]:
+    """The best summary of each session, best first."""
+    best: dict[str, dict[str, Any]] = {}
+    found = search.matching_summaries(memory.db, memory.project.id, match, everything=everything)
+    for _, thread_id, tool, at, text in sorted(found):
+        hit = {"id": thread_id, "text": text, "source": tool, "kind": "summary"}
+        best.setdefault(thread_id, hit | {"date": iso_time(at), "state": "summary"})
+    return list(best.values())
 
 
 def _hit(fact: Fact, project_id: str) -> dict[str, Any]:
@@ -189,32 +178,3 @@ def explain(memory: Memory, fact: Fact) -> dict[str, Any]:
         "superseded_by": fact.superseded_by,
         "retired_because": fact.retired_note,
     }
-
-
-def show(memory: Memory, uri: str) -> str:
-    """A file or a listing. Nothing outside the root is reached, by `..` or by a link, nor our
-    hidden folders.
-    """
-    if uri != _ROOT and not uri.startswith(f"{_ROOT}/"):
-        raise UsageError(
-            f"{uri!r} is not an address in memory. Use {_ROOT}, or for example {_ROOT}/MEMORY.md."
-        )
-    relative = unquote(uri.removeprefix(_ROOT)).strip("/")
-    root = memory.root.resolve()
-    target = (
-        Path(os.path.realpath(root / relative)) if "\0" not in relative and len(relative) < 250 else Path("/")
-    )
-    if not target.is_relative_to(root) or any(
-        part.startswith(".") for part in target.relative_to(root).parts
-    ):
-        raise UsageError(f"{uri!r} leads outside the memory root.")
-    if target.is_file():
-        return decode_saved(target.read_bytes())
-    if target != root and not target.is_dir():
-        raise UsageError(f"{uri} does not exist. `afterword show {_ROOT}` lists what does.")
-    names = sorted(each.relative_to(root).as_posix() + "/" * each.is_dir() for each in target.glob("[!.]*"))
-    listing = "".join(f"{_ROOT}/{name}\n" for name in names)
-    summary = (
-        show(memory, f"{_ROOT}/memory_summary.md") + "\n" if f"{_ROOT}/memory_summary.md\n" in listing else ""
-    )
-    return summary + listing or "There is no memory yet.\n"

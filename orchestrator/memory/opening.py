@@ -28,8 +28,8 @@ def opened(
         if db.is_read_only:
             if not reads_only:
                 raise AfterwordError(
-                    f"{home.data} cannot be written from here. In an agent's sandbox, ask to run "
-                    "this outside it."
+                    f"{home.data} cannot be written from here. "
+                    "In an agent's sandbox, ask to run this outside it."
                 )
             yield memory
             return

@@ -102,8 +102,5 @@ def _changed(memory: Memory) -> dict[str, object] | None:
     added, retired = revisions.tally(memory.db, memory.project.id, last.number)
     if not added and not retired:
         return None
-    line = (
-        f"Memory was updated: {count(added, 'fact')} added, {retired} retired. See `afterword history "
-        f"{last.number}`."
-    )
-    return {"revision": last.number, "line": line}
+    line = f"Memory was updated: {count(added, 'fact')} added, {retired} retired."
+    return {"revision": last.number, "line": f"{line} See `afterword history {last.number}`."}

@@ -24,12 +24,8 @@ def of_session(db: Database, session: Session, room: int) -> str:
         is_oldest = place == len(parts) - 1
         if room < _LEAST_BYTES // 2:
             break
-        lines.insert(
-            0,
-            "- "
-            + _cut(one_line(part.text), (room if is_oldest or room < _LEAST_BYTES else room * 2 // 3) - 3)
-            + "\n",
-        )
+        share = room if is_oldest or room < _LEAST_BYTES else room * 2 // 3
+        lines.insert(0, f"- {_cut(one_line(part.text), share - 3)}\n")
         room -= size(lines[0])
     return "".join(lines)
 

@@ -33,9 +33,7 @@ def explain(home: Home, error: sqlite3.DatabaseError) -> str:
 
 
 def open_database(home: Home) -> Database:
-    """Raises, once, with the news of a recovery: with an empty database every entry would pass for
-    an edit.
-    """
+    """Raises, once, to tell of a recovery. With an empty database every entry would pass for an edit."""
     has_memory = any(home.data.glob("memory/*/*.md"))
     if has_memory and not (home.database.exists() and home.database.stat().st_size):
         raise AfterwordError(recover(home))
@@ -80,11 +78,10 @@ def recover(home: Home) -> str:
     what = f"was damaged, and is kept as {kept.name}" if kept.exists() else "was missing"
     return (
         f"{home.database} {what}. {count(recovered, 'entry', 'entries')} came back from the Markdown files. "
-        "What could not: evidence, history, pending facts, reviews, pauses, spending, sync "
-        "remotes, and which "
-        "sessions were read or forgotten. Entries are protected only in learned.md and under a "
-        "heading of rules "
-        "or preferences. Run the command again."
+        "What could not: evidence, history, pending facts, reviews, pauses, spending, sync remotes, "
+        "and which sessions were read or forgotten. "
+        "Entries are protected only in learned.md and under a heading of rules or preferences. "
+        "Run the command again."
     )
 
 

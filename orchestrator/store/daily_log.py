@@ -12,8 +12,8 @@ def append(db: Database, project_id: str, *, takes_new: bool) -> set[str]:
     Returns their days.
     """
     marks = db.execute(
-        "INSERT INTO daily_log SELECT log.project_id, day, ?, fact_id, iif(state = 'live', "
-        "'consolidated', 'dropped'), 0"
+        "INSERT INTO daily_log"
+        " SELECT log.project_id, day, ?, fact_id, iif(state = 'live', 'consolidated', 'dropped'), 0"
         " FROM daily_log AS log JOIN facts ON facts.project_id = log.project_id AND id = fact_id"
         " WHERE log.project_id = ? AND is_open AND state != 'pending' RETURNING day, fact_id",
         *(time.time(), project_id),
@@ -25,8 +25,8 @@ def append(db: Database, project_id: str, *, takes_new: bool) -> set[str]:
     added = db.execute(
         "INSERT INTO daily_log SELECT project_id, ?1, ?2, id, NULL, 1 FROM facts"
         " WHERE ?4 AND project_id = ?3 AND state = 'pending' AND trusted = 1"
-        " AND id NOT IN (SELECT fact_id FROM daily_log WHERE project_id = ?3 AND is_open) ORDER "
-        "BY seq RETURNING day",
+        " AND id NOT IN (SELECT fact_id FROM daily_log WHERE project_id = ?3 AND is_open)"
+        " ORDER BY seq RETURNING day",
         *(date.today().isoformat(), time.time(), project_id, takes_new),
     ).fetchall()
     return {row["day"] for row in (*marks, *added)}

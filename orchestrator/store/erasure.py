@@ -25,15 +25,9 @@ def blank_fact(db: Database, project_id: str, id_: str) -> None:
 
 
 def replace_quotes(db: Database, project_id: str, receipt: Receipt, quotes: list[Quote]) -> None:
-    db.execute(
-        "UPDATE receipts SET quotes = ? WHERE project_id = ? AND fact_id = ? AND turn_key = ?",
-        *(
-            json.dumps([asdict(quote) for quote in quotes], ensure_ascii=False),
-            project_id,
-            receipt.fact_id,
-            receipt.turn_key,
-        ),
-    )
+    update = "UPDATE receipts SET quotes = ? WHERE project_id = ? AND fact_id = ? AND turn_key = ?"
+    stored = json.dumps([asdict(quote) for quote in quotes], ensure_ascii=False)
+    db.execute(update, stored, project_id, receipt.fact_id, receipt.turn_key)
 
 
 def hide_turns(db: Database, project_id: str, turn_keys: Iterable[int]) -> None:
@@ -82,12 +76,10 @@ def blank_remarks(db: Database, project_id: str, holds: Callable[[str], bool]) -
                     project_id,
                     text,
                 )
-    for id_, details in db.execute(
-        "SELECT id, details FROM events WHERE project_id = ?", project_id
-    ).fetchall():
-        if "mends" in (kept := json.loads(details)) and holds(
-            json.dumps(kept.pop("mends"), ensure_ascii=False)
-        ):
+    query = "SELECT id, details FROM events WHERE project_id = ?"
+    for id_, details in db.execute(query, project_id).fetchall():
+        kept = json.loads(details)
+        if "mends" in kept and holds(json.dumps(kept.pop("mends"), ensure_ascii=False)):
             db.execute("UPDATE events SET details = ? WHERE id = ?", json.dumps(kept), id_)
 
 
@@ -100,6 +92,6 @@ def scrub(db: Database) -> None:
     db.execute("VACUUM")
     if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
         raise AfterwordError(
-            f"Another program is reading {db.path}, so its log still holds the words. Close it, "
-            "and forget again."
+            f"Another program is reading {db.path}, so its log still holds the words. "
+            "Close it, and forget again."
         )

@@ -146,9 +146,8 @@ def discard(db: Database, key: JobKey) -> None:
 def settle(db: Database, key: JobKey) -> None:
     """Close a job that turned out to have nothing left to do."""
     db.execute(
-        "UPDATE jobs SET state = 'done', tries = 0, next_attempt = NULL, reason = NULL, message "
-        "= NULL, stuck_since = NULL"
-        f" WHERE {_IS} AND state IN ('queued', 'waiting', 'error')",
+        "UPDATE jobs SET state = 'done', tries = 0, next_attempt = NULL, reason = NULL, message = NULL,"
+        f" stuck_since = NULL WHERE {_IS} AND state IN ('queued', 'waiting', 'error')",
         *key,
     )
 
@@ -157,8 +156,8 @@ def defer(db: Database, key: JobKey, until: float, message: str) -> None:
     """Put off a job that could run, or is put off already."""
     db.execute(
         "UPDATE jobs SET state = 'waiting', reason = 'deferred', next_attempt = ?, message = ?"
-        f" WHERE {_IS} AND state != 'running' AND (state = 'queued' OR reason = 'deferred' OR "
-        "next_attempt <= ?)",
+        f" WHERE {_IS} AND state != 'running'"
+        " AND (state = 'queued' OR reason = 'deferred' OR next_attempt <= ?)",
         *(until, message, *key, time.time()),
     )
 
@@ -172,6 +171,6 @@ def hurry(db: Database, key: JobKey) -> None:
 def retry_all(db: Database) -> None:
     """New settings may be the cure for whatever failed or waits."""
     db.execute(
-        "UPDATE jobs SET state = 'queued', tries = 0 WHERE state IN ('waiting', 'error') AND "
-        "reason != 'deferred'"
+        "UPDATE jobs SET state = 'queued', tries = 0"
+        " WHERE state IN ('waiting', 'error') AND reason != 'deferred'"
     )

@@ -44,7 +44,7 @@ def close_entry(db: Database, entry: int, outcome: str, tokens: int, *, estimate
 
 def tokens_by_day(db: Database, project_id: str) -> dict[str, int]:
     query = (
-        "SELECT date(started_at, 'unixepoch', 'localtime'), sum(tokens) FROM ledger WHERE project_id "
-        "= ? GROUP BY 1"
+        "SELECT date(started_at, 'unixepoch', 'localtime'), sum(tokens) FROM ledger"
+        " WHERE project_id = ? GROUP BY 1"
     )
     return dict(db.execute(query, project_id).fetchall())

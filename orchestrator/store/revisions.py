@@ -86,8 +86,8 @@ def last_by_agent(db: Database, project_id: str) -> Revision | None:
 def tally(db: Database, project_id: str, number: int) -> tuple[int, int]:
     """How many facts a revision brought into memory that are still there, and how many it took out."""
     query = (
-        "SELECT coalesce(sum(was.state = 'pending' AND facts.state = 'live'), 0), "
-        "coalesce(sum(was.state = 'live'), 0)"
+        "SELECT coalesce(sum(was.state = 'pending' AND facts.state = 'live'), 0),"
+        "  coalesce(sum(was.state = 'live'), 0)"
         " FROM revision_facts AS was JOIN facts ON facts.project_id = was.project_id AND id = fact_id"
         " WHERE was.project_id = ? AND number = ?"
     )

@@ -16,8 +16,8 @@ def matching_facts(
 ) -> list[tuple[float, str, Fact]]:
     """Each with its rank (lower is better) and its project."""
     query = (
-        f"SELECT bm25(fact_index), project_id, {COLUMNS} FROM fact_index CROSS JOIN facts ON seq "
-        "= fact_index.rowid"
+        f"SELECT bm25(fact_index), project_id, {COLUMNS}"
+        " FROM fact_index CROSS JOIN facts ON seq = fact_index.rowid"
         " WHERE fact_index MATCH ? AND project_id IN (?, ?) AND (? OR (trusted AND state != 'retired'))"
         " ORDER BY fact_index.rowid DESC LIMIT ?"
     )
@@ -31,11 +31,11 @@ def matching_summaries(
     """Rank, thread, tool, time and text. A summary may repeat what its session's facts were held back for."""
     query = (
         "SELECT bm25(summary_index), thread_id, tool, until_at, text FROM summary_index"
-        " CROSS JOIN summaries ON summaries.id = summary_index.rowid JOIN sessions ON "
-        "sessions.id = session_id"
-        " WHERE summary_index MATCH ? AND project_id = ?2 AND (?4 OR thread_id NOT IN"
-        " (SELECT thread_id FROM facts WHERE project_id = ?2 AND state IN ('pending', 'retired') "
-        "AND trusted = 0))"
+        " CROSS JOIN summaries ON summaries.id = summary_index.rowid"
+        " JOIN sessions ON sessions.id = session_id"
+        " WHERE summary_index MATCH ? AND project_id = ?2 AND (?4 OR thread_id NOT IN ("
+        "  SELECT thread_id FROM facts"
+        "  WHERE project_id = ?2 AND state IN ('pending', 'retired') AND trusted = 0))"
         " ORDER BY summary_index.rowid DESC LIMIT ?3"
     )
     return [tuple(row) for row in db.execute(query, match, project_id, CANDIDATES, everything)]

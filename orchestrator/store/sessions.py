@@ -62,15 +62,13 @@ def _insert(db: Database, session_id: int, summary: Summary, sources: list[int])
     id_: int = db.value(
         "INSERT INTO summaries (session_id, reader, text, from_at, until_at, level, sources)"
         " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        *(
-            session_id,
-            summary.reader,
-            summary.text,
-            summary.from_at,
-            summary.until_at,
-            summary.level,
-            json.dumps(sources),
-        ),
+        session_id,
+        summary.reader,
+        summary.text,
+        summary.from_at,
+        summary.until_at,
+        summary.level,
+        json.dumps(sources),
     )
     db.execute("INSERT INTO summary_index (rowid, terms) VALUES (?, ?)", id_, indexed(summary.text))
     return id_
@@ -85,11 +83,8 @@ def add_merged(db: Database, session: Session, group: list[Summary], text: str) 
 
 
 def _summaries(db: Database, condition: str, value: int) -> list[Summary]:
-    query = (
-        f"SELECT reader, text, from_at, until_at, level, id FROM summaries WHERE {condition} ORDER BY "
-        "until_at, id"
-    )
-    return [Summary(*row) for row in db.execute(query, value)]
+    query = f"SELECT reader, text, from_at, until_at, level, id FROM summaries WHERE {condition}"
+    return [Summary(*row) for row in db.execute(f"{query} ORDER BY until_at, id", value)]
 
 
 def summaries(db: Database, session: Session) -> list[Summary]:

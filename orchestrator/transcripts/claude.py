@@ -11,14 +11,8 @@ TOOL = "claude"
 
 _BOOKKEEPING = {
     *("ai-title", "api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch"),
-    *(
-        "call-started",
-        "cost-state",
-        "declined-call",
-        "custom-title",
-        "file-history-delta",
-        "file-history-snapshot",
-    ),
+    *("call-started", "cost-state", "declined-call", "custom-title"),
+    *("file-history-delta", "file-history-snapshot"),
     *("last-prompt", "mode", "permission-mode", "pr-link", "progress", "queue-operation", "summary"),
     *("system", "tools-used"),
 }

@@ -6,7 +6,7 @@ import shlex
 from typing import Any
 
 from orchestrator.transcripts.model import Action, Record, Turn
-from orchestrator.transcripts.saved import saved_text
+from orchestrator.transcripts.saving_calls import saved_text
 
 _SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", "run_shell_command"}
 _EDIT_TOOLS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "replace"}

@@ -21,12 +21,10 @@ from orchestrator.transcripts.model import Damage, Header, Record, Turn
 TOOL = "gemini"
 
 _HARNESS_PREFIXES = (
-    *(
-        "<state_snapshot>",
-        "System: Please continue.",
-        "System: Potential loop detected",
-        "[Function Response",
-    ),
+    "<state_snapshot>",
+    "System: Please continue.",
+    "System: Potential loop detected",
+    "[Function Response",
     "<session_context>",
     "<hook_context>",
     "This is the Gemini CLI. We are setting up the context",

@@ -178,9 +178,8 @@ def _record(memory: Memory, standing: Standing) -> records.Record:
 def _send(memory: Memory, me: str, clone: Clone, remote: Remote, result: Exchanged) -> bool:
     db, project_id = memory.db, memory.project.id
     with db.transaction():
-        if remote.version != projects.version(
-            db, memory.project
-        ):  # So that what was just forgotten stays here.
+        # So that what was just forgotten stays here.
+        if remote.version != projects.version(db, memory.project):
             sync.save_standings(db, project_id, own_changes(memory, me))
         unsent = sync.unsent(db, project_id, me)
         added = dict(_record(memory, standing).as_file() for standing in unsent)

@@ -80,10 +80,8 @@ class Clone:
         if not (folder / "refs").is_dir() or not (folder / "HEAD").exists():
             make_private_dir(folder)
             self._must("init", "--bare", "--quiet", "--template=", ".")
-        for lock in (
-            *folder.glob("*.lock"),
-            *folder.glob("refs/afterword/*.lock"),
-        ):  # Left by a sync that was killed.
+        # Left by a sync that was killed.
+        for lock in (*folder.glob("*.lock"), *folder.glob("refs/afterword/*.lock")):
             lock.unlink()
 
     def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
@@ -116,21 +114,13 @@ class Clone:
     def files(self, tip: str, since: str | None = None) -> list[Blob]:
         """All files, or those that are new or changed since an earlier commit."""
         if since is None:
-            rows = (
-                row.partition("\t")
-                for row in self._must("ls-tree", "-r", "-z", tip).decode(errors="replace").split("\0")
-                if row
-            )
+            listing = self._must("ls-tree", "-r", "-z", tip).decode(errors="replace")
+            rows = (row.partition("\t") for row in listing.split("\0") if row)
             return [Blob(path, about.split()[0], about.split()[2]) for about, _, path in rows]
-        parts = (
-            self._must("diff-tree", "-r", "-z", "--no-renames", "--diff-filter=d", since, tip)
-            .decode(errors="replace")
-            .split("\0")
-        )
-        return [
-            Blob(path, about.split()[1], about.split()[3])
-            for about, path in zip(parts[::2], parts[1::2], strict=False)
-        ]
+        changes = self._must("diff-tree", "-r", "-z", "--no-renames", "--diff-filter=d", since, tip)
+        parts = changes.decode(errors="replace").split("\0")
+        pairs = zip(parts[::2], parts[1::2], strict=False)
+        return [Blob(path, about.split()[1], about.split()[3]) for about, path in pairs]
 
     def contents(self, ids: list[str], max_bytes: int) -> dict[str, bytes]:
         """A blob that is too large is not read at all."""

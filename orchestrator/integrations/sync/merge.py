@@ -8,7 +8,7 @@ from orchestrator.integrations.sync.records import Record
 from orchestrator.memory import control, forgetting
 from orchestrator.memory.root import Memory
 from orchestrator.redact import redact
-from orchestrator.store import erasure, facts, sync
+from orchestrator.store import erasure, facts, sayings, sync
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.store.sync import Standing
 from orchestrator.text import digest, one_line
@@ -26,9 +26,8 @@ def own_changes(memory: Memory, me: str) -> list[Standing]:
         last, status = standings.get(fact.id) or Standing(me, fact.id, ""), _status(fact)
         is_user_wide = fact.source == "imported" and fact.scope != "project"
         if status != last.status and fact.trusted and fact.source != "teammate" and not is_user_wide:
-            generation = last.generation + (
-                last.status == "forget" and last.is_shared
-            )  # The user taught it anew.
+            is_taught_anew = last.status == "forget" and last.is_shared
+            generation = last.generation + is_taught_anew
             changes.append(
                 replace(
                     last,
@@ -72,12 +71,10 @@ class Merge:
                 )
                 continue
             sync.save_standings(self._db, self._project_id, [latest.standing])
-            worded = (
-                latest
-                if latest.type == "fact"
-                else next((record for record in group if record.type == "fact"), None)
-            )
-            (self._take_own if author == self._me else self._take_teammates)(latest, worded)
+            if author == self._me:
+                self._take_own(latest, next((record for record in group if record.type == "fact"), None))
+            else:
+                self._take_teammates(latest)
         control.apply_from_elsewhere(self._memory, self._arrived, self._retired)
         # In the same transaction: a fact left standing would pass for one that the user taught anew.
         if self.to_forget:
@@ -99,11 +96,10 @@ class Merge:
         )
 
     def _add(self, fact: Fact) -> None:
-        facts.record(self._db, self._project_id, Claim(fact, digest(f"{fact.author} {fact.machine}")))
+        sayings.record(self._db, self._project_id, Claim(fact, digest(f"{fact.author} {fact.machine}")))
         stored = facts.get(self._db, self._project_id, fact.id)
-        if (
-            stored and stored.state == "retired"
-        ):  # The remote has decided, whatever our own rules of revival say.
+        # The remote has decided, whatever our own rules of revival say.
+        if stored and stored.state == "retired":
             facts.save(self._db, self._project_id, fact)
         self.counts["received" if fact.trusted else "for_review"] += 1
         self._arrived += [fact] if fact.trusted else []
@@ -126,7 +122,7 @@ class Merge:
         elif known.state != "retired" and known.source != "teammate":
             self._retire(latest, "superseded" if latest.successor else "deleted")
 
-    def _take_teammates(self, latest: Record, _: Record | None) -> None:
+    def _take_teammates(self, latest: Record) -> None:
         """They can add to the review queue and take back their own facts, and nothing else."""
         known = facts.get(self._db, self._project_id, latest.id)
         author = latest.author.casefold()

@@ -1,14 +1,14 @@
-"""The commands around hooks: install, uninstall, doctor, drain, pause and resume."""
+"""The commands that set the hooks up: install, uninstall and doctor."""
 
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from orchestrator.cli.options import JsonOption, ProjectOption, load_config, open_memory, settings_in_force
 from orchestrator.cli.output import progress, say, say_json, warn
-from orchestrator.cli.pipeline import say_ending
 from orchestrator.errors import AfterwordError
 from orchestrator.home import Home
 
@@ -28,9 +28,6 @@ Tools = Annotated[
     ),
 ]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Only show the changes.")]
-EverywhereOption = Annotated[
-    bool, typer.Option("--all", "--global", help="Every project, not only this one.")
-]
 
 
 @commands.command()
@@ -51,13 +48,8 @@ def install(
     chosen = installer.check_names(tools or []) or installer.detect(settings)
     if not chosen:
         raise AfterwordError("None of claude, codex and gemini was found. Install one, or name it.")
-    done = _change(
-        chosen,
-        lambda tool, record: installer.plan_install(tool, settings, home, record, mcp=mcp),
-        True,
-        dry_run,
-        as_json,
-    )
+    plan = partial(installer.plan_install, settings=settings, home=home, mcp=mcp)
+    done = _change(chosen, plan, installed=True, dry_run=dry_run, as_json=as_json)
     if done and not dry_run:
         LiveConfig(home).current()
         with open_memory(None) as memory:
@@ -98,13 +90,8 @@ def uninstall(tools: Tools = None, dry_run: DryRunOption = False, as_json: JsonO
 
     settings = settings_in_force(or_defaults=True)[0].general
     chosen = installer.check_names(tools or list(SUPPORTED))
-    done = _change(
-        chosen,
-        lambda tool, record: installer.plan_uninstall(tool, settings, Home.locate(), record),
-        False,
-        dry_run,
-        as_json,
-    )
+    plan = partial(installer.plan_uninstall, settings=settings, home=Home.locate())
+    done = _change(chosen, plan, installed=False, dry_run=dry_run, as_json=as_json)
     if not as_json and not dry_run:
         say(f"Your memory is still in {Home.locate().data}.")
     raise typer.Exit(done != chosen)
@@ -113,6 +100,7 @@ def uninstall(tools: Tools = None, dry_run: DryRunOption = False, as_json: JsonO
 def _change(
     tools: list[str],
     plan: "Callable[[str, Installation], list[Change]]",
+    *,
     installed: bool,
     dry_run: bool,
     as_json: bool,
@@ -136,14 +124,9 @@ def _change(
         real = [change for change in changes if change.before != change.after]
         files, diff = [str(change.file) for change in real], "\n".join(change.diff() for change in real)
         results.append({"tool": tool, "changed": files, "error": None} | ({"diff": diff} if dry_run else {}))
+        told = diff if dry_run else f"{tool}: changed {', '.join(files)}"
         if not as_json:
-            say(
-                f"{tool}: nothing to change"
-                if not real
-                else diff
-                if dry_run
-                else f"{tool}: changed {', '.join(files)}"
-            )
+            say(told if real else f"{tool}: nothing to change")
     if as_json:
         say_json(results)
     return [str(result["tool"]) for result in results if not result["error"]]
@@ -182,91 +165,3 @@ def doctor(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         if finding.fix:
             say(f"{'':<32} Fix: {finding.fix}")
     raise typer.Exit(not is_well)
-
-
-@commands.command()
-def drain(
-    timeout: Annotated[
-        float | None, typer.Option(min=0, metavar="S", help="Stop waiting after S seconds; the work goes on.")
-    ] = None,
-    project: ProjectOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Wait for background work in all projects, and do what was deferred now."""
-    from orchestrator import report
-    from orchestrator.background.drain import drain as wait
-
-    config, problem = settings_in_force()
-    if problem:
-        warn(problem)
-    with open_memory(project, config=config) as memory:
-        with progress() as show:
-            outcome = wait(memory.home, memory.db, memory.project, timeout, show)
-        state = report.describe(memory.db, memory.home, [memory.project], outcome)
-    if as_json:
-        say_json(state)
-    else:
-        if outcome.message:
-            warn(outcome.message)
-        say_ending(state)
-    raise typer.Exit(outcome.status not in ("completed", "idle"))
-
-
-@commands.command()
-def pause(everywhere: EverywhereOption = False, project: ProjectOption = None) -> None:
-    """Stop learning, and cancel a run in flight. Sessions still get their memory."""
-    from orchestrator.store import capture, events
-
-    with open_memory(project, config=settings_in_force(or_defaults=True)[0]) as memory:
-        scope = None if everywhere else memory.project.id
-        capture.pause(memory.db, scope)
-        events.add(memory.db, scope, "paused", {})
-    where = "everywhere" if everywhere else f"in {memory.project.root}"
-    say(
-        f"Paused {where}. What you say until `afterword resume{' --all' * everywhere}` is not "
-        "read, then or later."
-    )
-
-
-@commands.command()
-def resume(everywhere: EverywhereOption = False, project: ProjectOption = None) -> None:
-    """Start learning again."""
-    from orchestrator.store import capture, events
-
-    with open_memory(project, config=settings_in_force(or_defaults=True)[0]) as memory:
-        scope = None if everywhere else memory.project.id
-        capture.resume(memory.db, scope)
-        if capture.is_paused(memory.db, memory.project.id):
-            raise AfterwordError("Capture is paused everywhere. Run `afterword resume --all`.")
-        events.add(memory.db, scope, "resumed", {})
-    say("Resumed everywhere." if everywhere else f"Resumed in {memory.project.root}.")
-
-
-@commands.command()
-def watch(
-    interval: Annotated[float, typer.Option(min=0.1, metavar="S", help="Seconds between two looks.")] = 60,
-    once: Annotated[bool, typer.Option("--once", help="Look once and exit, as for cron.")] = False,
-) -> None:
-    """Stay in the foreground and read sessions as they go idle: for tools without hooks."""
-    import time
-    from contextlib import closing
-    from threading import Event
-
-    from orchestrator.background.rounds import Rounds
-    from orchestrator.installation import Installation
-    from orchestrator.memory.recovery import open_database
-    from orchestrator.runtime import on_signals
-
-    home, stop = Home.locate(), Event()
-    settings_in_force()
-    installation = Installation.load(home)
-    installation.watched_since = installation.watched_since or time.time()
-    installation.save(home)
-    with closing(open_database(home)) as db, on_signals(stop.set):
-        if not once:
-            warn(f"Watching every {interval:g} s. Ctrl-C stops it; `afterword status` shows what waits.")
-        while not stop.is_set():
-            Rounds(home, db, None, watching=True, progress=warn, cancelled=stop).run()
-            if once:
-                return
-            stop.wait(interval)

@@ -1,0 +1,85 @@
+"""Recording that a fact was said, and what saying it again changes."""
+
+import json
+import time
+from dataclasses import asdict, replace
+
+from orchestrator.store import facts
+from orchestrator.store.database import Database
+from orchestrator.store.facts import SOURCES, Claim, Fact
+
+
+def record(db: Database, project_id: str, claim: Claim) -> bool:
+    """Store a saying of a fact. Returns whether that gave consolidation something new to do."""
+    said = claim.fact
+    known = facts.get(db, project_id, said.id)
+    if known and known.retired_as == "forgotten":
+        if said.source != "user" or not said.trusted or said.said_at <= (known.retired_at or 0):
+            return False
+        known = None
+    known = known if known and known.text else None  # A teammate has withdrawn it.
+    is_repetition = known and known.protected and known.state != "retired" and said.said_at > known.learned_at
+    is_new_saying = db.execute(
+        "INSERT OR IGNORE INTO receipts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        *(project_id, said.id, claim.turn_key, said.thread_id, said.source, said.said_at),
+        json.dumps([asdict(quote) for quote in claim.quotes], ensure_ascii=False),
+        bool(is_repetition and said.source == "user" and said.thread_id),
+    ).rowcount
+    if known is None:
+        facts.save(db, project_id, said)
+        return said.trusted
+    fact = _restated(known, said)
+    if is_new_saying and said.trusted:
+        fact = replace(fact, used_at=time.time())
+    if is_new_saying and _revives(db, project_id, known, said):
+        fact = _in_state(fact, "pending")
+    facts.save(db, project_id, fact)
+    return _awaits(fact) and not _awaits(known)
+
+
+def _awaits(fact: Fact) -> bool:
+    return fact.state == "pending" and bool(fact.trusted)
+
+
+def _weight(fact: Fact) -> tuple[bool, int]:
+    return bool(fact.trusted), -SOURCES.index(fact.source)
+
+
+def _restated(known: Fact, said: Fact) -> Fact:
+    """A weaker saying changes nothing, so an echo cannot make a user's old rule look recent."""
+    if _weight(said) < _weight(known) and not (known.source == "teammate" and said.trusted):
+        return known
+    same_standing = _weight(said) == _weight(known)
+    return replace(
+        known,
+        source=said.source,
+        trusted=said.trusted,
+        said_at=max(said.said_at, known.said_at) if same_standing else said.said_at,
+        thread_id=known.thread_id if same_standing and said.said_at <= known.said_at else said.thread_id,
+        protected=known.protected or said.protected,
+        kind=said.kind if said.protected and not known.protected else known.kind,
+        author=known.author if same_standing else said.author,
+        machine=known.machine if same_standing else said.machine,
+        native=known.native if said.native == known.native else None,
+        symptom=known.symptom or said.symptom,
+        scope=said.scope if known.scope == "project" else known.scope,
+        paths=said.paths if said.source == "user" else known.paths or said.paths,
+    )
+
+
+def _revives(db: Database, project_id: str, known: Fact, said: Fact) -> bool:
+    if known.state != "retired" or not said.trusted or _weight(said) < _weight(known):
+        return False
+    if known.retired_as == "superseded":
+        successor = facts.get(db, project_id, known.superseded_by or "")
+        return successor is None or said.said_at > successor.said_at or _weight(said) > _weight(successor)
+    if known.retired_as == "withdrawn":
+        return True
+    if known.retired_as == "dropped":
+        return said.source == "user"
+    # The user took it out, so only the user's later word brings it back.
+    return said.source == "user" and said.said_at > (known.retired_at or 0)
+
+
+def _in_state(fact: Fact, state: str) -> Fact:
+    return replace(fact, state=state, retired_as=None, retired_at=None, retired_note=None, superseded_by=None)
