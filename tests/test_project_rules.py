@@ -66,4 +66,4 @@ def test_a_data_folder_and_settings_of_version_0_1_open_whole(world):
     for command, expected in json.loads((fixture / "expected.json").read_text()).items():
         assert world.json(*command.split(), *project) == expected
     assert handbook.read_text() == before
-    assert world.json("rollback", *project)["restores"] == 2
+    assert world.json("rollback", *project)["restores"] == 4
