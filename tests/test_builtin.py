@@ -24,6 +24,28 @@ def test_explicit_standing_instructions_are_kept_newest_first(world):
     )[::-1]
 
 
+@pytest.mark.parametrize(
+    ("message", "rules"),
+    [
+        ("Ask before you add a package. That goes for every repo.", None),
+        ("Sign your commits. No exceptions.", None),
+        ("Whenever you change a route, update the API docs.", None),
+        ("fix the footer btw going forward i'd like draft PRs", ["Going forward i'd like draft PRs."]),
+        (
+            "Ground rules:\n1. no default exports\n2. tabs, not spaces\nNow the form.",
+            ["No default exports.", "Tabs, not spaces."],
+        ),
+        ("Fix these:\n- the logo is blurry\n- the link is dead", []),
+        ("Update the dependencies in this repo.", []),
+        ("The upload hangs. It happens every time.", []),
+        ("The app should always open on the last tab.", []),
+        ("Ann says we should never squash.", []),
+    ],
+)
+def test_a_rule_is_cut_out_of_its_message_whole(world, message, rules):
+    assert learned(world, message) == ([message] if rules is None else rules)
+
+
 def test_requests_questions_and_pasted_text_are_not_rules(world):
     assert not learned(
         world,

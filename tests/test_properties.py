@@ -8,7 +8,7 @@ import re
 import string
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from orchestrator.errors import JobError
@@ -59,6 +59,7 @@ def test_exactly_what_was_typed_is_the_users_and_appending_changes_no_earlier_ke
 
 @pytest.mark.parametrize("tool", WRITERS)
 @examples(100)
+@example(2, 8, b'id":"')  # What is left of a Claude record looks like the header of an old Codex file.
 @given(st.integers(0, 10_000), st.integers(0, 40), st.binary(max_size=8))
 def test_damage_anywhere_loses_no_other_line_or_is_a_clear_error(world, tool, position, length, junk):
     session = world.session("first", ran("make", "boom", 2), said("Fixed."), "second", tool=tool)

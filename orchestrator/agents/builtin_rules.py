@@ -2,93 +2,101 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
+
+from orchestrator.agents import builtin_cues as cues
 
 MAX_MESSAGE_CHARACTERS = 3000  # Anything longer is mostly pasted.
-MAX_RULE_CHARACTERS = 240
+MAX_RULE_CHARACTERS = 280
+_MAX_TAG_WORDS = 1
 
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.S)
 _PASTED_LINE = re.compile(
     r"\s{4}|\t|\s*(?:[>$❯#|{<\"“]|//|/\*|\d+[:|→]|\[?(?:error|warn\w*|info|debug|hint)\b\]?:?)", re.I
 )
 _INTRODUCES_A_PASTE = re.compile(
-    r"\b(?:says?|said|reads|wrote|output|logs?|error|translate|summari[sz]e|proofread"
-    r"|rewrite|quote|text|docs?|readme)\b.{0,40}:\s*",
+    r"\b(?:says?|(?<!i )said|reads|wrote|output|logs?|error|translate|summari[sz]e|proofread"
+    r"|rewrite|quote|text|docs?|readme|comment)\b[^.]{0,40}:(?:\s+|$)",
     re.I,
 )
-_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=[。！？])")
+_SENTENCE_END = re.compile(
+    r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\bvs\.)(?<=[.!?])\s+|(?<=[。！？])"
+    r"|\s+(?=(?:btw|by the way|anyway|oh and|and just so you know)\b)"
+)
+_BULLET = re.compile(r"\s*(?:[-*•]|\d[.)])\s+")
 _FILLERS = re.compile(
-    r"(?:[-*•]\s+|\d[.)]\s+)?(?:(?:also|and|but|so|oh|ok(?:ay)?|no+|nope|yes|yeah|btw|by the way|please"
-    r"|pls|again|ugh|hey|wait"
-    r"|stop(?=[,.!])|thanks|great|good|actually|just|fyi"
-    r"|one more thing|important|note(?=:)|seriously)\b[\s,:;!.—–-]+)*",
+    r"\(?(?:(?:also|and|but|so|oh|ok(?:ay)?|k|no+(?=[,.!])|nope|yes|yeah|btw|by the way|anyway|please|pls"
+    r"|again|ugh|hey|wait|stop(?=[,.!])|thanks|great|good|actually|just so you know|just|fyi"
+    r"|one more thing(?=[,:])|important|note(?=:)|seriously)\b[\s,:;!.—–-]+)*",
     re.I,
 )
-_VERB = (
-    r"(?:use|run|add|write|keep|put|ask|commit|push|merge|rebase|squash|amend|force|edit|touch|modify|change|delete"
-    r"|remove|drop|create|make|call|name|prefix|include|import|export|install|test|check|format|lint|log|print|return"
-    r"|raise|throw|catch|handle|wrap|pass|set|store|save|prefer|avoid|follow|reply|answer|respond|explain|show|tell"
-    r"|start|end|open|read|update|bump|pin|deploy|build|mock|skip|disable|enable|hard-?code|document|comment|sign"
-    r"|sort|indent|quote|validate|verify|confirm|leave|let|give|send|mention|rename|move|generate|work|branch|stick"
-    r"|treat|target|tag|spell|round|reach|rely|assume|apply|annotate|type|go|do|be|stage|list|link|split|define)\b"
-)
-_ORDER = rf"(?:please )?(?:(?:always|never|only|don't|do not) )?{_VERB}"
-_LASTING = (
-    r"(?:from now on|from here on(?: out)?|going forward|in (?:the )?future|next time|as a rule|by default)"
-)
-_HERE = r"(?:(?:in|for|on) (?:this|our|my|all(?: of)?(?: my| our)?|every)"
-_HERE += r" (?:repo(?:sitor(?:y|ies))?|projects?|code ?base|team)s?)"
-_STANDING = re.compile(
-    "|".join(
-        [
-            rf"^(?:you (?:should|must) )?(?:always|never(?: ever)?|(?:don't|do not) ever) (?:\w+ly )?{_VERB}",
-            rf"^(?:make sure|be sure|remember) (?:to|you) (?:always|never) {_VERB}",
-            rf"^{_LASTING},? (?:{_ORDER}|(?:i want|i'd like|we|you|all|every|no)\b"
-            r"|.*\b(?:should|must)\b)",
-            rf"^{_HERE},? (?:we |you )?(?:{_ORDER}|.*\b(?:should|must|always|never)\b)",
-            rf"^{_ORDER}.*\b(?:from now on|going forward|in (?:the )?future|every time|at all times"
-            r"|whenever you)\b",
-            rf"^we (?:always|never|only) {_VERB}",
-            r"^we (?:don't |do not )?use .*(?:\bhere\b|, (?:not|never) |\bin this (?:repo|project|code))",
-            r"^i (?:always|never) (?:want|use|prefer)\b",
-            r"^i (?:strongly |generally )?prefer .* (?:over|to|not) ",
-            rf"^(?:don't|do not) {_VERB}.* (?:unless i|without (?:asking|checking with|my ))",
-            rf"^{_ORDER}[^,]*,? (?:and )?never\b",
-            rf"^(?:when(?:ever)?|before|after|if) [^,]{{3,80}}, (?:always|never) {_VERB}",
-            r"^(?:remember|keep in mind|rule|convention)(?: that |[:,] )(?!when\b|how\b)",
-            r"^(?:以後|以后|今後|今后|從現在|从现在|永遠不要|永远不要|一律)",
-        ]
-    ),
-    re.I,
-)
-_NOT_LASTING = re.compile(
-    r"[?？]|:$|\b(?:for now|right now|this time|today|tonight|yet"
-    r"|for this (?:task|pr|one|change|session|commit)|never ?mind"
-    r"|kidding|in this (?:session|conversation|chat|function|method))\b"
-    # These lean on something that the sentence does not hold.
-    rf"|^(?:\S+ ){{0,4}}{_VERB} (?:it|that|this|them|those|these|so)\b(?! (?:repo|project))",
-    re.I,
-)
+_QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|`[^`]*`")
 
 
 def standing_rules(message: str) -> Iterator[tuple[str, str]]:
-    """Each rule, and the sentence that it stands in."""
+    """Each rule, and the words of the message that it was taken from."""
     if len(message) > MAX_MESSAGE_CHARACTERS:
         return
-    for line in _FENCED.sub("\n", message).split("\n"):
+    lists_rules = False
+    for line, following in pairwise([*_FENCED.sub("\n", message).split("\n"), ""]):
         if _PASTED_LINE.match(line):
             continue
         own_words, *pasted = _INTRODUCES_A_PASTE.split(line, maxsplit=1)
-        for sentence in _SENTENCE_END.split(own_words + ":" if pasted else line):
-            rule = _FILLERS.sub("", sentence.strip(), count=1)
-            plain = rule.replace("’", "'")
-            if (
-                8 <= len(rule) <= MAX_RULE_CHARACTERS
-                and _STANDING.search(plain)
-                and not _NOT_LASTING.search(plain)
-            ):
-                yield (
-                    rule[0].upper() + rule[1:] + ("." if rule[-1].isascii() and rule[-1] not in ".!" else ""),
-                    sentence,
-                )
+        bullet = _BULLET.match(line)
+        sentences = _SENTENCE_END.split(own_words[bullet.end() if bullet else 0 :].strip())
+        if pasted or line.rstrip().endswith(":") or (_BULLET.match(following) and not bullet):
+            lead = sentences.pop()
+            lists_rules = not pasted and (_is_lasting(lead) or _is_a_tag(lead))
+        elif not bullet and line.strip():
+            lists_rules = False
+        for words in [" ".join(sentences)] if bullet and lists_rules else _rules_among(sentences):
+            if 8 <= len(rule := _without_fillers(words).strip(" ,")) <= MAX_RULE_CHARACTERS:
+                stop = "." if rule[-1].isascii() and rule[-1] not in ".!?" else ""
+                yield rule[0].upper() + rule[1:] + stop, words
         if pasted:
             return
+
+
+def _without_fillers(sentence: str) -> str:
+    rest = _FILLERS.sub("", sentence, count=1)
+    return rest.removesuffix(")") if sentence.startswith("(") else rest
+
+
+def _plain(sentence: str) -> str:
+    """Words in quotation marks are mentioned, not meant."""
+    return _QUOTED.sub("x", _without_fillers(sentence)).replace("’", "'").lower()
+
+
+def _is_ruled_out(sentence: str) -> bool:
+    plain = _plain(sentence)
+    if len(plain) > MAX_RULE_CHARACTERS or re.search(cues.RULES_OUT, plain):
+        return True
+    return bool(re.search(cues.CASTS_DOUBT, plain)) and not re.search(cues.DECLARES, plain)
+
+
+def _is_lasting(sentence: str) -> bool:
+    return not _is_ruled_out(sentence) and bool(re.search(cues.LASTS, _plain(sentence)))
+
+
+def _is_a_tag(sentence: str) -> bool:
+    """Such as "No exceptions.", which says nothing by itself."""
+    plain = _plain(sentence)
+    rest, found = re.subn(cues.WIDENS, "", plain)
+    is_bare = plain.isascii() and len(re.findall(r"\w+", rest)) <= _MAX_TAG_WORDS
+    return bool(found) and is_bare and not _is_ruled_out(sentence)
+
+
+def _rules_among(sentences: list[str]) -> Iterator[str]:
+    """A tag, or a sentence such as "That goes for every repo.", makes a rule of its neighbour."""
+    is_free = [not _is_ruled_out(sentence) for sentence in sentences]
+    for place, sentence in enumerate(sentences):
+        is_a_tag = _is_a_tag(sentence)
+        if not is_free[place] or not (is_a_tag or _is_lasting(sentence)):
+            continue
+        taken = [place]
+        if is_a_tag or re.search(cues.POINTS_BACK, _plain(sentence)):
+            taken = [place - 1, place] if place else [0, 1] if is_a_tag and sentences[1:] else []
+        if taken and all(is_free[each] for each in taken):
+            for each in taken:
+                is_free[each] = False
+            yield " ".join(sentences[each] for each in taken)

@@ -49,7 +49,7 @@ _EXIT_CODE = re.compile(r"(?:Process exited with code|Exit code:) (-?\d+)")
 
 
 def _is_legacy_header(record: Record) -> bool:
-    return "type" not in record and {"id", "timestamp"} <= record.keys() and "content" not in record
+    return {"id", "timestamp"} <= record.keys() and record.keys().isdisjoint(("type", "content", "message"))
 
 
 def recognises(record: Record) -> bool:
