@@ -63,16 +63,16 @@ class Run:
         agents = Config(Home.locate().config_file).general.model_dump()["agents"]
         settings = {"agents": agents, "budget": {"runs_per_day": 1000, "tokens_per_day": 20_000_000}}
         (folder / "config.yaml").write_text(json.dumps(settings))
-        self.spent = {}
+        self.spent = {"tokens": 0, "runs": 0}
+        self.failures = 0
 
-    def _afterword(self, project: Path, *arguments: object) -> str:
-        argv = [Path(sys.executable).with_name("afterword"), "--project", project, *arguments]
-        done = subprocess.run(
-            argv, env=os.environ | {"AFTERWORD_HOME": str(self._folder)}, capture_output=True, text=True
-        )
-        if done.returncode:
-            sys.exit(f"{project.name}: {done.stderr}{done.stdout}")
-        return done.stdout
+    def _afterword(self, project: Path, *arguments: object) -> Any:
+        argv = [Path(sys.executable).with_name("afterword"), "--project", project, *arguments, "--json"]
+        env = os.environ | {"AFTERWORD_HOME": str(self._folder)}
+        done = subprocess.run(argv, env=env, capture_output=True, text=True)
+        if not done.stdout:
+            sys.exit(done.stderr)
+        return json.loads(done.stdout)
 
     def _transcript(self, project: Path, turns: list[dict[str, Any]]) -> Path:
         """In the format of `orchestrator.api`, the plainest that is read."""
@@ -92,15 +92,32 @@ class Run:
         file.write_text("".join(json.dumps(line) + "\n" for line in lines))
         return file
 
-    def memory_after(self, name: str, sessions: list[list[dict[str, Any]]]) -> str:
+    def memories(self, name: str, sessions: list[list[dict[str, Any]]]) -> list[str]:
+        """Memory after each session; none at all if a job failed."""
         project = self._folder / "projects" / name
         project.mkdir(parents=True)
+        memories = []
         for turns in sessions:
-            ran = self._afterword(
-                project, "run", self._transcript(project, turns), "--agent", self._agent, "--json"
-            )
-            self.spent = json.loads(ran)["spent"]
-        return self._afterword(project, "export").casefold()
+            ran = self._afterword(project, "run", self._transcript(project, turns), "--agent", self._agent)
+            self.spent = ran["spent"]
+            if ran["status"] == "waiting":
+                sys.exit(f"{name}: {ran['last_error']}")
+            if ran["status"] == "error":
+                print(f"{name}: {ran['last_error']}", file=sys.stderr)
+                self.failures += 1
+                return []
+            memories.append(self._afterword(project, "export")["markdown"].casefold())
+        return memories
+
+
+def passes(case: dict[str, Any], memories: list[str]) -> bool:
+    present, absent = ([word.casefold() for word in case.get(key, ())] for key in ("present", "absent"))
+    if not memories:
+        return False
+    # A rule that was never learned was not reversed either.
+    if case["kind"] == "reversal" and not any(word in memories[0] for word in absent):
+        return False
+    return all(word in memories[-1] for word in present) and not any(word in memories[-1] for word in absent)
 
 
 def main(agent: str) -> None:
@@ -110,23 +127,23 @@ def main(agent: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         run = Run(Path(folder), agent)
         for case in cases:
-            memory = run.memory_after(case["name"], case["sessions"])
-            has_all = all(word.casefold() in memory for word in case.get("present", ()))
-            passed[case["kind"]].append(
-                has_all and not any(word.casefold() in memory for word in case.get("absent", ()))
-            )
-            non_rules += case["kind"] == "one_off" and bool(memory)
+            memories = run.memories(case["name"], case["sessions"])
+            passed[case["kind"]].append(passes(case, memories))
+            non_rules += case["kind"] == "one_off" and any(memories)
             print("ok  " if passed[case["kind"]][-1] else "MISS", case["name"], file=sys.stderr)
         later = [
             [{"user": f"Always tag service number {n} with the label team-{n}."}]
             for n in range(CONSOLIDATIONS)
         ]
-        memory = run.memory_after("early", [[{"user": rule} for rule in EARLY_RULES], *later])
-        passed["early"] = [word in memory for word in EARLY_RULES.values()]
+        memories = run.memories("early", [[{"user": rule} for rule in EARLY_RULES], *later])
+        passed["early"] = [word in "".join(memories[-1:]) for word in EARLY_RULES.values()]
     for kind, title in SCORES.items():
         print(f"{title:<45} {sum(passed[kind]):>3} of {len(passed[kind])}")
     print(f"{'sessions with no rule that left any entry':<45} {non_rules:>3} of {len(passed['one_off'])}")
-    print(f"{run.spent['tokens']:,} tokens in {run.spent['runs']} launches")
+    print(
+        f"{run.spent['tokens']:,} tokens in {run.spent['runs']} launches; {run.failures} cases failed to run"
+    )
 
 
-main(sys.argv[1])
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,6 +1,5 @@
 # A local model through llama.cpp, so that nothing leaves the machine. Copy this into your
-# config.yaml, and put in the path of a model. Small ones invent too much to be of use: the
-# evidence check rejects most of what they propose.
+# config.yaml, and put in the path of a model.
 
 extract:
   agent: local

@@ -56,16 +56,18 @@ _NORM = _one_of(r"""
 _YOU_DO = rf"{_YOU} (?:ever )?(?:{_VERB}|finish|hit|produce|need|find|see|spot)"
 
 _FROM_NOW_ON = _one_of(r"""
-    f(?:ro|or)m now(?: on)?, from this point(?: on| forward)?, henceforth, hereafter, in future,
-    (?:going|goign|moving) (?:forwards?|fwd)(?! an? | to | with ), for all time, (?:and|all|any) future,
-    (?:future|later|upcoming|subsequent) (?:\w+ )?(?:work|ones|sessions?|chats?|conversations?|changes|tasks)
+    f(?:ro|or)m now(?: on)?, from this point(?: on| forward)?, henceforth, hereafter, in future, for all time,
+    (?:future|later|upcoming|subsequent) (?:sessions?|chats?|conversations?), all future
 """)
 _LATER = _any(
     _FROM_NOW_ON,
     _one_of(r"""
         from here on(?: out)?, (?:from|as of|beyond) today, starting (?:today|now), next time,
         (?:in|for) the future, in general, generally, at all times, across the board, long[- ]term, for good,
-        not ever, down the (?:line|road), under any circumstances, (?:every|any) (?:day|time) after
+        (?:going|goign|moving) (?:forwards?|fwd)(?! an? | to | with | through | after ), as a default,
+        (?:in|to|for|and|or|any) (?:all )?(?:future|later|upcoming|subsequent) (?:work|ones|changes?|tasks),
+        any other day, (?:not|or) ever, down the (?:line|road), under any circumstances,
+        (?:every|any) (?:day|time) after
     """),
     r"^by default\b",
     r"(?:\bever|\balways|\bforever|(?:^|, )(?:permanently|period|(?:every|each) ?time))\W*$",
@@ -90,7 +92,7 @@ DECLARES = _any(
     r"\b(?:new|general|blanket|standing|ground|house|hard|golden|ongoing|personal|team|company)"
     r" (?:rules?|instructions?|preference|style|policy|convention|thing)\b(?! (?:to|for the) )",
     r"\b(?:permanent|lasting|standing) (?:rule|instruction|preference|constraint|note|part|request)",
-    r"^(?:rules?|convention|policy|preference|psa|reminder|note to self)\b[^:]{0,30}:",
+    r"^(?:\w+ )?(?:rules?|convention|policy|preference|psa|reminder|note to self)\b[^:]{0,30}:",
     r"\b(?:our|my|the) (?:team |project |general )?(?:rule|conventions?|policy|standard|preference)"
     r"(?: here| now)?(?: is\b|:)",
     r"\b(?:that'?s|that is|it'?s|this is) (?:just |been )?(?:a |the |our |my )?"
@@ -99,7 +101,7 @@ DECLARES = _any(
     r"(?:habit (?:of|to)|habit\W*$|reflex|routine\W*$|(?:rule|policy) (?:that|to)|standard practice)",
     rf"{_CLAUSE}(?:remember|memori[sz]e|(?:keep|bear) in mind|{_NOT} forget)"
     r"(?:[:,]| (?:this|that)(?: for|\W*$|[,:])| (?:that )?(?:we|i) (?!\w+ed\b)"
-    r"| that .*\b(?:must|should)\b)",
+    r"| that .*\b(?:must|should|ha(?:s|ve) to|always|never)\b)",
     r"\b(?:add|put|save|write|note) (?:this |that |it )?(?:to|in) (?:claude|agents|gemini)\.md\b",
     r"\b(?:every|all(?: our)?|any|between|across|future) (?:session|chat|conversation)s?\W*(?:$|[:,])",
     r"(?:\b(?:goes|holds)|\bapplies|^same|^true) (?:for|to) (?:all|any|every)",
@@ -129,11 +131,17 @@ _INSTRUCTS = _any(
     rf"^{_PLEASE}(?:when|before|after)"
     rf" (?:{_YOU} \w+(?: \w+)? (?:an?|any|new)|\w+ing (?:an?|any|every)|any|every)\b.* {_VERB}",
     rf"{_ORDER}.* (?:before|after) (?:\w+ing )?(?:any|every|each) {_WORK}",
-    r"^when i say\b.*\bmeans?\b|^unless i (?:say|tell|ask)\b",
+    r"^when i say\b.*\bmeans?\b|\bunless i (?:say|tell you) otherwise\b",
+    rf"^{_PLEASE}(?:ask|check with) me (?:first )?before \w+ing (?:an?|any|new)\b",
+    rf"{_WORK} (?:\S+ ){{0,3}}(?:is|are) (?:always|never) \w+ed\b",
+    rf"^(?:any|every)thing (?:under|in|that)\b.*(?:{_NORM}|\bcan'?t\b|{_ORDER})",
+    rf"^{_PLEASE}no (?:more \S+|\S+ outside)\b.* {_WORK}",
     rf"^(?:\w+ )?we (?:always|never) {_ANY_VERB}",
-    rf"{_CLAUSE}we (?:prefer|follow|pin|wrap|name|target|(?:only|{_NOT}) (?:use|write|deploy|mock|commit))"
+    rf"{_CLAUSE}we (?:prefer|follow|pin|wrap|name|target|avoid"
+    rf"|(?:only|{_NOT}) (?:use|do|write|deploy|mock|commit))"
     r" (?!(?:the|this|that|it|an?|them)\b)",
-    rf"\bwe (?:only |{_NOT} )?(?:\w+ )?{_VERB}.*(?:\bhere\W*$|\banywhere\b|\beverywhere\b|, (?:not|never) )",
+    rf"\bwe (?:only |{_NOT} )?(?:\w+ )?{_VERB}"
+    r".*(?:\bhere(?:\W*$|,)|\banywhere\b|\beverywhere\b|, (?:not|never) )",
     r"\bi (?:always|never|generally|usually) (?:want|prefer|like)\b",
     r"\bi (?:strongly |much |really )?prefer (?!(?:the|this|that|your|option)\b).* (?:over|to|not) ",
     rf"{_CLAUSE}{_NOT} {_VERB}.* (?:unless i|without (?:asking|checking|telling|my ))",
@@ -149,6 +157,7 @@ _STATES_A_NORM = _any(
 )
 _DIRECTS = _any(
     _ORDER,
+    rf"^{_LATER},",
     _STATES_A_NORM,
     rf"{_LATER},? {_PLEASE}(?:{_COMMAND}|all\b|every\b)",
     rf"\b(?:we|you|u) {_COMMAND}|\bi(?: want|'?d like| expect)\b",
@@ -171,7 +180,7 @@ RULES_OUT = _any(
     _one_of(r"""
             for now, for the (?:moment|time being|next), never ?mind, kidding, might, maybe, someday, suppose,
             at some point, imagine, going to say, what if, my (?:old|last|previous), says, (?<!i )said,
-            claim(?:s|ing), insists, wants me, told me, according to
+            claim(?:s|ing), insists, not sure, saying (?:that|sorry), wants me, told me, according to
         """),
 )
 # These mostly mark a bug report or a passing wish, but do not outweigh a declaration.
