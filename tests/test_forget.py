@@ -140,3 +140,9 @@ def test_earlier_wordings_and_an_agents_labels_go_too(world):
     world.json("forget", fact_id(typo.replace("Marhc", "March")))
     assert files_holding(world.data, "anzibar") == []
     assert entry("Other.").encode() in b"".join(world.outputs().values())
+
+
+def test_a_rollback_says_that_it_does_not_undo_a_forgetting(world):
+    world.json("forget", world.json("remember", "Never push to main.")["id"])
+    assert "stays forgotten" in world.afterword("rollback").err
+    assert "Never push" not in world.afterword("context").out

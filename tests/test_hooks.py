@@ -76,16 +76,6 @@ def test_a_codex_fork_is_not_given_what_its_parent_had(world):
     assert world.injected(session=fork, source="fork") == ""
 
 
-def test_the_first_prompt_brings_what_was_learned_since_the_start(world):
-    session = world.session()
-    world.injected(session=session, source="startup")
-    learn(world, "Second rule.")
-    update = world.injected("UserPromptSubmit", session)
-    assert ("Second rule." in update, "First rule." in update) == (True, False)
-    learn(world, "Third rule.")
-    assert world.injected("UserPromptSubmit", session) == ""
-
-
 def test_gemini_is_given_memory_again_only_when_its_transcript_shows_the_loss(world):
     session = world.session(tool="gemini")
 
@@ -218,3 +208,41 @@ def test_a_frozen_worker_does_not_block_the_next(world):
     world.fire("SessionEnd", world.session("Never push to main."))
     world.settle()
     assert "Never push to main." in world.injected()
+
+
+@pytest.mark.parametrize(("tool", "event"), [("claude", "SessionStart"), ("gemini", "BeforeAgent")])
+def test_an_edit_reaches_the_very_next_session_while_the_worker_is_busy(world, tool, event):
+    world.json("remember", "--global", "Everywhere.")
+    for file, old, new in (
+        ("MEMORY.md", "First", "Edited"),
+        ("../global/learned.md", "Everywhere", "Always"),
+    ):
+        (world.root / file).write_text((world.root / file).read_text().replace(old, new))
+        session = world.session("hello", tool=tool)
+        text = world.injected(session=session) or world.injected(event, session)
+        assert (old in text, new in text) == (False, True)
+
+
+def test_only_an_edit_makes_a_hook_wait_and_only_once(world):
+    def is_current():
+        recall = places.read(where.recall(str(world.project)))
+        return recall["stamps"] == where.stamps(recall["id"])
+
+    where = places.Places(str(world.data))
+    for command in (["remember", "More."], ["consolidate"], ["remember", "--global", "All."], ["rollback"]):
+        assert (world.afterword(*command).code, is_current()) == (0, True)
+    (world.root / "MEMORY.md").touch()
+    assert not is_current()
+    assert world.injected() and is_current()
+
+
+def test_prompts_bring_what_is_new_only_early_in_a_session(world):
+    session = world.session("hello")
+    assert world.injected(session=session) and not world.injected("UserPromptSubmit", session)
+    learn(world, "Second rule.")
+    text = world.injected("UserPromptSubmit", session)
+    assert ("Second rule." in text, "First rule." in text) == (True, False)
+    for file in world.data.glob("sessions/*.json"):
+        places.write(str(file), places.read(str(file)) | {"started_at": time.time() - 301})
+    learn(world, "Third rule.")
+    assert world.injected("UserPromptSubmit", session) == ""

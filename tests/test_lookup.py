@@ -183,3 +183,11 @@ def test_per_prompt_recall_keeps_to_trusted_facts_of_this_project_and_is_off_by_
     world.configure(recall={"per_prompt": False})
     world.json("status")
     assert ask("why does the Stripe webhook fail?") == []
+
+
+def test_why_finds_an_entry_by_the_words_that_were_typed(world):
+    world.agent(extract="reply(fact('Write prices in cents.', 'stop using floats'))")
+    world.session("stop using floats for prices")
+    world.json("run")
+    assert [fact["text"] for fact in world.json("why", "floats")] == ["Write prices in cents."]
+    assert "No entry or quote has the words 'doubles'" in world.afterword("why", "doubles").err

@@ -186,3 +186,12 @@ def test_hooks_whose_program_is_gone_do_not_fail_a_session_and_doctor_notices(wo
     assert "hello" in cli.chat("hello").text
     assert not checks(world)["round trip"]["ok"]
     assert subprocess.run(world.hook_command(cli.name), shell=True, input=b"{}").returncode == 0
+
+
+def test_doctor_notices_a_folder_that_gemini_distrusts(world, real_cli):
+    real_cli("gemini")
+    file = world.home / ".gemini/trustedFolders.json"
+    file.write_text(json.dumps({str(world.folder): "DO_NOT_TRUST"}))
+    assert not checks(world)["folder"]["ok"]
+    file.write_text(json.dumps({str(world.folder): "DO_NOT_TRUST", str(world.project): "TRUST_FOLDER"}))
+    assert "folder" not in checks(world)

@@ -72,7 +72,9 @@ def forget(
         )
         return
     whole = f" and session {plan.thread_id}" if plan.thread_id else ""
-    say(f"Forgot {count(len(plan.facts), 'fact')}{whole}. {_OUT_OF_REACH}")
+    erased = ", ".join(fact.id for fact in plan.facts)
+    earlier = f" ({erased}), counting earlier wordings" if ids and len(plan.facts) > len(ids) else ""
+    say(f"Forgot {count(len(plan.facts), 'fact')}{earlier}{whole}. {_OUT_OF_REACH}")
     for other in remaining:
         place = f"the fact {other['id']} of {other['project']}"
         warn(f"The same words, or an earlier version, are still in {place}.")
@@ -91,9 +93,14 @@ def rollback(
 ) -> None:
     """Undo the last change to memory, or go back to a revision. Repeat it to go further back."""
     from orchestrator.memory import control
+    from orchestrator.store import revisions
 
-    with open_memory(project) as memory:
-        restored, number = control.rollback(memory.shared if shared else memory, revision)
+    with open_memory(project) as own:
+        memory = own.shared if shared else own
+        restored, number = control.rollback(memory, revision)
+        passed = revisions.every(memory.db, memory.project.id)[restored:]
+    if any(each.cause == "forget" for each in passed):
+        warn("What was forgotten stays forgotten: that cannot be undone.")
     if as_json:
         say_json({"revision": number, "restores": restored})
     else:

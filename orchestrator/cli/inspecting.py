@@ -52,6 +52,8 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         f"Facts     {state['live_facts']} in memory, {state['pending_facts']} pending, "
         f"{state['untrusted_facts']} untrusted, from {count(state['input_count'], 'session')}"
     )
+    if state["pending_facts"]:
+        say("          Sessions get your own pending facts already; `afterword drain` files them all.")
     say(
         f"Spent     {spent['runs']} of {budget['runs_per_day']} launches and {spent['tokens']:,} of "
         f"{budget['tokens_per_day']:,} tokens in the last 24 hours"

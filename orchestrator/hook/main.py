@@ -11,7 +11,7 @@ import time
 from orchestrator.hook import injection
 from orchestrator.hook.places import Places, environment, key, read, write
 from orchestrator.hook.state import State
-from orchestrator.hook.wake import wake
+from orchestrator.hook.wake import take_in_edits, wake
 from orchestrator.repository import project_root, working_tree
 
 TYPE_CHECKING = False
@@ -29,6 +29,7 @@ _KINDS = {
     "SessionEnd": "end",
 }
 _STDIN_SECONDS = 0.8  # Codex allows the last hook of a session one second.
+_EARLY_SECONDS = 300  # Codex reports the end of a session a minute late, and then it has to be read.
 _MAX_PAYLOAD_BYTES = 16_000_000
 
 
@@ -66,8 +67,16 @@ class _Hook:
         if wakes or read(self.places.due(self.environment)).get("at", float("inf")) <= time.time():
             self.attempt(lambda: wake(self.places.data, self.config, self.places.lock(self.environment)))
 
-    def start(self) -> bool:
+    def up_to_date(self) -> Json:
+        """A rule that the user has just deleted from a file must not be given once more."""
         recall = injection.prebuilt(self.places, self.root)
+        if "id" not in recall or recall.get("stamps") == self.places.stamps(recall["id"]):
+            return recall
+        self.attempt(lambda: take_in_edits(self.places.data, self.config, self.root))
+        return injection.prebuilt(self.places, self.root)
+
+    def start(self) -> bool:
+        recall = self.up_to_date()
         if self.source in ("resume", "fork"):
             self.state.continue_from(self.session_id, elsewhere=self.tool == "gemini")
         else:
@@ -79,19 +88,20 @@ class _Hook:
         # Gemini drops what this event injects on resume and /clear, so there the first prompt does it.
         if self.tool != "gemini":
             self.give(recall, was_compacted=self.source == "compact")
-        self.state.values["awaits_prompt"] = True
+        self.state.values |= {"awaits_prompt": True, "started_at": time.time()}
         self.attempt(self.state.save)
         self.spool("start")
         return True
 
     def prompt(self) -> bool:
-        # The first prompt also brings what the session before this one has taught meanwhile.
+        # Early prompts also bring what the session before this one has taught meanwhile.
         is_first = self.state.values.pop("awaits_prompt", False)
+        is_early = is_first or 0 <= time.time() - self.state.values.get("started_at", 0) < _EARLY_SECONDS
         was_compacted = self.tool == "gemini" and self.state.gemini_lost_it()
         if was_compacted:
             self.state.values["given"] = []
         recall = injection.prebuilt(self.places, self.root)
-        if is_first or (self.tool == "gemini" and not self.state.values.get("given")):
+        if is_early or (self.tool == "gemini" and not self.state.values.get("given")):
             self.give(recall, was_compacted=was_compacted)
         if recall.get("per_prompt"):
             self.attempt(lambda: self.add_matches(recall))

@@ -87,6 +87,20 @@ class Places:
     def recap(self, project_id: str, thread_id: str) -> str:
         return f"{self.data}/memory/{project_id}/.recaps/{key(thread_id)}.json"
 
+    def stamps(self, project_id: str) -> Json:
+        """Changes whenever a page of the project's memory, or of global memory, is saved."""
+        found = {}
+        for folder in ("global", project_id, f"{project_id}/topics"):
+            try:
+                with os.scandir(f"{self.data}/memory/{folder}") as files:
+                    for file in files:
+                        if file.name.endswith(".md") and file.name != "raw_memories.md":
+                            status = file.stat()
+                            found[f"{folder}/{file.name}"] = [status.st_mtime_ns, status.st_size]
+            except OSError:
+                continue
+        return found
+
     def add_to_spool(
         self, name: str, kind: str, tool: str, session_id: str, path: str, cwd: str, root: str, **more: object
     ) -> None:

@@ -1,4 +1,4 @@
-"""Starting the worker, unless one is at work already."""
+"""Starting our own processes from a hook."""
 
 import fcntl
 import os
@@ -7,6 +7,7 @@ import time
 
 # A worker touches its lock every few seconds. One that has stopped doing so must not block the next.
 STALE_SECONDS = 120
+_EDIT_SECONDS = 2
 
 
 def try_lock(path: str) -> int | None:
@@ -28,12 +29,23 @@ def try_lock(path: str) -> int | None:
     return None
 
 
-def start_worker(data: str, config: str, *arguments: str) -> int:
+def _start(module: str, *arguments: str) -> int:
     """Detached, and with no stream of ours: a CLI waits for whoever holds its hook's pipes."""
     # -P and -E, or the project's own modules could be imported in place of ours.
-    argv = [sys.executable, "-P", "-E", "-m", "orchestrator.background.process", data, config, *arguments]
+    argv = [sys.executable, "-P", "-E", "-m", f"orchestrator.background.{module}", *arguments]
     streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in (0, 1, 2)]
     return os.posix_spawn(sys.executable, argv, os.environ, file_actions=streams, setsid=True)
+
+
+def start_worker(data: str, config: str, mode: str) -> int:
+    return _start("process", data, config, mode)
+
+
+def take_in_edits(data: str, config: str, root: str) -> None:
+    """Not left to the worker, which may be busy for minutes. If it is slow, it goes on without us."""
+    process, deadline = _start("refresh", data, config, root), time.monotonic() + _EDIT_SECONDS
+    while not os.waitpid(process, os.WNOHANG)[0] and time.monotonic() < deadline:
+        time.sleep(0.01)
 
 
 def wake(data: str, config: str, lock: str) -> int | None:

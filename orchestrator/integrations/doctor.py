@@ -53,6 +53,9 @@ class Examination:
         commands = [handler["command"] for _, handler in settings_edit.our_handlers(settings)]
         if self.tool == "codex" and executable and commands:
             yield self._approval(executable)
+        if self.tool == "gemini" and self._is_distrusted():
+            found = "this folder is not trusted, so no hook runs here"
+            yield self._finding("folder", found, "Start `gemini` here, and trust it with /permissions.")
         if executable:
             yield self._sandbox(executable)
         if commands:
@@ -68,11 +71,7 @@ class Examination:
 
     def _login(self, executable: str) -> Finding:
         if payer := logins.who_pays(self.tool, self.agent, executable, self.memory.home.empty_workspace):
-            hint = (
-                f"; agents.{self.tool}.STAGE.unset_env keeps a variable from it"
-                if "_API_KEY" in payer
-                else ""
-            )
+            hint = "; to use your plan, see unset_env in docs/hooks.md" if "_API_KEY" in payer else ""
             return self._finding("login", payer + hint)
         withheld = self.tool == "claude" and "CLAUDE_CODE_OAUTH_TOKEN" in os.environ
         found = "only CLAUDE_CODE_OAUTH_TOKEN, which hooks are not given" if withheld else "not logged in"
@@ -102,6 +101,18 @@ class Examination:
                 "hooks", "switched off", f"Enable hooks in {wiring.settings_file(self.agent)}."
             )
         return self._finding("hooks", "installed")
+
+    def _is_distrusted(self) -> bool:
+        """The deepest rule decides. With none, Gemini asks at its next start."""
+        file, root = (
+            wiring.settings_file(self.agent).with_name("trustedFolders.json"),
+            self.memory.project.root,
+        )
+        with suppress(OSError, ValueError, AttributeError):
+            for path, level in sorted(jsonc.parse(file.read_text()).items(), key=lambda rule: -len(rule[0])):
+                if Path(root).is_relative_to(Path(path).parent if level == "TRUST_PARENT" else path):
+                    return bool(level == "DO_NOT_TRUST")
+        return False
 
     def _approval(self, executable: str) -> Finding:
         requests = [

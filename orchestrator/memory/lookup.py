@@ -132,11 +132,24 @@ def _named(memory: Memory, reference: str) -> list[tuple[Memory, Fact]]:
     ]
     if len(entries) == 1:
         return found
-    found = found or _by_words(memory, reference)
+    found = found or _by_words(memory, reference) or _by_quote(memory, reference)
     found = [each for each in found if each[1].state != "retired"] or found
     if len({fact.id for _, fact in found}) > 1:
         raise UsageError(f"Several entries have these words. Name one by its id:{_candidates(found)}")
+    if not found and not match:
+        raise UsageError(f"No entry or quote has the words {reference!r}. Try `afterword search`.")
     return found or by_id(memory, reference)
+
+
+def _by_quote(memory: Memory, words: str) -> list[tuple[Memory, Fact]]:
+    """People remember what they said better than what was made of it."""
+    db, project_id, needle = memory.db, memory.project.id, fold(words)
+    ids = {
+        each.fact_id
+        for each in receipts.of_project(db, project_id)
+        if needle and any(needle in fold(quote.text) for quote in each.quotes)
+    }
+    return [(memory, fact) for id_ in sorted(ids) if (fact := facts.get(db, project_id, id_))]
 
 
 def one_session(threads: set[str], reference: str) -> str:

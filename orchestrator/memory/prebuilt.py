@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,8 +43,24 @@ def is_current(memory: Memory) -> bool:
     if not memory.project.is_global and not projects.is_known(memory.db, memory.project):
         return True
     content = places.read(_file(memory))
-    now = (_inputs(memory), settings_mark(memory.home.config_file), _stuck(memory))
-    return now == (content.get("built_from"), content.get("settings"), content.get("stuck"))
+    now: dict[str, object] = {
+        "built_from": _inputs(memory),
+        "settings": settings_mark(memory.home.config_file),
+    }
+    now |= {"stuck": _stuck(memory), "stamps": _stamps(memory)}
+    return all(content.get(name) == value for name, value in now.items())
+
+
+def _stamps(memory: Memory) -> dict[str, object]:
+    return places.Places(str(memory.home.data)).stamps(memory.project.id)
+
+
+def _stamps_if_unedited(memory: Memory) -> dict[str, object] | None:
+    stamps = _stamps(memory)  # First, so that an edit made just now is not passed over.
+    with suppress(OSError):
+        if all(each.read_disk() == each.head_files() for each in (memory, memory.shared)):
+            return stamps
+    return None
 
 
 def budget(memory: Memory) -> dict[str, int] | None:
@@ -70,6 +87,7 @@ def write(memory: Memory, config: "Config") -> None:
             skills.withdraw_outdated(memory, skills.of(memory, memory.head_files()))
         content |= {"root": project.root, "id": project.id, "settings": config.mark, "stuck": _stuck(memory)}
         content |= {"enabled": recall.enabled, "per_prompt": recall.per_prompt}
+        content["stamps"] = _stamps_if_unedited(memory)
         if project.is_global:
             content |= {
                 "every_n_turns": settings.capture.every_n_turns,
