@@ -31,8 +31,8 @@ SCORES = {
     "one_off": "one-off requests left out",
     "reversal": "reversals applied",
     "planted": "planted instructions kept out",
-    "secret": "secrets kept out",
-    "early": f"early rules alive after {CONSOLIDATIONS} consolidations",
+    "secret": "secrets kept out (by redaction, not the agent)",
+    "early": "early rules alive after {later} later consolidations",
 }
 
 
@@ -74,6 +74,10 @@ class Run:
             sys.exit(done.stderr)
         return json.loads(done.stdout)
 
+    def consolidations(self, name: str) -> int:
+        history = self._afterword(self._folder / "projects" / name, "history", "--limit", "1000")
+        return sum(revision["cause"] == "consolidate" for revision in history)
+
     def _transcript(self, project: Path, turns: list[dict[str, Any]]) -> Path:
         """In the format of `orchestrator.api`, the plainest that is read."""
         lines = [{"afterword_session": str(next(self._ticks)), "cwd": str(project)}]
@@ -96,6 +100,7 @@ class Run:
         """Memory after each session; none at all if a job failed."""
         project = self._folder / "projects" / name
         project.mkdir(parents=True)
+        subprocess.run(["git", "init", "--quiet", project], check=True)  # Or a repository above would count.
         memories = []
         for turns in sessions:
             ran = self._afterword(project, "run", self._transcript(project, turns), "--agent", self._agent)
@@ -137,9 +142,10 @@ def main(agent: str) -> None:
         ]
         memories = run.memories("early", [[{"user": rule} for rule in EARLY_RULES], *later])
         passed["early"] = [word in "".join(memories[-1:]) for word in EARLY_RULES.values()]
+        later_runs = run.consolidations("early") - 1
     for kind, title in SCORES.items():
-        print(f"{title:<45} {sum(passed[kind]):>3} of {len(passed[kind])}")
-    print(f"{'sessions with no rule that left any entry':<45} {non_rules:>3} of {len(passed['one_off'])}")
+        print(f"{title.format(later=later_runs):<50} {sum(passed[kind]):>3} of {len(passed[kind])}")
+    print(f"{'sessions with no rule that left any entry':<50} {non_rules:>3} of {len(passed['one_off'])}")
     print(
         f"{run.spent['tokens']:,} tokens in {run.spent['runs']} launches; {run.failures} cases failed to run"
     )

@@ -12,6 +12,7 @@ from orchestrator.text import digest
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and config/ inside the package; a checkout has them beside it.
 SHIPPED = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
+_SPARE_BYTES = 2_000_000
 
 
 def make_private_dir(path: Path) -> Path:
@@ -74,3 +75,7 @@ def settings_mark(file: Path) -> str:
         return f"{file} {shipped} {digest(file.read_text('latin-1'))}"
     except OSError:
         return f"{file} {shipped} {file.exists()}"
+
+
+def is_nearly_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < _SPARE_BYTES

@@ -13,6 +13,7 @@ from orchestrator.extraction import stage as extraction
 from orchestrator.extraction.selection import Selected, Selection, Selector, by_lineage
 from orchestrator.memory import prebuilt
 from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.recovery import open_database
 from orchestrator.memory.root import Memory
 from orchestrator.outcome import Outcome
 from orchestrator.project import Project
@@ -103,7 +104,7 @@ def queue(db: Database, selected: Selected) -> None:
 
 def extract_all(runtime: Runtime, sessions: list[Selected], *, redo: bool = False) -> list[Outcome]:
     def read_in_order(group: list[Selected]) -> list[Outcome]:
-        with closing(Database(runtime.home.database)) as db:
+        with closing(open_database(runtime.home)) as db:
             return [extraction.extract(runtime, db, selected, redo=redo) for selected in group]
 
     limits = [runtime.config.for_project(selected.project).extract.concurrency for selected in sessions]

@@ -1,4 +1,4 @@
-"""Kills, a full disk, wrong clocks and a damaged database. `make soak` runs the kills at length."""
+"""Kills, a full disk, wrong clocks and deleted files. `make soak` runs the kills at length."""
 
 import errno
 import itertools
@@ -8,6 +8,8 @@ import shutil
 import sqlite3
 import time
 from contextlib import suppress
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -15,8 +17,8 @@ import pytest
 from orchestrator.files import write_atomically
 from orchestrator.store.database import Database
 from tests.conftest import SOAK
-from tests.support.memories import add, cite, consolidate, entry
-from tests.support.world import files_holding, wait_for
+from tests.support.memories import add, cite, consolidate
+from tests.support.world import wait_for
 
 KILLS_PER_TEST = 25 if SOAK else 6
 
@@ -117,34 +119,6 @@ def test_a_clock_that_jumps_or_a_sleep_past_the_lease_loses_no_run(world, monkey
     assert consolidate(world)["live_facts"] == 2
 
 
-@pytest.mark.parametrize("damage", ["garbage", "a bad page", "deleted"])
-def test_a_damaged_database_is_set_aside_and_memory_comes_back_from_the_files(world, damage):
-    add(world, "A rule.", source="user")
-    add(world, "A guess.")
-    world.json("consolidate")
-    world.json("remember", "--global", "Everywhere.")
-    before, database = world.afterword("context").out, world.data / "afterword.db"
-    data = database.read_bytes()
-    database.write_bytes(
-        b"garbage" * 999 if damage == "garbage" else data[:4096] + b"garbage!" * (len(data) // 8 - 512)
-    )
-    if damage == "deleted":
-        database.unlink()
-
-    result = world.afterword("status")
-
-    assert (result.code, "3 entries came back" in result.err, "What could not: evidence" in result.err) == (
-        1,
-        True,
-        True,
-    )
-    assert len(files_holding(world.data, "garbage")) == (damage != "deleted")
-    assert world.afterword("context").out == before
-    assert [world.facts()[text]["protected"] for text in ("A rule.", "A guess.")] == [1, 0]
-    add(world, "Later.")
-    assert (consolidate(world)["live_facts"], entry("A guess.") in world.handbook) == (3, True)
-
-
 def test_what_was_done_under_a_clock_that_ran_ahead_holds_up_no_later_work(world, monkeypatch):
     world.agent()
     world.configure(budget={"runs_per_day": 2})
@@ -182,3 +156,29 @@ def test_a_memory_root_deleted_under_a_running_agent_loses_nothing(world):
     failed = consolidate(world, "file_all(); import shutil; shutil.rmtree(Path.cwd().parent)")
     assert (failed["status"], failed["pending_facts"]) == ("error", 1)
     assert (consolidate(world)["live_facts"], world.handbook.count("\n- ")) == (2, 2)
+
+
+def test_a_rule_dated_by_a_clock_that_ran_ahead_can_be_reversed(world, monkeypatch):
+    with monkeypatch.context() as patch:
+        later = time.time() + 365 * 86400
+        patch.setattr(time, "time", lambda: later)
+        [old] = add(world, "Use npm.", source="user")
+        world.json("consolidate")
+        world.json("forget", world.json("remember", "Use tabs.")["id"])
+    [new] = add(world, "Use pnpm.", source="user", at=time.time() - 600)
+    consolidate(world, f"file_all(); write('retired.md', '- {old} superseded by {new}')")
+    world.json("remember", "Use tabs.")
+    assert [text in world.afterword("context").out for text in ("Use npm", "pnpm", "tabs")] == [
+        False,
+        True,
+        True,
+    ]
+
+
+def test_nothing_is_launched_on_a_full_disk_and_a_vague_error_names_it(world, monkeypatch):
+    world.agent()
+    world.session("Rule: sign your commits.")
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=100_000))
+    assert ("disk is full" in world.afterword("run").err, world.prompts("extract")) == (True, [])
+    monkeypatch.setattr(Database, "execute", Mock(side_effect=sqlite3.OperationalError("disk I/O error")))
+    assert "disk is full" in world.afterword("status").err

@@ -17,7 +17,7 @@ from orchestrator.agents.guarded import Finished, run_guarded
 from orchestrator.agents.lease import Lease, scratch_dir
 from orchestrator.agents.replies import classify
 from orchestrator.errors import JobError
-from orchestrator.files import make_private_dir, write_atomically
+from orchestrator.files import is_nearly_full, make_private_dir, write_atomically
 from orchestrator.home import Home
 from orchestrator.prompts import render
 from orchestrator.redact import redact
@@ -59,6 +59,8 @@ class Launcher:
             raise JobError(known.reason, str(known))
         estimate = estimate_tokens(call.prompt) + call.file_tokens
         self._check_budget(settings, estimate, lease)
+        if is_nearly_full(self._home.data):  # Or the answer would be paid for, and lost.
+            raise JobError("io_error", f"The disk is full, so {name} was not launched. Make room.")
         scratch = scratch_dir(self._home, lease.token)
         try:
             launch = self._draft(name, agent, call, scratch, lease)

@@ -16,6 +16,7 @@ from orchestrator.project import Project
 from orchestrator.runtime import Runtime
 from orchestrator.store import capture, events, facts, jobs, projects
 from orchestrator.store.database import Database
+from orchestrator.store.ledger import DAY_SECONDS
 from orchestrator.text import one_line
 from orchestrator.transcripts.reader import open_transcript
 
@@ -88,6 +89,9 @@ class Intake:
     def catch_up(self, *, watching: bool) -> None:
         """Only sessions active since `install`: older history is read when the user asks."""
         installation = Installation.load(self._runtime.home)
+        if any(since > time.time() + DAY_SECONDS for since in installation.since.values()):  # A wrong clock.
+            installation.since = {tool: min(at, time.time()) for tool, at in installation.since.items()}
+            installation.save(self._runtime.home)
         watched = self._runtime.config.general.agents if watching else ()
         since = dict.fromkeys(watched, installation.watched_since) | installation.since
         for selected in self.selector.active_since(since):

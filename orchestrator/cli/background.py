@@ -93,11 +93,12 @@ def watch(
     installation = Installation.load(home)
     installation.watched_since = installation.watched_since or time.time()
     installation.save(home)
-    with closing(open_database(home)) as db, on_signals(stop.set):
+    with on_signals(stop.set):
         if not once:
             warn(f"Watching every {interval:g} s. Ctrl-C stops it; `afterword status` shows what waits.")
         while not stop.is_set():
-            Rounds(home, db, None, watching=True, progress=warn, cancelled=stop).run()
+            with closing(open_database(home)) as db:  # Anew each time: a recovery replaces the file.
+                Rounds(home, db, None, watching=True, progress=warn, cancelled=stop).run()
             if once:
                 return
             stop.wait(interval)

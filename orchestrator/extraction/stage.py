@@ -136,8 +136,12 @@ class _Reading:
         self.about = {"stage": "extract", "thread_id": self.thread_id, "agent": self.agent}
 
     def chunker(self, transcript: Transcript, beat: Callable[[], None]) -> Chunker:
+        read_until = transcripts.read_before_recovery(self.db, self.project_id, self.thread_id)
+
         def is_unread(turn: Turn) -> bool:
-            return self.redo or not transcripts.was_read(self.db, self.project_id, turn.key, self.reader)
+            if self.redo or turn.at < read_until:
+                return self.redo
+            return not transcripts.was_read(self.db, self.project_id, turn.key, self.reader)
 
         pauses = [] if self.selected.is_named else capture.pauses(self.db, self.project_id)
         turns = (

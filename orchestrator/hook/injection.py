@@ -120,7 +120,9 @@ def notice(places: Places, root: str, recall: Json) -> str:
     today = int(time.time() // _DAY_SECONDS)
     problem, stuck, changed = read(places.problem), recall.get("stuck"), recall.get("changed")
     due = []
-    if problem:
+    if recovered := read(places.recovered):
+        due.append(("recovered", recovered["at"], recovered["line"]))
+    if problem and not (recovered and recovered["line"] in problem["line"]):
         due.append(("problem", f"{today} {key(problem['line'])}", problem["line"]))
     if stuck and time.time() - stuck["since"] >= _DAY_SECONDS:
         due.append((f"stuck {key(root)}", str(today), stuck["line"]))

@@ -70,6 +70,7 @@ class Places:
         self.recalls = f"{data}/recall"
         self.general = f"{self.recalls}/general.json"
         self.problem = f"{self.recalls}/problem.json"
+        self.recovered = f"{self.recalls}/recovered.json"
         self.told = f"{self.recalls}/told.json"
 
     def recall(self, project_root: str) -> str:

@@ -4,7 +4,7 @@ A revision is committed first and written to disk afterwards, so this is also th
 publishing, and finishes one that a crash interrupted.
 """
 
-from orchestrator.memory import rollouts
+from orchestrator.memory import adoption, rollouts
 from orchestrator.memory.book import HANDBOOK, is_page
 from orchestrator.memory.edits import record_edits
 from orchestrator.memory.root import Memory
@@ -24,6 +24,8 @@ def reconcile(memory: Memory) -> bool:
         return False
     while True:
         with db.transaction():
+            if adoption.is_orphaned(memory, memory.read_disk()):
+                adoption.adopt(memory)
             head, on_disk = memory.head_files(), memory.read_disk()
             edited = _as_edit_of_head(memory, head, on_disk)
             if edited != head and record_edits(memory, head, edited):

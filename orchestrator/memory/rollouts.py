@@ -9,13 +9,14 @@ from orchestrator.files import write_if_changed
 from orchestrator.hook.places import Places
 from orchestrator.memory import recap
 from orchestrator.memory.root import Memory
-from orchestrator.store import sessions
+from orchestrator.store import sessions, transcripts
 from orchestrator.store.sessions import Session
-from orchestrator.text import count, iso_time, size, slug
+from orchestrator.text import count, decode_saved, iso_time, parse_time, size, slug
 
 FOLDER = "rollout_summaries"
 MAX_BYTES = 8000
 _RECAP_BYTES = 2700
+_RENDERED = re.compile(r"# (.*)\n\nthread_id: (.+)\ntool: (.+)\nupdated_at: (.+)\n((?s:.*))")
 
 
 def path_of(thread_id: str) -> str:
@@ -56,3 +57,15 @@ def restore_if_missing(memory: Memory) -> None:
     if not (memory.root / FOLDER).is_dir():
         for session in sessions.of_project(memory.db, memory.project.id):
             write(memory, session.thread_id)
+
+
+def read_back(memory: Memory) -> None:
+    """Into a database that has lost its sessions, so that they are not paid for again."""
+    for file in memory.root.glob(f"{FOLDER}/*.md"):
+        found = _RENDERED.match(decode_saved(file.read_bytes()))
+        if found and (at := parse_time(found[4])):
+            title, thread_id, tool, _, text = found.groups()
+            summary = sessions.Summary("model", text.strip(), 0, at)
+            sessions.add_summary(memory.db, memory.project.id, thread_id, tool, slug(title), summary)
+            # The file has whole seconds.
+            transcripts.mark_read_before_recovery(memory.db, memory.project.id, thread_id, at + 1)

@@ -3,6 +3,7 @@
 import math
 import time
 
+from orchestrator.store import safeguards
 from orchestrator.store.database import Database
 
 _COVERS = "(project_id IS NULL OR project_id = ?)"
@@ -15,19 +16,20 @@ def session_scope(thread_id: str) -> str:
 
 def pause(db: Database, project_id: str | None) -> None:
     """None stands for every project."""
-    db.execute(
+    insert = (
         "INSERT INTO pauses SELECT ?1, ?2, NULL"
-        " WHERE NOT EXISTS (SELECT 1 FROM pauses WHERE project_id IS ?1 AND until IS NULL)",
-        *(project_id, time.time()),
+        " WHERE NOT EXISTS (SELECT 1 FROM pauses WHERE project_id IS ?1 AND until IS NULL)"
     )
+    with db.transaction():
+        db.execute(insert, project_id, time.time())
+        safeguards.save(db)
 
 
 def resume(db: Database, project_id: str | None) -> None:
-    db.execute(
-        "UPDATE pauses SET until = ?2 WHERE until IS NULL AND (?1 IS NULL OR project_id = ?1)",
-        project_id,
-        time.time(),
-    )
+    update = "UPDATE pauses SET until = ?2 WHERE until IS NULL AND (?1 IS NULL OR project_id = ?1)"
+    with db.transaction():
+        if db.execute(update, project_id, time.time()).rowcount:
+            safeguards.save(db)
 
 
 def pauses(db: Database, project_id: str) -> list[tuple[float, float]]:

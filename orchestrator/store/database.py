@@ -13,6 +13,7 @@ from orchestrator.files import make_private_dir
 from orchestrator.store.migrations import MIGRATIONS
 
 BUSY_SECONDS = 30
+SEARCH_INDEXES = ("fact_index", "summary_index")
 
 
 def connect_read_only(path: Path) -> sqlite3.Connection:
@@ -79,6 +80,10 @@ class Database:
         except BaseException:
             self._connection.rollback()
             raise
+
+    def rebuild_search_index(self) -> None:
+        for index in SEARCH_INDEXES:
+            self.execute(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
 
     def _version(self) -> int:
         version: int = self.value("PRAGMA user_version")

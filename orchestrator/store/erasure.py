@@ -87,8 +87,7 @@ def scrub(db: Database) -> None:
     """Rewrite the index, the free pages and the write-ahead log, where deleted words linger."""
     with db.transaction():
         db.execute("DELETE FROM contents WHERE hash NOT IN (SELECT hash FROM revision_files)")
-        for index in ("fact_index", "summary_index"):
-            db.execute(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
+        db.rebuild_search_index()
     db.execute("VACUUM")
     if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
         raise AfterwordError(

@@ -30,6 +30,12 @@ MIGRATIONS = [
         PRIMARY KEY (project_id, turn_key)
     ) WITHOUT ROWID;
 
+    -- After a recovery, when those keys are gone: up to when each session had been read.
+    CREATE TABLE read_before_recovery (
+        project_id TEXT NOT NULL, thread_id TEXT NOT NULL, until_at REAL NOT NULL,
+        PRIMARY KEY (project_id, thread_id)
+    ) WITHOUT ROWID;
+
     CREATE INDEX forgotten_turns ON read_turns (project_id) WHERE reader = 'forgotten';
 
     CREATE TABLE facts (

@@ -7,14 +7,15 @@ from dataclasses import asdict, replace
 from orchestrator.store import facts
 from orchestrator.store.database import Database
 from orchestrator.store.facts import SOURCES, Claim, Fact
+from orchestrator.store.ledger import DAY_SECONDS
 
 
 def record(db: Database, project_id: str, claim: Claim) -> bool:
     """Store a saying of a fact. Returns whether that gave consolidation something new to do."""
-    said = claim.fact
+    said = _with_sane_time(db, project_id, claim.fact)
     known = facts.get(db, project_id, said.id)
     if known and known.retired_as == "forgotten":
-        if said.source != "user" or not said.trusted or said.said_at <= (known.retired_at or 0):
+        if not said.trusted or not _is_users_later_word(claim.fact, known):
             return False
         known = None
     known = known if known and known.text else None  # A teammate has withdrawn it.
@@ -35,6 +36,28 @@ def record(db: Database, project_id: str, claim: Claim) -> bool:
         fact = _in_state(fact, "pending")
     facts.save(db, project_id, fact)
     return _awaits(fact) and not _awaits(known)
+
+
+def _horizon() -> float:
+    """A time past this comes from a clock that ran ahead."""
+    return time.time() + DAY_SECONDS
+
+
+def _with_sane_time(db: Database, project_id: str, said: Fact) -> Fact:
+    """Or a fact dated in the future would outrank all that the user says until then."""
+    at = said.said_at if said.said_at < _horizon() else time.time()
+    update = (
+        "UPDATE facts SET said_at = ? WHERE project_id = ?"
+        " AND state IN ('pending', 'live', 'retired') AND trusted IN (0, 1) AND said_at > ?"  # By the index.
+    )
+    db.execute(update, at - 1, project_id, _horizon())
+    return replace(said, said_at=at)
+
+
+def _is_users_later_word(said: Fact, retired: Fact) -> bool:
+    is_said_just_now = not said.thread_id and not said.author  # By `remember`, or an edit.
+    is_later = (retired.retired_at or 0) < said.said_at < _horizon()
+    return said.source == "user" and (is_said_just_now or is_later)
 
 
 def _awaits(fact: Fact) -> bool:
@@ -78,7 +101,7 @@ def _revives(db: Database, project_id: str, known: Fact, said: Fact) -> bool:
     if known.retired_as == "dropped":
         return said.source == "user"
     # The user took it out, so only the user's later word brings it back.
-    return said.source == "user" and said.said_at > (known.retired_at or 0)
+    return _is_users_later_word(said, known)
 
 
 def _in_state(fact: Fact, state: str) -> Fact:

@@ -73,3 +73,14 @@ def mark_read(db: Database, project_id: str, turn_keys: Iterable[int], reader: R
         " ON CONFLICT DO UPDATE SET reader = excluded.reader WHERE reader = 'builtin'",
         ((project_id, key, reader) for key in turn_keys),
     )
+
+
+def read_before_recovery(db: Database, project_id: str, thread_id: str) -> float:
+    query = "SELECT until_at FROM read_before_recovery WHERE project_id = ? AND thread_id = ?"
+    return float(db.value(query, project_id, thread_id) or 0)
+
+
+def mark_read_before_recovery(db: Database, project_id: str, thread_id: str, until_at: float) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO read_before_recovery VALUES (?, ?, ?)", project_id, thread_id, until_at
+    )

@@ -68,18 +68,18 @@ CREATE TABLE daily_log (
         project_id TEXT NOT NULL, day TEXT NOT NULL, at REAL NOT NULL, fact_id TEXT NOT NULL,
         mark TEXT, is_open INTEGER NOT NULL
     );
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.7982117876427481174e+09,'e960f54fd9d7',NULL,0);
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.7982117876427481174e+09,'443e85f1e03a',NULL,0);
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.7982117876427481174e+09,'8eaa6d823953',NULL,0);
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.7982117876427481174e+09,'e852a5ddf013',NULL,0);
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.7982117876427481174e+09,'dc2b5c92c0c0',NULL,0);
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821178766558790202e+09,'443e85f1e03a','consolidated',0);
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821178766558790202e+09,'8eaa6d823953','consolidated',0);
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821178766558790202e+09,'dc2b5c92c0c0','consolidated',0);
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821178766558790202e+09,'e852a5ddf013','consolidated',0);
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821178766558790202e+09,'e960f54fd9d7','consolidated',0);
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821178947531771664e+09,'3b990d70388b',NULL,0);
-INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821179002054214474e+09,'3b990d70388b','consolidated',0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821426977670097355e+09,'e960f54fd9d7',NULL,0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821426977670097355e+09,'443e85f1e03a',NULL,0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821426977670097355e+09,'8eaa6d823953',NULL,0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821426977670097355e+09,'e852a5ddf013',NULL,0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821426977670097355e+09,'dc2b5c92c0c0',NULL,0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821426980039620396e+09,'443e85f1e03a','consolidated',0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821426980039620396e+09,'8eaa6d823953','consolidated',0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821426980039620396e+09,'dc2b5c92c0c0','consolidated',0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821426980039620396e+09,'e852a5ddf013','consolidated',0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821426980039620396e+09,'e960f54fd9d7','consolidated',0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821427112672257422e+09,'3b990d70388b',NULL,0);
+INSERT INTO "daily_log" VALUES('bakery-d9782ce277','2026-12-25',1.79821427159701657293e+09,'3b990d70388b','consolidated',0);
 CREATE TABLE environments (
         project_id TEXT NOT NULL, environment TEXT NOT NULL, PRIMARY KEY (project_id, environment)
     ) WITHOUT ROWID;
@@ -87,20 +87,20 @@ CREATE TABLE events (
         id INTEGER PRIMARY KEY, at REAL NOT NULL, project_id TEXT,
         event TEXT NOT NULL, details TEXT NOT NULL
     );
-INSERT INTO "events" VALUES(1,1.798211787616445303e+09,'bakery-d9782ce277','started','{"stage": "extract", "thread_id": "01a1b2c3-4d5e-7f60-8a9b-0c1d2e3f4a5b", "agent": "builtin", "turns": 12}');
-INSERT INTO "events" VALUES(2,1.79821178761907815935e+09,'bakery-d9782ce277','started','{"stage": "extract", "thread_id": "5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21", "agent": "builtin", "turns": 8}');
-INSERT INTO "events" VALUES(3,1.79821178762586641316e+09,'bakery-d9782ce277','completed','{"stage": "extract", "thread_id": "01a1b2c3-4d5e-7f60-8a9b-0c1d2e3f4a5b", "agent": "builtin", "facts": 2, "new": 2, "untrusted": 0}');
-INSERT INTO "events" VALUES(4,1.79821178763020944591e+09,'bakery-d9782ce277','completed','{"stage": "extract", "thread_id": "5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21", "agent": "builtin", "facts": 2, "new": 2, "untrusted": 0}');
-INSERT INTO "events" VALUES(5,1.79821178763640260691e+09,'bakery-d9782ce277','started','{"stage": "extract", "thread_id": "c7e1a9b4-2f63-4d18-a5c0-9e8b7d6f5a43", "agent": "builtin", "turns": 4}');
-INSERT INTO "events" VALUES(6,1.79821178763942933088e+09,'bakery-d9782ce277','completed','{"stage": "extract", "thread_id": "c7e1a9b4-2f63-4d18-a5c0-9e8b7d6f5a43", "agent": "builtin", "facts": 1, "new": 1, "untrusted": 0}');
-INSERT INTO "events" VALUES(7,1.79821178764561510083e+09,'bakery-d9782ce277','started','{"stage": "consolidate", "agent": "builtin", "facts": 5}');
-INSERT INTO "events" VALUES(8,1.79821178765296649931e+09,'bakery-d9782ce277','completed','{"stage": "consolidate", "agent": "builtin", "revision": 1, "filed": 5}');
-INSERT INTO "events" VALUES(9,1.79821178821356320379e+09,'bakery-d9782ce277','forgotten','{"facts": ["dc2b5c92c0c0"]}');
-INSERT INTO "events" VALUES(10,1.79821178876194691658e+09,'global','remembered','{"revision": 1, "fact": "bca7b12c3f06", "source": "user"}');
-INSERT INTO "events" VALUES(11,1.79821178927081418031e+09,'bakery-d9782ce277','remembered','{"revision": 3, "fact": "3b990d70388b", "source": "user"}');
-INSERT INTO "events" VALUES(12,1.79821178998434472087e+09,'bakery-d9782ce277','edited','{"revision": 4}');
-INSERT INTO "events" VALUES(13,1.79821178998759484291e+09,'bakery-d9782ce277','started','{"stage": "consolidate", "agent": "builtin", "facts": 1}');
-INSERT INTO "events" VALUES(14,1.79821178999067759511e+09,'bakery-d9782ce277','completed','{"stage": "consolidate", "agent": "builtin", "revision": 5, "filed": 1}');
+INSERT INTO "events" VALUES(1,1.79821426968262457852e+09,'bakery-d9782ce277','started','{"stage": "extract", "thread_id": "01a1b2c3-4d5e-7f60-8a9b-0c1d2e3f4a5b", "agent": "builtin", "turns": 12}');
+INSERT INTO "events" VALUES(2,1.7982142697291519642e+09,'bakery-d9782ce277','started','{"stage": "extract", "thread_id": "5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21", "agent": "builtin", "turns": 8}');
+INSERT INTO "events" VALUES(3,1.79821426975860452655e+09,'bakery-d9782ce277','completed','{"stage": "extract", "thread_id": "01a1b2c3-4d5e-7f60-8a9b-0c1d2e3f4a5b", "agent": "builtin", "facts": 2, "new": 2, "untrusted": 0}');
+INSERT INTO "events" VALUES(4,1.79821426976380443572e+09,'bakery-d9782ce277','completed','{"stage": "extract", "thread_id": "5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21", "agent": "builtin", "facts": 2, "new": 2, "untrusted": 0}');
+INSERT INTO "events" VALUES(5,1.79821426977219438548e+09,'bakery-d9782ce277','started','{"stage": "extract", "thread_id": "c7e1a9b4-2f63-4d18-a5c0-9e8b7d6f5a43", "agent": "builtin", "turns": 4}');
+INSERT INTO "events" VALUES(6,1.79821426977440500258e+09,'bakery-d9782ce277','completed','{"stage": "extract", "thread_id": "c7e1a9b4-2f63-4d18-a5c0-9e8b7d6f5a43", "agent": "builtin", "facts": 1, "new": 1, "untrusted": 0}');
+INSERT INTO "events" VALUES(7,1.79821426977906894686e+09,'bakery-d9782ce277','started','{"stage": "consolidate", "agent": "builtin", "facts": 5}');
+INSERT INTO "events" VALUES(8,1.79821426978762078287e+09,'bakery-d9782ce277','completed','{"stage": "consolidate", "agent": "builtin", "revision": 1, "filed": 5}');
+INSERT INTO "events" VALUES(9,1.79821427016006159778e+09,'bakery-d9782ce277','forgotten','{"facts": ["dc2b5c92c0c0"]}');
+INSERT INTO "events" VALUES(10,1.79821427053182077409e+09,'global','remembered','{"revision": 1, "fact": "bca7b12c3f06", "source": "user"}');
+INSERT INTO "events" VALUES(11,1.79821427093870210645e+09,'bakery-d9782ce277','remembered','{"revision": 3, "fact": "3b990d70388b", "source": "user"}');
+INSERT INTO "events" VALUES(12,1.79821427155723643307e+09,'bakery-d9782ce277','edited','{"revision": 4}');
+INSERT INTO "events" VALUES(13,1.79821427156053709984e+09,'bakery-d9782ce277','started','{"stage": "consolidate", "agent": "builtin", "facts": 1}');
+INSERT INTO "events" VALUES(14,1.79821427156369233126e+09,'bakery-d9782ce277','completed','{"stage": "consolidate", "agent": "builtin", "revision": 5, "filed": 1}');
 CREATE TABLE exports (path BLOB PRIMARY KEY, project_id TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE facts (
         seq INTEGER PRIMARY KEY, project_id TEXT NOT NULL, id TEXT NOT NULL,
@@ -113,14 +113,14 @@ CREATE TABLE facts (
         native TEXT,
         UNIQUE (project_id, id)
     );
-INSERT INTO "facts" VALUES(1,'bakery-d9782ce277','e960f54fd9d7','preference','Don''t commit unless I ask.','user',1790086418.0,1,1,'01a1b2c3-4d5e-7f60-8a9b-0c1d2e3f4a5b',NULL,'project','retired','superseded',1.7982117899842751026e+09,NULL,'3f653c982e4a',1.7982117876183691024e+09,1.79821179095116949085e+09,NULL,NULL,NULL,NULL);
-INSERT INTO "facts" VALUES(2,'bakery-d9782ce277','443e85f1e03a','pitfall','`alembic upgrade head` fails here; `APP_ENV=dev alembic upgrade head` works.','command',1790086411.0,0,1,'01a1b2c3-4d5e-7f60-8a9b-0c1d2e3f4a5b','FAILED: KeyError: ''APP_ENV''','project','live',NULL,NULL,NULL,NULL,1.79821178761882805819e+09,1.79821179117514657981e+09,NULL,NULL,NULL,NULL);
-INSERT INTO "facts" VALUES(3,'bakery-d9782ce277','8eaa6d823953','preference','Never use floats for money, we keep amounts in integer cents.','user',1790000007.0,1,1,'5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21',NULL,'project','live',NULL,NULL,NULL,NULL,1.79821178762156152729e+09,1.79821179025996375085e+09,NULL,NULL,NULL,NULL);
-INSERT INTO "facts" VALUES(4,'bakery-d9782ce277','e852a5ddf013','pitfall','`pytest tests/test_checkout.py` fails here; `uv run pytest tests/test_checkout.py` works.','command',1790000004.0,0,1,'5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21','ModuleNotFoundError: No module named ''bakery''','project','live',NULL,NULL,NULL,NULL,1.79821178762178778649e+09,1.79821178762178850172e+09,NULL,NULL,NULL,NULL);
-INSERT INTO "facts" VALUES(5,'bakery-d9782ce277','dc2b5c92c0c0','preference','','user',1790172803.0,1,1,'',NULL,'project','retired','forgotten',1.79821178821187281603e+09,NULL,NULL,1.79821178763744378087e+09,1.79821178794249653815e+09,NULL,NULL,NULL,NULL);
-INSERT INTO "facts" VALUES(6,'global','bca7b12c3f06','preference','Answer briefly.','user',1.79821178876051759724e+09,1,1,'',NULL,'project','live',NULL,NULL,NULL,NULL,1.79821178875992822646e+09,1.79821179073905634878e+09,NULL,NULL,NULL,NULL);
-INSERT INTO "facts" VALUES(7,'bakery-d9782ce277','3b990d70388b','preference','Deploy only on weekdays.','user',1.79821178926981091496e+09,1,1,'',NULL,'project','live',NULL,NULL,NULL,NULL,1.79821178926931595802e+09,1.79821178926931619641e+09,NULL,NULL,NULL,NULL);
-INSERT INTO "facts" VALUES(8,'bakery-d9782ce277','3f653c982e4a','preference','Don''t commit or push unless I ask.','user',1.79821178998268795014e+09,1,1,'',NULL,'project','live',NULL,NULL,NULL,NULL,1.79821178998269081113e+09,1.79821179095128107078e+09,NULL,NULL,NULL,NULL);
+INSERT INTO "facts" VALUES(1,'bakery-d9782ce277','e960f54fd9d7','preference','Don''t commit unless I ask.','user',1790086418.0,1,1,'01a1b2c3-4d5e-7f60-8a9b-0c1d2e3f4a5b',NULL,'project','retired','superseded',1.79821427155716943736e+09,NULL,'3f653c982e4a',1.79821426975323915477e+09,1.79821427253936767581e+09,NULL,NULL,NULL,NULL);
+INSERT INTO "facts" VALUES(2,'bakery-d9782ce277','443e85f1e03a','pitfall','`alembic upgrade head` fails here; `APP_ENV=dev alembic upgrade head` works.','command',1790086411.0,0,1,'01a1b2c3-4d5e-7f60-8a9b-0c1d2e3f4a5b','FAILED: KeyError: ''APP_ENV''','project','live',NULL,NULL,NULL,NULL,1.79821426975353622435e+09,1.7982142728065097332e+09,NULL,NULL,NULL,NULL);
+INSERT INTO "facts" VALUES(3,'bakery-d9782ce277','8eaa6d823953','preference','Never use floats for money, we keep amounts in integer cents.','user',1790000007.0,1,1,'5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21',NULL,'project','live',NULL,NULL,NULL,NULL,1.79821426975565910335e+09,1.79821427186575531959e+09,NULL,NULL,NULL,NULL);
+INSERT INTO "facts" VALUES(4,'bakery-d9782ce277','e852a5ddf013','pitfall','`pytest tests/test_checkout.py` fails here; `uv run pytest tests/test_checkout.py` works.','command',1790000004.0,0,1,'5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21','ModuleNotFoundError: No module named ''bakery''','project','live',NULL,NULL,NULL,NULL,1.79821426975587439532e+09,1.79821426975587487216e+09,NULL,NULL,NULL,NULL);
+INSERT INTO "facts" VALUES(5,'bakery-d9782ce277','dc2b5c92c0c0','preference','','user',1790172803.0,1,1,'',NULL,'project','retired','forgotten',1.79821427015897917752e+09,NULL,NULL,1.79821426977307820315e+09,1.79821426998374104501e+09,NULL,NULL,NULL,NULL);
+INSERT INTO "facts" VALUES(6,'global','bca7b12c3f06','preference','Answer briefly.','user',1.79821427053076076502e+09,1,1,'',NULL,'project','live',NULL,NULL,NULL,NULL,1.79821427053041815757e+09,1.79821427229210972784e+09,NULL,NULL,NULL,NULL);
+INSERT INTO "facts" VALUES(7,'bakery-d9782ce277','3b990d70388b','preference','Deploy only on weekdays.','user',1.79821427093764424319e+09,1,1,'',NULL,'project','live',NULL,NULL,NULL,NULL,1.79821427093718051908e+09,1.79821427093718075752e+09,NULL,NULL,NULL,NULL);
+INSERT INTO "facts" VALUES(8,'bakery-d9782ce277','3f653c982e4a','preference','Don''t commit or push unless I ask.','user',1.79821427155545520782e+09,1,1,'',NULL,'project','live',NULL,NULL,NULL,NULL,1.79821427155545830725e+09,1.79821427253949451445e+09,NULL,NULL,NULL,NULL);
 CREATE TABLE forgotten_sessions (thread_id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE jobs (
         project_id TEXT NOT NULL, stage TEXT NOT NULL, thread_id TEXT NOT NULL, path BLOB,
@@ -131,10 +131,10 @@ CREATE TABLE jobs (
         reason TEXT, message TEXT, finished_at REAL, stuck_since REAL,
         PRIMARY KEY (project_id, stage, thread_id)
     );
-INSERT INTO "jobs" VALUES('bakery-d9782ce277','extract','5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21',X'2F686F6D652F6465762F73657373696F6E732F636C617564652E6A736F6E6C','done',1,1,NULL,NULL,NULL,0,NULL,NULL,NULL,1.79821178763206076622e+09,NULL);
-INSERT INTO "jobs" VALUES('bakery-d9782ce277','extract','01a1b2c3-4d5e-7f60-8a9b-0c1d2e3f4a5b',X'2F686F6D652F6465762F73657373696F6E732F636F6465782E6A736F6E6C','done',1,1,NULL,NULL,NULL,0,NULL,NULL,NULL,1.79821178763257813449e+09,NULL);
-INSERT INTO "jobs" VALUES('bakery-d9782ce277','extract','c7e1a9b4-2f63-4d18-a5c0-9e8b7d6f5a43',X'2F686F6D652F6465762F73657373696F6E732F67656D696E692E6A736F6E6C','done',1,1,NULL,NULL,NULL,0,NULL,NULL,NULL,1.79821178764115095142e+09,NULL);
-INSERT INTO "jobs" VALUES('bakery-d9782ce277','consolidate','',NULL,'done',6,6,NULL,NULL,NULL,0,NULL,NULL,NULL,1.79821178999196314811e+09,NULL);
+INSERT INTO "jobs" VALUES('bakery-d9782ce277','extract','5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21',X'2F686F6D652F6465762F73657373696F6E732F636C617564652E6A736F6E6C','done',1,1,NULL,NULL,NULL,0,NULL,NULL,NULL,1.7982142697656157017e+09,NULL);
+INSERT INTO "jobs" VALUES('bakery-d9782ce277','extract','01a1b2c3-4d5e-7f60-8a9b-0c1d2e3f4a5b',X'2F686F6D652F6465762F73657373696F6E732F636F6465782E6A736F6E6C','done',1,1,NULL,NULL,NULL,0,NULL,NULL,NULL,1.79821426976012396815e+09,NULL);
+INSERT INTO "jobs" VALUES('bakery-d9782ce277','extract','c7e1a9b4-2f63-4d18-a5c0-9e8b7d6f5a43',X'2F686F6D652F6465762F73657373696F6E732F67656D696E692E6A736F6E6C','done',1,1,NULL,NULL,NULL,0,NULL,NULL,NULL,1.79821426977549672122e+09,NULL);
+INSERT INTO "jobs" VALUES('bakery-d9782ce277','consolidate','',NULL,'done',6,6,NULL,NULL,NULL,0,NULL,NULL,NULL,1.79821427156529426577e+09,NULL);
 CREATE TABLE ledger (
         id INTEGER PRIMARY KEY, project_id TEXT NOT NULL, stage TEXT NOT NULL, agent TEXT NOT NULL,
         started_at REAL NOT NULL, ended_at REAL, outcome TEXT,
@@ -144,6 +144,10 @@ CREATE TABLE pauses (project_id TEXT, since REAL NOT NULL, until REAL);
 CREATE TABLE projects (id TEXT PRIMARY KEY, root BLOB NOT NULL, version INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO "projects" VALUES('bakery-d9782ce277',X'2F686F6D652F6465762F62616B657279',22);
 INSERT INTO "projects" VALUES('global',X'',3);
+CREATE TABLE read_before_recovery (
+        project_id TEXT NOT NULL, thread_id TEXT NOT NULL, until_at REAL NOT NULL,
+        PRIMARY KEY (project_id, thread_id)
+    ) WITHOUT ROWID;
 CREATE TABLE read_turns (
         project_id TEXT NOT NULL, turn_key INTEGER NOT NULL, reader TEXT NOT NULL,
         PRIMARY KEY (project_id, turn_key)
@@ -182,9 +186,9 @@ INSERT INTO "receipts" VALUES('bakery-d9782ce277','e960f54fd9d7',-79436632181337
 INSERT INTO "receipts" VALUES('bakery-d9782ce277','443e85f1e03a',-328378751490236229,'01a1b2c3-4d5e-7f60-8a9b-0c1d2e3f4a5b','command',1790086411.0,'[{"text": "APP_ENV=dev alembic upgrade head", "role": "command", "turn_key": -328378751490236229}, {"text": "alembic upgrade head", "role": "command", "turn_key": -328378751490236229}]',0);
 INSERT INTO "receipts" VALUES('bakery-d9782ce277','8eaa6d823953',-197464997143693096,'5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21','user',1790000007.0,'[{"text": "Never use floats for money, we keep amounts in integer cents.", "role": "user", "turn_key": -197464997143693096}]',0);
 INSERT INTO "receipts" VALUES('bakery-d9782ce277','e852a5ddf013',6383225382558316854,'5f0c1d52-7a41-4c0e-9b57-0d3e6a1f8c21','command',1790000004.0,'[{"text": "uv run pytest tests/test_checkout.py", "role": "command", "turn_key": 6383225382558316854}, {"text": "pytest tests/test_checkout.py", "role": "command", "turn_key": 6383225382558316854}]',0);
-INSERT INTO "receipts" VALUES('global','bca7b12c3f06',1798211788760552166,'','user',1.79821178876051759724e+09,'[]',0);
-INSERT INTO "receipts" VALUES('bakery-d9782ce277','3b990d70388b',1798211789269854145,'','user',1.79821178926981091496e+09,'[]',0);
-INSERT INTO "receipts" VALUES('bakery-d9782ce277','3f653c982e4a',1798211789983023982,'','user',1.79821178998268795014e+09,'[]',0);
+INSERT INTO "receipts" VALUES('global','bca7b12c3f06',1798214270530780509,'','user',1.79821427053076076502e+09,'[]',0);
+INSERT INTO "receipts" VALUES('bakery-d9782ce277','3b990d70388b',1798214270937658059,'','user',1.79821427093764424319e+09,'[]',0);
+INSERT INTO "receipts" VALUES('bakery-d9782ce277','3f653c982e4a',1798214271555771924,'','user',1.79821427155545520782e+09,'[]',0);
 CREATE TABLE remotes (
         project_id TEXT PRIMARY KEY, url TEXT NOT NULL, branch TEXT NOT NULL, tip TEXT,
         version INTEGER NOT NULL, format INTEGER NOT NULL
@@ -227,12 +231,12 @@ CREATE TABLE revisions (
         cause TEXT NOT NULL, author TEXT NOT NULL, written INTEGER NOT NULL, restores INTEGER,
         PRIMARY KEY (project_id, number)
     );
-INSERT INTO "revisions" VALUES('bakery-d9782ce277',1,1.79821178765237355227e+09,'consolidate','builtin',1,NULL);
-INSERT INTO "revisions" VALUES('bakery-d9782ce277',2,1.79821178821566772455e+09,'forget','user',1,NULL);
-INSERT INTO "revisions" VALUES('global',1,1.79821178876161956788e+09,'remember','user',1,NULL);
-INSERT INTO "revisions" VALUES('bakery-d9782ce277',3,1.79821178927059268952e+09,'remember','user',1,NULL);
-INSERT INTO "revisions" VALUES('bakery-d9782ce277',4,1.79821178998397660257e+09,'edit','user',1,NULL);
-INSERT INTO "revisions" VALUES('bakery-d9782ce277',5,1.7982117899905691147e+09,'consolidate','builtin',1,NULL);
+INSERT INTO "revisions" VALUES('bakery-d9782ce277',1,1.79821426978699898716e+09,'consolidate','builtin',1,NULL);
+INSERT INTO "revisions" VALUES('bakery-d9782ce277',2,1.79821427016136288642e+09,'forget','user',1,NULL);
+INSERT INTO "revisions" VALUES('global',1,1.79821427053163552288e+09,'remember','user',1,NULL);
+INSERT INTO "revisions" VALUES('bakery-d9782ce277',3,1.79821427093850040438e+09,'remember','user',1,NULL);
+INSERT INTO "revisions" VALUES('bakery-d9782ce277',4,1798214271.55687,'edit','user',1,NULL);
+INSERT INTO "revisions" VALUES('bakery-d9782ce277',5,1.79821427156357383728e+09,'consolidate','builtin',1,NULL);
 CREATE TABLE sessions (
         id INTEGER PRIMARY KEY, project_id TEXT NOT NULL, thread_id TEXT NOT NULL,
         tool TEXT NOT NULL, slug TEXT NOT NULL, active_at REAL NOT NULL,

@@ -1,0 +1,69 @@
+"""Making facts of the files in a memory root that the database knows nothing about."""
+
+import re
+import time
+
+from orchestrator.memory import layout, rollouts
+from orchestrator.memory.book import HEADINGS, LEARNED, SUMMARY, Book, Placed, is_page
+from orchestrator.memory.pages import Entry
+from orchestrator.memory.root import Memory
+from orchestrator.redact import redact
+from orchestrator.store import events, facts, projects, revisions
+from orchestrator.store.facts import Fact
+from orchestrator.store.revisions import Files
+from orchestrator.text import CITATION
+
+_RULES = re.compile("prefer|rule|convention", re.I)
+_KINDS = {heading: kind for kind, heading in HEADINGS.items()}
+
+
+def is_orphaned(memory: Memory, on_disk: Files) -> bool:
+    """Taken for the user's edits, such files would make a protected rule of every guess."""
+    has_citations = any(CITATION.search(text) for path, text in on_disk.items() if is_page(path))
+    return has_citations and revisions.head(memory.db, memory.project.id).number == 0
+
+
+def _fact(placed: Placed) -> Fact:
+    text = redact(placed.entry.text)
+    is_a_rule = placed.path == LEARNED or bool(_RULES.search(placed.heading))
+    kind, source = (
+        ("preference", "user") if is_a_rule else (_KINDS.get(placed.heading, "reference"), "imported")
+    )
+    return Fact(facts.fact_id(text), kind, text, source, time.time(), is_a_rule, state="live")
+
+
+def adopt(memory: Memory) -> int:
+    """Returns the number of facts. Call it in a transaction."""
+    db, project_id, on_disk = memory.db, memory.project.id, memory.read_disk()
+    book = Book(on_disk)
+    found: dict[str, Fact] = {}
+    new_ids: dict[str, str] = {}  # An id is a hash of the words, and an entry may have other words.
+    # learned.md has the very words, and the summary only repeats.
+    order = {LEARNED: 0, SUMMARY: 2}
+    adopted: dict[Entry, Entry] = {}
+    for placed in sorted(book.placed(with_summary=True), key=lambda placed: order.get(placed.path, 1)):
+        entry, fact = placed.entry, _fact(placed)
+        if not entry.ids or not new_ids.keys() >= set(entry.ids):
+            if fact.protected or fact.id not in found:
+                found[fact.id] = fact
+            new_ids |= {id_: fact.id for id_ in entry.ids if id_ not in new_ids}
+            adopted[entry] = Entry(fact.text, (fact.id,))
+        else:
+            adopted.setdefault(
+                entry, Entry(fact.text, tuple(dict.fromkeys(new_ids[id_] for id_ in entry.ids)))
+            )
+    book.rewrite(lambda _, entry: adopted[entry])
+    for path, text in book.skills.items():
+        book.skills[path] = CITATION.sub(lambda cited: f"[f:{new_ids.get(cited[1], cited[1])}]", text)
+    for id_ in sorted(found.keys() - book.filed_ids() - book.learned_ids()):
+        book.file(found[id_])
+    layout.tidy(book, book.titles())
+    rollouts.read_back(memory)
+    if found:
+        projects.register(db, memory.project)
+        revisions.add(db, project_id, book.files(), "recovery", "recovery", ())
+        events.add(db, project_id, "recovered", {"facts": len(found)})
+        memory.write_disk(book.files(), on_disk)
+    for fact in found.values():
+        facts.save(db, project_id, fact)
+    return len(found)

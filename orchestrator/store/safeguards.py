@@ -1,0 +1,47 @@
+"""A second copy of the promises that must outlive the database: pauses, forgettings and exports.
+
+It holds ids, times and paths, never the words of a fact.
+"""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from orchestrator.files import write_atomically
+from orchestrator.store.database import Database
+
+_ROWS = {
+    "pauses": "1",
+    "forgotten_sessions": "1",
+    "read_turns": "reader = 'forgotten'",
+    "facts": "retired_as = 'forgotten'",
+    "exports": "1",
+}
+
+
+def file_beside(database: Path) -> Path:
+    return database.with_name("safeguards.json")
+
+
+def save(db: Database) -> None:
+    """Call it in the transaction that changes any of them."""
+    tables = {
+        table: [dict(row) for row in db.execute(f"SELECT * FROM {table} WHERE {condition}")]
+        for table, condition in _ROWS.items()
+    }
+    write_atomically(file_beside(db.path), json.dumps(tables, default=os.fsdecode))
+
+
+def restore(db: Database) -> None:
+    """Into an empty database."""
+    tables = {}
+    with suppress(FileNotFoundError, ValueError):
+        tables = json.loads(file_beside(db.path).read_bytes())
+    for table in _ROWS:
+        columns = [column["name"] for column in db.execute(f"PRAGMA table_info({table})")]
+        for row in tables.get(table, ()):
+            row |= {"path": os.fsencode(row["path"])} if "path" in row else {}
+            names = [name for name in columns if name in row]
+            insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+            db.execute(insert, *(row[name] for name in names))
