@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -110,6 +111,7 @@ def _allows_capture(settings: Settings, place: Path) -> bool:
     return settings.capture.enabled and not excluded
 
 
+@cache
 def _shipped() -> dict[str, Any]:
     folder = SHIPPED / "config"
     agents = {file.stem: load_mapping(file) for file in sorted((folder / "agents").glob("*.yaml"))}
