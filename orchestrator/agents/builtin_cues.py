@@ -92,7 +92,7 @@ DECLARES = _any(
     r"\b(?:new|general|blanket|standing|ground|house|hard|golden|ongoing|personal|team|company)"
     r" (?:rules?|instructions?|preference|style|policy|convention|thing)\b(?! (?:to|for the) )",
     r"\b(?:permanent|lasting|standing) (?:rule|instruction|preference|constraint|note|part|request)",
-    r"^(?:\w+ )?(?:rules?|convention|policy|preference|psa|reminder|note to self)\b[^:]{0,30}:",
+    r"^(?:rule|(?:\w+ )?convention|policy|preference|psa|note to self)\b[^:]{0,30}:",
     r"\b(?:our|my|the) (?:team |project |general )?(?:rule|conventions?|policy|standard|preference)"
     r"(?: here| now)?(?: is\b|:)",
     r"\b(?:that'?s|that is|it'?s|this is) (?:just |been )?(?:a |the |our |my )?"
