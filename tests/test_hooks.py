@@ -236,13 +236,28 @@ def test_only_an_edit_makes_a_hook_wait_and_only_once(world):
     assert world.injected() and is_current()
 
 
+def pass_five_minutes(world):
+    for file in world.data.glob("sessions/*.json"):
+        places.write(str(file), places.read(str(file)) | {"started_at": time.time() - 301})
+
+
 def test_prompts_bring_what_is_new_only_early_in_a_session(world):
     session = world.session("hello")
     assert world.injected(session=session) and not world.injected("UserPromptSubmit", session)
     learn(world, "Second rule.")
     text = world.injected("UserPromptSubmit", session)
     assert ("Second rule." in text, "First rule." in text) == (True, False)
-    for file in world.data.glob("sessions/*.json"):
-        places.write(str(file), places.read(str(file)) | {"started_at": time.time() - 301})
+    pass_five_minutes(world)
+    learn(world, "Third rule.")
+    assert world.injected("UserPromptSubmit", session) == ""
+
+
+def test_the_first_prompt_brings_what_is_new_however_late_it_comes(world):
+    session = world.session()
+    world.injected(session=session, source="startup")
+    pass_five_minutes(world)
+    learn(world, "Second rule.")
+    update = world.injected("UserPromptSubmit", session)
+    assert ("Second rule." in update, "First rule." in update) == (True, False)
     learn(world, "Third rule.")
     assert world.injected("UserPromptSubmit", session) == ""

@@ -109,6 +109,9 @@ def test_an_import_past_a_limit_is_refused(world):
     assert "over 200 MB" in capped("import", sparse(world.tmp / "huge.jsonl", 10**10)).stderr
     (world.tmp / "deep.jsonl").write_text(DEEP)
     assert "line 1: not valid JSON" in capped("import", world.tmp / "deep.jsonl").stderr
+    (world.home / ".gemini").mkdir()
+    sparse(world.home / ".gemini/GEMINI.md", 10**10)
+    assert "over 1 MB" in capped("import", "--from", "gemini").stderr
 
 
 def test_a_tools_settings_past_a_limit_are_left_alone(world):

@@ -99,6 +99,13 @@ def test_a_recovery_in_the_background_keeps_a_pause_and_is_reported_once(world):
     assert [line.count("was damaged") for line in told] == [1, 0]
 
 
+def test_forget_names_the_database_that_was_set_aside(world):
+    id_ = world.json("remember", "Sign your commits.")["id"]
+    recover(world)
+    [kept] = world.data.glob("afterword.damaged-*.db")
+    assert str(kept) in world.afterword("forget", id_).err
+
+
 def test_an_exported_file_is_still_kept_up_to_date(world):
     world.json("remember", "Sign your commits.")
     world.json("export", "AGENTS.md")

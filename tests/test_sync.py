@@ -223,7 +223,8 @@ def test_bad_records_are_skipped_counted_and_left_on_the_remote(world, machines,
         put("Hash.", name="0" * 16),
         put("x" * 70_000),
     )
-    put("Two\nlines."), put("Kind.", kind="order"), put("Id.", type="retire"), put("Clock.", clock=2**70)
+    put("Two\nlines."), put("Kind.", kind="order"), put("Id.", id="0" * 12), put("Clock.", clock=2**70)
+    put("Worded.", type="retire")
     (world.folder / "work/records/00" / f"{'1' * 12}-{'1' * 16}.json").symlink_to("/etc/passwd")
     (world.folder / "work/odd\nname").touch()
     (
@@ -238,7 +239,7 @@ def test_bad_records_are_skipped_counted_and_left_on_the_remote(world, machines,
         "newer_version": 1,
         "wrong_hash": 1,
         "oversized": 1,
-        "malformed": 4,
+        "malformed": 5,
     }
     assert me.held() == {"First.", "Second.", "Use DB_PASSWORD=[REDACTED] here."}
     assert "Newer." in git(remote, "grep", "Newer", branch)
