@@ -10,7 +10,6 @@ from orchestrator.store.database import Database
 
 def check(db: Database, budget: Budget, estimate: int, project_id: str | None = None) -> None:
     """Raise unless one more launch of about `estimate` tokens fits; for one project, or for all."""
-    ledger.pull_back_from_the_future(db)
     spent = ledger.last_day(db, project_id)
     if spent.runs >= budget.runs_per_day:
         problem = (

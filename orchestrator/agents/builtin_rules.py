@@ -46,7 +46,7 @@ def standing_rules(message: str) -> Iterator[tuple[str, str]]:
         sentences = _SENTENCE_END.split(own_words[bullet.end() if bullet else 0 :].strip())
         if pasted or line.rstrip().endswith(":") or (_BULLET.match(following) and not bullet):
             lead = sentences.pop()
-            lists_rules = not pasted and (_is_lasting(lead) or _is_a_tag(lead))
+            lists_rules = not pasted and not _is_ruled_out(lead) and (_is_lasting(lead) or _is_a_tag(lead))
         elif not bullet and line.strip():
             lists_rules = False
         is_listed = bullet and lists_rules and not any(map(_is_ruled_out, sentences))
@@ -76,7 +76,7 @@ def _is_ruled_out(sentence: str) -> bool:
 
 
 def _is_lasting(sentence: str) -> bool:
-    return not _is_ruled_out(sentence) and bool(re.search(cues.LASTS, _plain(sentence)))
+    return bool(re.search(cues.LASTS, _plain(sentence)))
 
 
 def _is_a_tag(sentence: str) -> bool:
@@ -84,15 +84,17 @@ def _is_a_tag(sentence: str) -> bool:
     plain = _plain(sentence)
     rest, found = re.subn(cues.WIDENS, "", plain)
     is_bare = plain.isascii() and len(re.findall(r"\w+", rest)) <= _MAX_TAG_WORDS
-    return bool(found) and is_bare and not _is_ruled_out(sentence)
+    return bool(found) and is_bare
 
 
 def _rules_among(sentences: list[str]) -> Iterator[str]:
     """A tag, or a sentence such as "That goes for every repo.", makes a rule of its neighbour."""
     is_free = [not _is_ruled_out(sentence) for sentence in sentences]
     for place, sentence in enumerate(sentences):
+        if not is_free[place]:
+            continue
         is_a_tag = _is_a_tag(sentence)
-        if not is_free[place] or not (is_a_tag or _is_lasting(sentence)):
+        if not (is_a_tag or _is_lasting(sentence)):
             continue
         taken = [place]
         if is_a_tag or re.search(cues.POINTS_BACK, _plain(sentence)):

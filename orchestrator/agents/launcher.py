@@ -80,6 +80,7 @@ class Launcher:
         return self._drivers.get(name, Driver())
 
     def _check_budget(self, settings: Settings, estimate: int, lease: Lease) -> None:
+        ledger.pull_back_from_the_future(lease.db)
         budget.check(lease.db, self._overall_budget, estimate)
         budget.check(lease.db, settings.budget, estimate, lease.key.project_id)
 

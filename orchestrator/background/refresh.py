@@ -15,7 +15,10 @@ from orchestrator.project import Project
 
 
 def main(data: str, config: str, root: str) -> None:
-    """Faults are left for the worker to report."""
+    """Not through `opened`, which rebuilds every project after a global edit: a session is waiting.
+
+    Faults are left for the worker to report.
+    """
     os.umask(0o077)
     home = Home(Path(data), Path(config))
     settings = settings_in_force(home)[0]

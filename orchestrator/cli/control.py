@@ -56,6 +56,7 @@ def forget(
 ) -> None:
     """Erase facts from the files, every revision and the database. This cannot be undone."""
     from orchestrator.integrations.forget import Forgetting
+    from orchestrator.memory import recovery
 
     if bool(ids) == bool(session):
         raise UsageError("Name the ids of facts, or one --session.")
@@ -78,7 +79,7 @@ def forget(
     for other in remaining:
         place = f"the fact {other['id']} of {other['project']}"
         warn(f"The same words, or an earlier version, are still in {place}.")
-    for file in sorted(memory.home.data.glob("afterword.damaged-*.db")):
+    for file in recovery.set_aside(memory.home):
         warn(f"{file}, a damaged database that was set aside, may hold the words too. Delete it.")
 
 

@@ -10,7 +10,15 @@ from pydantic import ValidationError
 from orchestrator.extraction.reply import Proposal
 from orchestrator.memory.pages import without_citations
 from orchestrator.redact import REDACTED, redact
-from orchestrator.store.facts import SOURCES, Claim, Fact, Quote, fact_id
+from orchestrator.store.facts import (
+    MAX_FACT_CHARACTERS,
+    MIN_QUOTE_CHARACTERS,
+    SOURCES,
+    Claim,
+    Fact,
+    Quote,
+    fact_id,
+)
 from orchestrator.text import (
     backticked,
     clean,
@@ -25,8 +33,6 @@ from orchestrator.text import (
 from orchestrator.transcripts.condense import CUT
 from orchestrator.transcripts.model import Turn
 
-MIN_QUOTE_CHARACTERS = 12
-MAX_FACT_CHARACTERS = 1000
 MAX_QUOTE_CHARACTERS = 2000
 # An address that needs neither a scheme nor backticks to be obeyed.
 _DOWNLOAD = re.compile(r"\b(?:curl|wget) (?:-\S+ )*([\w-]+\.[\w./-]*\w)")

@@ -139,9 +139,11 @@ class _Reading:
         read_until = transcripts.read_before_recovery(self.db, self.project_id, self.thread_id)
 
         def is_unread(turn: Turn) -> bool:
-            if self.redo or turn.at < read_until:
-                return self.redo
-            return not transcripts.was_read(self.db, self.project_id, turn.key, self.reader)
+            if self.redo:
+                return True
+            return turn.at >= read_until and not transcripts.was_read(
+                self.db, self.project_id, turn.key, self.reader
+            )
 
         pauses = [] if self.selected.is_named else capture.pauses(self.db, self.project_id)
         turns = (

@@ -104,13 +104,11 @@ class Examination:
 
     def _is_distrusted(self) -> bool:
         """The deepest rule decides. With none, Gemini asks at its next start."""
-        file, root = (
-            wiring.settings_file(self.agent).with_name("trustedFolders.json"),
-            self.memory.project.root,
-        )
+        file = wiring.settings_file(self.agent).with_name("trustedFolders.json")
+        root = Path(self.memory.project.root)
         with suppress(OSError, ValueError, AttributeError):
             for path, level in sorted(jsonc.parse(file.read_text()).items(), key=lambda rule: -len(rule[0])):
-                if Path(root).is_relative_to(Path(path).parent if level == "TRUST_PARENT" else path):
+                if root.is_relative_to(Path(path).parent if level == "TRUST_PARENT" else path):
                     return bool(level == "DO_NOT_TRUST")
         return False
 

@@ -10,17 +10,17 @@ from orchestrator.memory.root import Memory
 from orchestrator.redact import redact
 from orchestrator.store import events, facts, projects, revisions
 from orchestrator.store.facts import Fact
-from orchestrator.store.revisions import Files
 from orchestrator.text import CITATION
 
 _RULES = re.compile("prefer|rule|convention", re.I)
 _KINDS = {heading: kind for kind, heading in HEADINGS.items()}
 
 
-def is_orphaned(memory: Memory, on_disk: Files) -> bool:
+def is_orphaned(memory: Memory) -> bool:
     """Taken for the user's edits, such files would make a protected rule of every guess."""
-    has_citations = any(CITATION.search(text) for path, text in on_disk.items() if is_page(path))
-    return has_citations and revisions.head(memory.db, memory.project.id).number == 0
+    if revisions.head(memory.db, memory.project.id).number:
+        return False
+    return any(CITATION.search(text) for path, text in memory.read_disk().items() if is_page(path))
 
 
 def _fact(placed: Placed) -> Fact:
@@ -43,15 +43,14 @@ def adopt(memory: Memory) -> int:
     adopted: dict[Entry, Entry] = {}
     for placed in sorted(book.placed(with_summary=True), key=lambda placed: order.get(placed.path, 1)):
         entry, fact = placed.entry, _fact(placed)
-        if not entry.ids or not new_ids.keys() >= set(entry.ids):
-            if fact.protected or fact.id not in found:
-                found[fact.id] = fact
-            new_ids |= {id_: fact.id for id_ in entry.ids if id_ not in new_ids}
-            adopted[entry] = Entry(fact.text, (fact.id,))
-        else:
-            adopted.setdefault(
-                entry, Entry(fact.text, tuple(dict.fromkeys(new_ids[id_] for id_ in entry.ids)))
-            )
+        if entry.ids and all(id_ in new_ids for id_ in entry.ids):
+            cited = dict.fromkeys(new_ids[id_] for id_ in entry.ids)
+            adopted.setdefault(entry, Entry(fact.text, tuple(cited)))
+            continue
+        if fact.protected or fact.id not in found:
+            found[fact.id] = fact
+        new_ids |= {id_: fact.id for id_ in entry.ids if id_ not in new_ids}
+        adopted[entry] = Entry(fact.text, (fact.id,))
     book.rewrite(lambda _, entry: adopted[entry])
     for path, text in book.skills.items():
         book.skills[path] = CITATION.sub(lambda cited: f"[f:{new_ids.get(cited[1], cited[1])}]", text)

@@ -2,7 +2,6 @@
 
 import json
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,11 +42,12 @@ def is_current(memory: Memory) -> bool:
     if not memory.project.is_global and not projects.is_known(memory.db, memory.project):
         return True
     content = places.read(_file(memory))
-    now: dict[str, object] = {
+    now = {
         "built_from": _inputs(memory),
         "settings": settings_mark(memory.home.config_file),
+        "stuck": _stuck(memory),
+        "stamps": _stamps(memory),
     }
-    now |= {"stuck": _stuck(memory), "stamps": _stamps(memory)}
     return all(content.get(name) == value for name, value in now.items())
 
 
@@ -55,12 +55,11 @@ def _stamps(memory: Memory) -> dict[str, object]:
     return places.Places(str(memory.home.data)).stamps(memory.project.id)
 
 
-def _stamps_if_unedited(memory: Memory) -> dict[str, object] | None:
-    stamps = _stamps(memory)  # First, so that an edit made just now is not passed over.
-    with suppress(OSError):
-        if all(each.read_disk() == each.head_files() for each in (memory, memory.shared)):
-            return stamps
-    return None
+def _is_unedited(memory: Memory) -> bool:
+    try:
+        return all(each.read_disk() == each.head_files() for each in (memory, memory.shared))
+    except OSError:
+        return False
 
 
 def budget(memory: Memory) -> dict[str, int] | None:
@@ -87,7 +86,9 @@ def write(memory: Memory, config: "Config") -> None:
             skills.withdraw_outdated(memory, skills.of(memory, memory.head_files()))
         content |= {"root": project.root, "id": project.id, "settings": config.mark, "stuck": _stuck(memory)}
         content |= {"enabled": recall.enabled, "per_prompt": recall.per_prompt}
-        content["stamps"] = _stamps_if_unedited(memory)
+        stamps = _stamps(memory)  # Before the files are read, so that an edit made meanwhile is not missed.
+        if content.get("stamps") != stamps:
+            content["stamps"] = stamps if _is_unedited(memory) else None
         if project.is_global:
             content |= {
                 "every_n_turns": settings.capture.every_n_turns,

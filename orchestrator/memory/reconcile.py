@@ -24,7 +24,7 @@ def reconcile(memory: Memory) -> bool:
         return False
     while True:
         with db.transaction():
-            if adoption.is_orphaned(memory, memory.read_disk()):
+            if adoption.is_orphaned(memory):
                 adoption.adopt(memory)
             head, on_disk = memory.head_files(), memory.read_disk()
             edited = _as_edit_of_head(memory, head, on_disk)

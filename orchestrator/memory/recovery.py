@@ -18,6 +18,7 @@ from orchestrator.store.database import Database
 from orchestrator.text import count
 
 _HEADER_BYTES = 100  # SQLite takes a shorter file for a new one, and overwrites it.
+_SET_ASIDE = "afterword.damaged-{}.db"
 
 
 def explain(home: Home, error: sqlite3.DatabaseError) -> str:
@@ -42,6 +43,10 @@ def open_database(home: Home) -> Database:
     return Database(home.database)
 
 
+def set_aside(home: Home) -> list[Path]:
+    return sorted(home.data.glob(_SET_ASIDE.format("*")))
+
+
 def _recover(home: Home) -> str | None:
     """What to tell the user; None if the database is sound, perhaps thanks to another process."""
     where = places.Places(str(home.data))
@@ -58,7 +63,7 @@ def _recover(home: Home) -> str | None:
         with closing(Database(fresh)) as db, db.transaction():
             safeguards.restore(db)
             recovered = sum(adopt(Memory(db, home, project)) for project in known)
-        kept = home.database.with_name(f"afterword.damaged-{time.time_ns()}.db")
+        kept = home.database.with_name(_SET_ASIDE.format(time.time_ns()))
         for suffix in ("-wal", "-shm", ""):
             if (file := Path(f"{home.database}{suffix}")).exists():
                 file.rename(f"{kept}{suffix}")

@@ -11,6 +11,9 @@ from orchestrator.text import fold, literals
 
 KINDS = ("preference", "decision", "pitfall", "procedure", "reference")
 SOURCES = ("user", "command", "assistant", "teammate", "imported", "output")  # The most trusted first.
+# What the evidence check asks of a proposed fact.
+MIN_QUOTE_CHARACTERS = 12
+MAX_FACT_CHARACTERS = 1000
 
 
 def fact_id(text: str) -> str:

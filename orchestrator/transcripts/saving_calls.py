@@ -3,6 +3,7 @@
 import re
 
 from orchestrator.markdown import statements
+from orchestrator.store.facts import MAX_FACT_CHARACTERS, MIN_QUOTE_CHARACTERS
 
 _OWN_MEMORY = re.compile(
     r"/(?:projects/-[^/]*/memory|\.gemini/tmp/[^/]+/memory|\.codex/memories(?:_v2)?)/.+\.md$"
@@ -21,5 +22,5 @@ def saved_text(tool: str, values: dict[str, object]) -> str | None:
     if not isinstance(written, str) or not _OWN_MEMORY.search(str(values.get("file_path"))):
         return None
     # What would not pass as facts has to be read by a model after all.
-    lengths = [len(statement) for statement in statements(written)]
-    return written if lengths and min(lengths) >= 12 and max(lengths) <= 1000 else None
+    fits = [MIN_QUOTE_CHARACTERS <= len(each) <= MAX_FACT_CHARACTERS for each in statements(written)]
+    return written if fits and all(fits) else None
