@@ -69,7 +69,7 @@ class Memory:
         self._home = Home.at(Path(home)) if home else Home.locate()
         self._places = places.Places(str(self._home.data))
         self._config = settings_in_force(self._home)[0]
-        self._records = not subagent and not os.environ.get("AFTERWORD_INTERNAL")
+        self._records = not (subagent or os.environ.get("AFTERWORD_INTERNAL") or places.is_private())
         self._lock = threading.RLock()
         self._enabled, self._closed = True, False
         self._given = Given()
@@ -120,7 +120,7 @@ class Memory:
             ]
             self._append("".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
             self._typed += sum(turn.role == "user" for turn in turns)
-            is_due = self._typed >= self._config.general.capture.every_n_turns
+            is_due = self._typed >= self._config.for_project(self._project).capture.every_n_turns
             self._typed *= not is_due
             self._spool("turns" if is_due else "turn", wakes=is_due)
 
@@ -154,7 +154,10 @@ class Memory:
         """
         with self._lock, self._open() as root:
             if not self._enabled or not self._records:
-                raise AfterwordError("Nothing was saved: memory is switched off, or this is a subagent.")
+                raise AfterwordError(
+                    "Nothing was saved: memory is switched off, AFTERWORD_PRIVATE is set, "
+                    "or this is a subagent."
+                )
             return control.remember(root, text, by_agent=not by_user).id
 
     def set_session_id(self, session_id: str) -> None:

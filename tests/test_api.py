@@ -104,3 +104,27 @@ def test_a_switch_left_off_by_a_crash_does_not_hold_the_next_program(world, memo
     with Memory(world.project, session_id="first") as again:
         again.submit([Turn("user", "Rule one is this.")])
         assert again.drain(60).status == "completed"
+
+
+def test_every_n_turns_can_be_set_for_a_project(world):
+    world.agent()
+    world.configure(
+        extract={"boundary_tokens": 0}, projects={str(world.project): {"capture": {"every_n_turns": 1}}}
+    )
+    with Memory(world.project) as memory:
+        memory.submit([Turn("user", "Rule one is this.")])
+        world.settle()
+        read_while_open = len(world.prompts("extract"))
+    world.settle()
+    assert read_while_open == 1
+
+
+def test_a_private_conversation_is_given_memory_and_leaves_nothing(world, memory, monkeypatch):
+    memory.remember("A note.")
+    monkeypatch.setenv("AFTERWORD_PRIVATE", "1")
+    with Memory(world.project) as private:
+        private.submit([Turn("user", "Rule about zanzibar.")])
+        assert "A note." in private.context()
+        with pytest.raises(AfterwordError, match="AFTERWORD_PRIVATE"):
+            private.remember("Zanzibar, or zanzibar.")
+    assert files_holding(world.data, "zanzibar") == []

@@ -14,7 +14,7 @@ import pytest
 from orchestrator.hook import places
 from orchestrator.hook.wake import try_lock
 from tests.support.memories import add
-from tests.support.world import git, make_repository
+from tests.support.world import git, make_repository, wait_for
 
 HOOK = str(Path(sys.executable).with_name("afterword-hook"))
 
@@ -261,3 +261,79 @@ def test_the_first_prompt_brings_what_is_new_however_late_it_comes(world):
     assert ("Second rule." in update, "First rule." in update) == (True, False)
     learn(world, "Third rule.")
     assert world.injected("UserPromptSubmit", session) == ""
+
+
+def test_every_n_turns_can_be_set_for_a_folder_also_before_it_has_memory(world):
+    world.configure(projects={str(world.home): {"capture": {"every_n_turns": 2}}})
+    world.json("status")
+    for name, folder in (("here", world.project), ("there", world.home)):
+        for _ in range(2):
+            world.fire("Stop", session_id=name, cwd=str(folder))
+    due = [places.read(str(file))["session_id"] for file in world.data.glob("spool/*/*-turns.json")]
+    assert due == ["there"]
+
+
+def test_the_recall_settings_of_a_folder_hold_before_it_has_memory(world):
+    for number in range(20):
+        world.json("remember", "--global", f"Rule {number} holds in every project, whatever its language is.")
+    world.configure(projects={str(world.home): {"recall": {"max_bytes": 1500, "per_prompt": True}}})
+    assert 0 < len(world.injected(cwd=str(world.home))) <= 1500
+
+
+def test_switching_recall_off_reaches_a_running_session_of_another_project(world):
+    session = world.session()
+    world.configure(recall={"enabled": False})
+    world.json("status", "--project", world.home)
+    assert world.injected("BeforeAgent", session) == ""
+
+
+def test_a_change_to_the_settings_reaches_the_very_next_session_without_a_command(world):
+    world.configure(recall={"enabled": False})
+    assert world.injected() == ""
+    world.configure(recall={"enabled": True})
+    assert "First rule." in world.injected()
+
+
+def test_a_private_session_is_given_memory(world):
+    os.environ["AFTERWORD_PRIVATE"] = "1"
+    assert "First rule." in world.injected()
+
+
+@pytest.mark.parametrize("event", ["SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"])
+def test_every_event_marks_a_private_session_by_its_id_and_its_real_path(world, event):
+    session, link = world.session("hello"), world.folder / "link.jsonl"
+    link.symlink_to(session.path)
+    os.environ["AFTERWORD_PRIVATE"] = "1"
+    world.fire(event, session, transcript_path=str(link))
+    where = places.Places(str(world.data))
+    assert {str(file): file.read_text() for file in world.data.glob("private/*")} == {
+        where.private(session.thread_id): "",
+        where.private(str(session.path)): "",
+    }
+
+
+def test_a_session_is_not_private_with_the_variable_at_0(world):
+    os.environ["AFTERWORD_PRIVATE"] = "0"
+    world.fire("SessionEnd", world.session("hello"))
+    assert not (world.data / "private").exists()
+
+
+def test_a_private_session_that_cannot_be_marked_is_not_queued(world):
+    (world.data / "private").touch()
+    os.environ["AFTERWORD_PRIVATE"] = "1"
+    world.fire("SessionEnd", world.session("hello"))
+    assert spooled(world) == ["failed"]
+
+
+def test_the_worker_that_a_private_session_wakes_is_not_private(world):
+    world.agent(extract="signal_and_wait(); reply()")
+    world.fire("SessionEnd", world.session("Rule one is this."))
+    [lock] = world.data.glob("spool/*/lock")
+    os.utime(lock, (time.time() - 600,) * 2)
+    os.environ["AFTERWORD_PRIVATE"] = "1"
+    world.fire("SessionStart")
+    wait_for((world.agent_dir / "running").exists)
+    seen = {process.environ().get("AFTERWORD_PRIVATE") for process in world.processes()}
+    (world.agent_dir / "go").touch()
+    world.settle()
+    assert seen == {None}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from orchestrator.hook.places import Places, key, read, write
+from orchestrator.hook.places import Places, key, read, stamp, write
 from orchestrator.hook.state import Given
 
 TYPE_CHECKING = False
@@ -17,16 +17,33 @@ if TYPE_CHECKING:
 _DAY_SECONDS = 86_400
 
 
+def _general(places: Places, root: str) -> Json:
+    """Global memory's file, with the settings that hold for a project."""
+    general = read(places.general)
+    for folder, own in general.get("folders", ()):  # The deepest comes last.
+        if f"{root}/".startswith(folder.rstrip("/") + "/"):
+            general |= own if isinstance(own, dict) else {"enabled": own}  # Version 0.1 wrote only that.
+    return general
+
+
+def every_n_turns(places: Places, root: str) -> int:
+    return int(_general(places, root).get("every_n_turns", 10))
+
+
 def prebuilt(places: Places, root: str) -> Json:
     recall = read(places.recall(root))
     if recall.get("root") != root:
-        recall = read(places.general)
-        for folder, enabled in recall.get("folders", ()):  # The deepest comes last.
-            if f"{root}/".startswith(folder.rstrip("/") + "/"):
-                recall["enabled"] = enabled
-    return (
-        recall if recall.get("enabled") else {"stuck": recall.get("stuck"), "changed": recall.get("changed")}
-    )
+        recall = _general(places, root)
+    if recall.get("enabled"):
+        return recall
+    return {name: recall[name] for name in ("stuck", "changed", "settings_stamp") if name in recall}
+
+
+def is_outdated(places: Places, recall: Json, settings_file: str) -> bool:
+    """Whether the user has saved their settings or a page of memory since `recall` was built."""
+    if recall and recall.get("settings_stamp") != stamp(settings_file):
+        return True
+    return "id" in recall and recall.get("stamps") != places.stamps(recall["id"])
 
 
 def current(entries: list[Json], trees: Trees) -> list[Json]:

@@ -9,7 +9,7 @@ import sys
 import time
 
 from orchestrator.hook import injection
-from orchestrator.hook.places import Places, environment, key, read, write
+from orchestrator.hook.places import PRIVATE_VARIABLE, Places, environment, is_private, key, read, write
 from orchestrator.hook.state import State
 from orchestrator.hook.wake import take_in_edits, wake
 from orchestrator.repository import project_root, working_tree
@@ -40,6 +40,9 @@ class _Hook:
         self.environment = environment()
         self.reply: Json = {}
         self.injected = ""
+        self.lacks_marker = is_private()
+        # The worker that this hook may wake serves other sessions too.
+        os.environ.pop(PRIVATE_VARIABLE, None)
 
     def handle(self, payload: Json) -> None:
         def text(name: str) -> str:
@@ -48,8 +51,10 @@ class _Hook:
 
         self.event, self.source = text("hook_event_name"), text("source")
         self.session_id, self.transcript = text("session_id"), text("transcript_path")
-        self.cwd = text("cwd") or os.getcwd()
         self.is_rehearsal = "afterword_doctor" in payload
+        if self.lacks_marker and not self.is_rehearsal:
+            self.attempt(self.mark_private)
+        self.cwd = text("cwd") or os.getcwd()
         kind = _KINDS.get(self.event)
         own = (f"{self.places.data}/memory/", f"{self.places.data}/afterword-workspace/")
         if kind is None or payload.get("agent_id") or f"{os.path.realpath(self.cwd)}/".startswith(own):
@@ -67,10 +72,17 @@ class _Hook:
         if wakes or read(self.places.due(self.environment)).get("at", float("inf")) <= time.time():
             self.attempt(lambda: wake(self.places.data, self.config, self.places.lock(self.environment)))
 
+    def mark_private(self) -> None:
+        for name in filter(None, (self.session_id, self.transcript and os.path.realpath(self.transcript))):
+            marker = self.places.private(name)
+            os.makedirs(os.path.dirname(marker), mode=0o700, exist_ok=True)
+            os.close(os.open(marker, os.O_WRONLY | os.O_CREAT, 0o600))
+        self.lacks_marker = False
+
     def up_to_date(self) -> Json:
-        """A rule that the user has just deleted from a file must not be given once more."""
+        """A rule that the user has just deleted, or memory that they have switched off, must not be given."""
         recall = injection.prebuilt(self.places, self.root)
-        if "id" not in recall or recall.get("stamps") == self.places.stamps(recall["id"]):
+        if not injection.is_outdated(self.places, recall, self.config):
             return recall
         self.attempt(lambda: take_in_edits(self.places.data, self.config, self.root))
         return injection.prebuilt(self.places, self.root)
@@ -123,7 +135,7 @@ class _Hook:
     def turn(self) -> bool:
         turns = self.state.values["turns"] = self.state.values.get("turns", 0) + 1
         self.attempt(self.state.save)
-        is_due = turns % read(self.places.general).get("every_n_turns", 10) == 0
+        is_due = turns % injection.every_n_turns(self.places, self.root) == 0
         self.spool("turns" if is_due else "turn")
         return bool(is_due)
 
@@ -151,6 +163,8 @@ class _Hook:
             self.spool("injected", bytes=len(text.encode()), source=self.source or "prompt", **more)
 
     def spool(self, kind: str, **more: object) -> None:
+        if self.lacks_marker:  # The worker would take a private session for any other.
+            return
         self.attempt(
             lambda: self.places.add_to_spool(
                 self.environment,

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # What decides where an agent sends a transcript, and who pays.
 _PROVIDER_PREFIXES = ("ANTHROPIC_", "OPENAI_", "GOOGLE_", "CLAUDE_CODE_USE_")
 _PROVIDER_NAMES = ("CODEX_API_KEY", "GEMINI_API_KEY", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+PRIVATE_VARIABLE = "AFTERWORD_PRIVATE"
 
 
 def key(text: str) -> str:
@@ -36,6 +37,20 @@ def environment() -> str:
     chosen = [name for name in os.environ if name.startswith(_PROVIDER_PREFIXES) or name in _PROVIDER_NAMES]
     chosen += [name for name in os.environ if name.upper() in ("HTTP_PROXY", "HTTPS_PROXY")]
     return key(repr(sorted((name, os.environ[name]) for name in chosen)))
+
+
+def is_private() -> bool:
+    """Whether the user has asked that this session be never read. `true` or `yes` must not fail them."""
+    return os.environ.get(PRIVATE_VARIABLE, "").lower() not in ("", "0", "false", "no", "off")
+
+
+def stamp(path: str) -> list[int]:
+    """Changes whenever the file is saved. Empty if it is missing."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return []
+    return [status.st_mtime_ns, status.st_size]
 
 
 def read(path: str) -> Json:
@@ -75,6 +90,10 @@ class Places:
 
     def recall(self, project_root: str) -> str:
         return f"{self.recalls}/{key(project_root)}.json"
+
+    def private(self, session_id: str) -> str:
+        """The empty file that marks a session as never to be read. A transcript's real path has one too."""
+        return f"{self.data}/private/{key(session_id)}"
 
     def spool(self, name: str) -> str:
         return f"{self.spools}/{name}"

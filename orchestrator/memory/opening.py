@@ -37,7 +37,10 @@ def opened(
         shared_version = projects.version(db, GLOBAL)
 
         def refresh() -> None:
-            if projects.version(db, GLOBAL) != shared_version:  # It is part of every project's text.
+            # Global memory and the settings reach every project.
+            if projects.version(db, GLOBAL) != shared_version or (
+                not prebuilt.is_current(memory.shared) and prebuilt.has_other_settings(memory, config())
+            ):
                 prebuilt.write_all(memory, config())
             for each in (memory.shared, memory):
                 if not prebuilt.is_current(each):

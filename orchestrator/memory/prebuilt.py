@@ -17,6 +17,7 @@ from orchestrator.text import count
 
 if TYPE_CHECKING:
     from orchestrator.config import Config
+    from orchestrator.settings import Settings
 
 
 def write_all(memory: Memory, config: "Config") -> None:
@@ -45,6 +46,7 @@ def is_current(memory: Memory) -> bool:
     now = {
         "built_from": _inputs(memory),
         "settings": settings_mark(memory.home.config_file),
+        "settings_stamp": places.stamp(str(memory.home.config_file)),
         "stuck": _stuck(memory),
         "stamps": _stamps(memory),
     }
@@ -68,6 +70,21 @@ def budget(memory: Memory) -> dict[str, int] | None:
     return general["budget"] if general.get("settings") == settings_mark(memory.home.config_file) else None
 
 
+def has_other_settings(memory: Memory, config: "Config") -> bool:
+    return places.read(_file(memory.shared)).get("settings") != config.mark
+
+
+def _for_hooks(settings: "Settings") -> dict[str, object]:
+    return settings.recall.model_dump() | {"every_n_turns": settings.capture.every_n_turns}
+
+
+def _settings_stamp(memory: Memory, config: "Config") -> list[int] | None:
+    """None if the file has changed since it was loaded. A file that does not load has been seen, too."""
+    file = memory.home.config_file
+    stamp = places.stamp(str(file))
+    return stamp if config.file != file or config.mark == settings_mark(file) else None
+
+
 def write(memory: Memory, config: "Config") -> None:
     """Global memory's file serves each project that has none of its own."""
     project = memory.project
@@ -85,16 +102,13 @@ def write(memory: Memory, config: "Config") -> None:
             export.refresh(memory)
             skills.withdraw_outdated(memory, skills.of(memory, memory.head_files()))
         content |= {"root": project.root, "id": project.id, "settings": config.mark, "stuck": _stuck(memory)}
-        content |= {"enabled": recall.enabled, "per_prompt": recall.per_prompt}
+        content |= _for_hooks(settings) | {"settings_stamp": _settings_stamp(memory, config)}
         stamps = _stamps(memory)  # Before the files are read, so that an edit made meanwhile is not missed.
         if content.get("stamps") != stamps:
             content["stamps"] = stamps if _is_unedited(memory) else None
         if project.is_global:
-            content |= {
-                "every_n_turns": settings.capture.every_n_turns,
-                "budget": settings.budget.model_dump(),
-            }
-            content["folders"] = [[str(folder), each.recall.enabled] for folder, each in config.by_folder()]
+            content["budget"] = settings.budget.model_dump()
+            content["folders"] = [[str(folder), _for_hooks(each)] for folder, each in config.by_folder()]
         write_if_changed(Path(_file(memory)), json.dumps(content))
 
 
