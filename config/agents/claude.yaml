@@ -16,12 +16,14 @@ extract:
     - [--disable-slash-commands]
     - [--system-prompt-file, "{system_file}"]
     - [--json-schema, "{schema}"]
+    - [--effort, low]
     - [--max-turns, "4"]
   env:
     CLAUDE_CODE_DISABLE_ATTACHMENTS: "1"  # Or an @path in a transcript sends that file.
     CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1"
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1"
     CLAUDE_CODE_MAX_RETRIES: "2"
+    MAX_THINKING_TOKENS: "0"  # For the older models, which ignore --effort.
     DISABLE_AUTOUPDATER: "1"
     DISABLE_PROMPT_CACHING: "1"  # Writing to the cache costs extra, and this prompt is sent once.
   # The session that started us. CLAUDE_CONFIG_DIR and the provider switches must stay.
@@ -30,7 +32,7 @@ extract:
      CLAUDE_CODE_ENTRYPOINT, CLAUDE_CODE_SESSION_ID, CLAUDE_CODE_SESSION_ATTENDED,
      CLAUDE_CODE_CHILD_SESSION, CLAUDE_CODE_CHILD_NOTES_DIR, CLAUDE_CODE_MESSAGING_SOCKET,
      CLAUDE_CODE_MESSAGING_TOKEN, CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS,
-     CLAUDE_CODE_PERSONS_COREDUMP_FILTER, CLAUDE_CODE_SSE_PORT]
+     CLAUDE_CODE_PERSONS_COREDUMP_FILTER, CLAUDE_CODE_SSE_PORT, CLAUDE_CODE_EFFORT_LEVEL]
 
 consolidate:
   model: sonnet
@@ -51,6 +53,7 @@ consolidate:
     CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1"
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1"
     CLAUDE_CODE_MAX_RETRIES: "2"
+    MAX_THINKING_TOKENS: "0"  # For the older models, which ignore --effort.
     DISABLE_AUTOUPDATER: "1"
   unset_env: *session
 

@@ -28,6 +28,7 @@ extract:
     - [-c, skills.include_instructions=false]
     - [-c, include_apps_instructions=false]
     - [-c, tools.experimental_request_user_input.enabled=false]
+    - [--disable, fast_mode]  # Nobody waits for us, and the fast tier costs more.
     - [--disable, hooks]
     - [--disable, memories]
     - [--disable, plugins]
@@ -60,6 +61,7 @@ consolidate:
     - [-c, skills.include_instructions=false]
     - [-c, include_apps_instructions=false]
     - [-c, tools.experimental_request_user_input.enabled=false]
+    - [--disable, fast_mode]  # Nobody waits for us, and the fast tier costs more.
     - [--disable, hooks]
     - [--disable, memories]
     - [--disable, plugins]
