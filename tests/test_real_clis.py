@@ -259,7 +259,7 @@ def test_codex_falls_back_to_the_plain_sandbox_if_it_refuses_the_profile(world, 
 def test_codex_extracts_without_the_catalog_if_it_has_none_to_give(world, real_cli):
     cli = real_cli("codex")
     short_session(world, cli)
-    as_an_older_version(world, cli, "--bundled", "--unheard-of")
+    as_an_older_version(world, cli, "debug", "--unheard-of")
     cli.script = [cli.reads(cli.folder / "config.toml"), cli.answers(REPLY)]
 
     assert world.json("extract")["pending_facts"] == 1

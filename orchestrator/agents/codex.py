@@ -28,9 +28,6 @@ _PLAIN_SANDBOX = [
 
 
 class CodexDriver(Driver):
-    def __init__(self) -> None:
-        self._catalog: str | None = None
-
     def prepare(self, launch: Launch) -> None:
         if servers := _mcp_servers(launch):
             # An empty table would be merged with the user's; each server has to be named.
@@ -39,10 +36,8 @@ class CodexDriver(Driver):
         if launch.writes:
             launch.required.append(_sandboxes(launch))
             return
-        if self._catalog is None:
-            self._catalog = _catalog_without_tools(launch)
-        if self._catalog:
-            write_atomically(launch.scratch / "models.json", self._catalog)
+        if catalog := _catalog_without_tools(launch):
+            write_atomically(launch.scratch / "models.json", catalog)
             launch.optional.append(
                 ["-c", f"model_catalog_json={json_line(str(launch.scratch / 'models.json'))}"]
             )
@@ -60,7 +55,10 @@ class CodexDriver(Driver):
 
 
 def _mcp_servers(launch: Launch) -> list[str]:
-    listed = launch.probe(["mcp", "list", "--json"])
+    """The servers of the user's config. A plugin's go off with it, and naming one of them is an error."""
+    listed = launch.probe(["--disable", "plugins", "mcp", "list", "--json"])
+    if listed.end == "exited" and listed.code != 0:  # A version without plugins refuses the switch.
+        listed = launch.probe(["mcp", "list", "--json"])
     try:
         return [server["name"] for server in json.loads(listed.stdout)]
     except (ValueError, TypeError, KeyError):
@@ -72,10 +70,11 @@ def _mcp_servers(launch: Launch) -> list[str]:
 
 def _catalog_without_tools(launch: Launch) -> str:
     """Codex has no flag for "no tools", but takes each model's tools from a catalog that can be replaced."""
-    bundled = last_object(launch.probe(["debug", "models", "--bundled"]).stdout, "models")
-    if bundled is None:
+    # The account's list, since the first model in it becomes the default.
+    offered = last_object(launch.probe(["debug", "models"]).stdout, "models")
+    if offered is None:
         return ""
-    models: list[dict[str, Any]] = [model | _NO_TOOLS for model in bundled["models"]]
+    models: list[dict[str, Any]] = [model | _NO_TOOLS for model in offered["models"]]
     for model in models:
         model.pop("tool_mode", None)
     return json.dumps({"models": models})
