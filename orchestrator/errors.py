@@ -1,7 +1,7 @@
 """Every error that is meant for the user. Its message names the cause and the fix."""
 
 # These pass by themselves or when the user acts, so they use up none of a job's tries.
-WAIT_REASONS = frozenset({"auth", "quota", "budget", "agent_missing", "deferred"})
+WAIT_REASONS = frozenset({"auth", "quota", "unavailable", "budget", "agent_missing", "deferred"})
 
 
 class AfterwordError(Exception):

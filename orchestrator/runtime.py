@@ -14,6 +14,7 @@ from orchestrator.agents.lease import Lease, acquire
 from orchestrator.config import BUILTIN, Config, agent_names
 from orchestrator.errors import Cancelled, JobError
 from orchestrator.home import Home
+from orchestrator.hook import places
 from orchestrator.outcome import Outcome
 from orchestrator.project import Project
 from orchestrator.settings import Stage
@@ -35,12 +36,21 @@ class Runtime:
     is_outdated: Callable[[Project], bool] = lambda project: False
 
     def __post_init__(self) -> None:
-        self.launcher = Launcher(self.home, self.config.general.budget)
+        self.launcher = Launcher(self.home, self.config.general.budget, self.announce)
 
     def note(self, message: str) -> None:
         """Something the user should know about this run, said once."""
         if message not in self.notes:
             self.notes.append(message)
+
+    def announce(self, message: str) -> None:
+        """A note that must not get lost in the background, so the next session shows it too, once."""
+        self.note(message)
+        where = places.Places(str(self.home.data))
+        earlier = places.read(where.recovered)
+        if earlier and places.read(where.told).get("recovered") != earlier["at"]:
+            message = f"{earlier['line']} {message}"
+        places.write(where.recovered, {"at": time.time(), "line": message})
 
     def agents(self, project: Project, stage: Stage, tool: str | None) -> list[str]:
         settings = self.config.for_project(project)

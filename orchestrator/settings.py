@@ -118,6 +118,7 @@ class Transcripts(Section):
 class ErrorPatterns(Section):
     auth: list[Pattern] = []
     quota: list[Pattern] = []
+    unavailable: list[Pattern] = []
     context_overflow: list[Pattern] = []
     unknown_option: list[Pattern] = []
 

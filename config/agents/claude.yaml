@@ -58,8 +58,9 @@ consolidate:
   unset_env: *session
 
 errors:
-  auth: [no_credential, "status 401", Not logged in, Invalid API key, OAuth token has expired]
-  quota: [usage_limit_reached, "status 429", Credit balance is too low]
+  auth: [no_credential, token_revoked]
+  quota: [usage_limit_reached]
+  unavailable: [connection_failed, request_timeout]
   context_overflow: [prompt_too_long, blocking_limit]
   unknown_option: ["unknown option '([^']+)'", "option '(--[\\w-]+)[^']*' argument .* is invalid"]
 

@@ -78,8 +78,9 @@ consolidate:
   unset_env: *session
 
 errors:
-  auth: [401 Unauthorized, Not logged in, Missing environment variable, "(log|sign) in again"]
-  quota: [hit your usage limit, "status:? 429", Quota exceeded]
+  auth: [Missing environment variable, token could not be refreshed]
+  quota: [upgrade to Plus]
+  unavailable: [stream disconnected, error sending request, waiting for network]
   context_overflow: [ran out of room, context_length_exceeded, exceeds the maximum length]
   unknown_option:
     - "unexpected argument '([^']+)'"

@@ -35,8 +35,8 @@ consolidate:
   unset_env: *session
 
 errors:
-  auth: ["exit code (41|145)\\b", API key not valid, API_KEY_INVALID]
-  quota: ["exit code 173\\b", exhausted your, RESOURCE_EXHAUSTED]
+  auth: ["exit code 41\\b", API key not valid, API_KEY_INVALID]
+  quota: [RESOURCE_EXHAUSTED]
   context_overflow: [exceeds the maximum number of tokens, sent no request]
   unknown_option: ["Unknown arguments?: ([\\w-]+)"]
 

@@ -18,6 +18,8 @@ _LOGIN_SETTINGS = (
     "gcpAuthRefresh",
     "forceLoginMethod",
 )
+_PATIENCE_VARIABLES = ("API_TIMEOUT_MS", "CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS")
+_MIN_PATIENCE_SECONDS = 10
 _TOKEN_COUNTS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -33,7 +35,7 @@ class ClaudeDriver(Driver):
         user = _user_settings(launch)
         settings = {key: user[key] for key in _LOGIN_SETTINGS if key in user}
         their_env = user["env"] if isinstance(user.get("env"), dict) else {}
-        env = {
+        env = _patience(launch) | {
             name: "" if any(fnmatchcase(name, unwanted) for unwanted in launch.command.unset_env) else value
             for name, value in their_env.items()
         }
@@ -43,18 +45,33 @@ class ClaudeDriver(Driver):
         write_atomically(file, json.dumps(settings))
         launch.placeholders["settings_file"] = str(file)
 
-    def read(self, finished: Finished) -> Reply:
+    def read(self, launch: Launch, finished: Finished) -> Reply:
         result = last_object(finished.stdout, "type", "is_error")
         if result is None:
             return failure(finished)
         tokens = total(result.get("usage"), *_TOKEN_COUNTS)
         if result["is_error"] or finished.code != 0:
-            status = result.get("api_error_status")
-            codes = [result.get("api_error"), status and f"status {status}", result.get("terminal_reason")]
-            message = result.get("result") or result.get("errors") or result.get("subtype")
-            return Reply(tokens=tokens, error=f"{message} ({', '.join(str(code) for code in codes if code)})")
+            return _failure(result, tokens)
         structured = result.get("structured_output")
         return Reply(json.dumps(structured) if structured else str(result.get("result") or ""), tokens)
+
+
+def _failure(result: dict[str, Any], tokens: int | None) -> Reply:
+    status = result.get("api_error_status")
+    codes = [result.get("api_error"), status and f"status {status}", result.get("terminal_reason")]
+    message = str(result.get("result") or result.get("errors") or result.get("subtype"))
+    message = message.partition(" Run --model")[0]  # That flag is not the user's to pass.
+    return Reply(
+        tokens=tokens,
+        error=f"{message} ({', '.join(str(code) for code in codes if code)})",
+        status=status if isinstance(status, int) else None,
+    )
+
+
+def _patience(launch: Launch) -> dict[str, str]:
+    """Left alone, it sits out a dead connection for longer than our deadline, and so never says why."""
+    milliseconds = str(int(max(launch.timeout / 5, _MIN_PATIENCE_SECONDS) * 1000))
+    return {name: milliseconds for name in _PATIENCE_VARIABLES if name not in launch.env}
 
 
 def _user_settings(launch: Launch) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -42,13 +43,19 @@ class CodexDriver(Driver):
                 ["-c", f"model_catalog_json={json_line(str(launch.scratch / 'models.json'))}"]
             )
 
-    def read(self, finished: Finished) -> Reply:
+    def read(self, launch: Launch, finished: Finished) -> Reply:
         events = [event for line in finished.stdout.split("\n") if (event := last_object(line, "type"))]
         by_type = {event["type"]: event for event in events}
-        if finished.code != 0 or "turn.completed" not in by_type:
-            problem = by_type.get("turn.failed", {}).get("error") or by_type.get("error", {})
-            return failure(finished, str(problem.get("message", "")))
         items = [event.get("item", {}) for event in events if event["type"] == "item.completed"]
+        if not events:
+            return failure(finished)
+        if finished.code != 0 or "turn.completed" not in by_type:
+            # Only the last event counts: Codex may have got over an earlier error.
+            problem = events[-1].get("error") or events[-1]
+            ran_out = "no answer" if finished.end == "timeout" else ""
+            reply = failure(finished, str(problem.get("message", ran_out)))
+            was_answered = any(item.get("type") != "error" for item in items)  # Those are its own warnings.
+            return replace(reply, tokens=None if was_answered else 0, was_answered=was_answered)
         messages = [str(item.get("text", "")) for item in items if item.get("type") == "agent_message"]
         tokens = total(by_type["turn.completed"].get("usage"), "input_tokens", "output_tokens")
         return Reply(messages[-1] if messages else "", tokens)
@@ -65,7 +72,8 @@ def _mcp_servers(launch: Launch) -> list[str]:
         message = (
             f"`codex mcp list` failed, so its MCP servers cannot be switched off: {failure(listed).error}"
         )
-        raise JobError("agent_failed", message) from None
+        # It asks each remote server about its login, which hangs on a bad network.
+        raise JobError("unavailable" if listed.end == "timeout" else "agent_failed", message) from None
 
 
 def _catalog_without_tools(launch: Launch) -> str:

@@ -17,6 +17,7 @@ class Launch:
     command: Command
     executable: str
     prompt: str
+    timeout: float
     cwd: Path
     writes: bool
     scratch: Path
@@ -33,6 +34,9 @@ class Reply:
     text: str = ""
     tokens: int | None = None
     error: str | None = None
+    status: int | None = None  # The HTTP status behind the error.
+    reason: str | None = None  # Set if the driver knows the cause.
+    was_answered: bool = False  # A model ran before the error, even if no count says so.
 
 
 class Driver:
@@ -43,7 +47,7 @@ class Driver:
         """What the CLI will leave in its own folders."""
         return []
 
-    def read(self, finished: Finished) -> Reply:
+    def read(self, launch: Launch, finished: Finished) -> Reply:
         if finished.code != 0:
             return failure(finished)
         return Reply(finished.stdout)

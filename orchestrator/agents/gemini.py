@@ -3,6 +3,7 @@
 import glob
 import re
 import uuid
+from dataclasses import replace
 
 from orchestrator.agents.driver import Driver, Launch, Reply, failure, total
 from orchestrator.agents.guarded import Finished
@@ -13,6 +14,7 @@ from orchestrator.prompts import json_line, render
 
 # Relative, because --policy splits its value at commas and silently skips a file that is not there.
 _POLICY_FILE = ".gemini/policy.toml"
+_RETRY = re.compile(r"^Attempt \d+ failed.*", re.M)
 
 
 class GeminiDriver(Driver):
@@ -39,11 +41,10 @@ class GeminiDriver(Driver):
             )
         ]
 
-    def read(self, finished: Finished) -> Reply:
+    def read(self, launch: Launch, finished: Finished) -> Reply:
         result = last_object(finished.stdout, "response") if finished.code == 0 else None
         if result is None:
-            problem = (last_object(finished.stderr, "error") or {}).get("error")
-            return failure(finished, str(problem.get("message", "")) if isinstance(problem, dict) else "")
+            return replace(_failure(finished), tokens=_saved_tokens(launch))
         models = result.get("stats", {}).get("models", {})
         tokens = sum(total(model.get("tokens"), "total") or 0 for model in models.values()) or None
         if problem := result.get("error"):
@@ -51,3 +52,27 @@ class GeminiDriver(Driver):
         if not result["response"] and not models:
             return Reply(tokens=0, error="sent no request, which it does when a prompt is too long")
         return Reply(str(result["response"]).replace("\\\\u0040", "@"), tokens)
+
+
+def _failure(finished: Finished) -> Reply:
+    if finished.end == "timeout":  # Its last words are then about our signal.
+        return failure(finished, ["no answer", *_RETRY.findall(finished.stderr)][-1])
+    problem = (last_object(finished.stderr, "error") or {}).get("error")
+    if not isinstance(problem, dict):
+        return failure(finished)
+    code = problem.get("code")
+    status = code if isinstance(code, int) and code >= 400 else None
+    return replace(failure(finished, str(problem.get("message", ""))), status=status)
+
+
+def _saved_tokens(launch: Launch) -> int | None:
+    """A failed run prints no counts, but the session that it saved has them."""
+    if launch.agent.transcripts is None:
+        return None
+    pattern = f".gemini/tmp/*/chats/session-*-{launch.placeholders['session_id'][:8]}.jsonl"
+    file = next(launch.agent.transcripts.folder().glob(pattern), None)
+    if file is None:
+        return None
+    records = (last_object(line, "id", "tokens") for line in file.read_text("utf-8", "replace").split("\n"))
+    by_message = {record["id"]: total(record["tokens"], "total") or 0 for record in records if record}
+    return sum(by_message.values())

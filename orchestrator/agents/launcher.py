@@ -1,31 +1,37 @@
-"""Launching an agent: the budget, the ledger, its environment, and what its ending means."""
+"""Launching an agent: the budget, the ledger, its environment, and what to do when it refuses."""
 
 import json
 import os
-from collections import defaultdict
-from dataclasses import dataclass
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from orchestrator.agents import arguments, budget, choice, leftovers
+from orchestrator.agents import arguments, budget, choice, endings, leftovers
 from orchestrator.agents.claude import ClaudeDriver
 from orchestrator.agents.codex import CodexDriver
-from orchestrator.agents.driver import Driver, Launch, Reply
+from orchestrator.agents.driver import Driver, Launch
 from orchestrator.agents.gemini import GeminiDriver
 from orchestrator.agents.guarded import Finished, run_guarded
 from orchestrator.agents.lease import Lease, scratch_dir
-from orchestrator.agents.replies import classify
+from orchestrator.agents.refusals import Refusals
 from orchestrator.errors import JobError
 from orchestrator.files import is_nearly_full, make_private_dir, write_atomically
 from orchestrator.home import Home
 from orchestrator.prompts import render
-from orchestrator.redact import redact
 from orchestrator.settings import Agent, Budget, Settings, Stage
-from orchestrator.store import ledger
-from orchestrator.text import estimate_tokens, one_line, shorten
+from orchestrator.store import events, ledger
+from orchestrator.text import estimate_tokens
 
 PROBE_SECONDS = 30
+SLEEP_SECONDS = 10  # The wall clock gains this much on the monotonic one only if the machine slept.
+SHARED_WAIT_SECONDS = 60
+# How many launches in a row must wait before the others are spared. One outage may be a session's own.
+_STRIKES = {"auth": 1, "quota": 1, "unavailable": 2}
 DRIVERS: dict[str, type[Driver]] = {"claude": ClaudeDriver, "codex": CodexDriver, "gemini": GeminiDriver}
 
 
@@ -35,7 +41,7 @@ class Call:
     timeout: float
     schema: dict[str, Any] | None = None
     work: Path | None = None  # Set in write mode; otherwise the agent has no tools.
-    file_tokens: int = 0  # What the agent will read besides the prompt.
+    file_tokens: int = 0  # What the agent will read or write out, besides the prompt.
     recipe: Stage = "extract"  # Whose argv to use.
     model: str | None = None
 
@@ -43,21 +49,70 @@ class Call:
 class Launcher:
     """Lives for one run of the worker, and remembers what that run has learned about each CLI."""
 
-    def __init__(self, home: Home, overall_budget: Budget) -> None:
+    def __init__(self, home: Home, overall_budget: Budget, announce: Callable[[str], None]) -> None:
         self._home = home
         self._overall_budget = overall_budget
+        self._announce = announce
+        self._announcing = threading.Lock()
         self._drivers = {name: driver() for name, driver in DRIVERS.items()}
         self._refused: dict[tuple[str, Stage], set[str]] = defaultdict(set)
-        self._unavailable: dict[str, JobError] = {}
+        self._strikes: Counter[str] = Counter()
+        self._waits: dict[str, tuple[float, JobError]] = {}
 
     def call(self, name: str, settings: Settings, call: Call, lease: Lease) -> str:
         """The agent's reply. Raises JobError for anything but a clean end."""
-        agent = settings.agents.get(name, Agent())
-        # One refusal is enough: the other sessions of this run need not try the same login.
-        account = agent.model_dump_json()
-        if known := self._unavailable.get(account):
+        account = settings.agents.get(name, Agent()).model_dump_json()
+        since, known = self._waits.get(account, (0, None))
+        if known and abs(time.time() - since) < SHARED_WAIT_SECONDS:
             raise JobError(known.reason, str(known))
-        estimate = estimate_tokens(call.prompt) + call.file_tokens
+        try:
+            reply = self._call_some_model(name, settings, call, lease)
+        except JobError as error:
+            if error.reason in _STRIKES:
+                self._strikes[account] += 1
+                if self._strikes[account] >= _STRIKES[error.reason]:
+                    self._waits[account] = time.time(), error
+            raise
+        self._strikes[account] = 0
+        return reply
+
+    def _call_some_model(self, name: str, settings: Settings, call: Call, lease: Lease) -> str:
+        """With the configured model, or with the user's own if the provider lacks that one."""
+        agent = settings.agents.get(name, Agent())
+        command = agent.command(call.recipe)
+        model = call.model or (command.model if command else None)
+        refusals, subject = Refusals(self._home, agent), f"model {model}"
+        setting = f"agents.{name}.{lease.key.stage}.model"
+        can_leave_out = model and command and "{model}" in command.argv
+        was_refused = can_leave_out and refusals.recent(subject)
+        for attempt in [None] if was_refused else [model, None] if can_leave_out else [model]:
+            try:
+                reply = self._launch(name, settings, replace(call, model=attempt), lease)
+            except JobError as error:
+                if error.reason != "no_model":
+                    raise
+                refusal = error
+                continue
+            # Only now is it clear that the model was at fault, and not the address or the login.
+            if attempt != model and not was_refused:
+                message = (
+                    f"{name}'s provider has no model {model}, so your own model is used, which may cost "
+                    f"more. To choose another, set {setting}."
+                )
+                with self._announcing:
+                    if refusals.add(subject, message):
+                        about = {"stage": lease.key.stage, "agent": name, "reason": "no_model"}
+                        events.add(lease.db, lease.key.project_id, "fell_back", about | {"model": model})
+                        self._announce(message)
+            return reply
+        raise JobError("unavailable", f"{refusal} Set {setting} to a model that your provider has.")
+
+    def _launch(self, name: str, settings: Settings, call: Call, lease: Lease) -> str:
+        agent = settings.agents.get(name, Agent())
+        refusals = Refusals(self._home, agent)
+        if call.work and (denial := refusals.recent("writes")):
+            raise JobError("no_writes", denial)
+        estimate = budget.estimate(call.prompt, call.file_tokens, writes=bool(call.work))
         self._check_budget(settings, estimate, lease)
         if is_nearly_full(self._home.data):  # Or the answer would be paid for, and lost.
             raise JobError("io_error", f"The disk is full, so {name} was not launched. Make room.")
@@ -69,10 +124,6 @@ class Launcher:
                 self._check_budget(settings, estimate, lease)
                 entry = ledger.open_entry(lease.db, lease.key.project_id, lease.key.stage, name, estimate)
             return self._run(name, launch, call, lease, entry, estimate)
-        except JobError as error:
-            if error.reason in ("auth", "quota"):
-                self._unavailable[account] = error
-            raise
         finally:
             leftovers.clean_up(scratch)
 
@@ -91,7 +142,7 @@ class Launcher:
                 "agent_missing",
                 f"agents.{name}.{call.recipe}.argv is not set. Add it, or name another {call.recipe}.agent.",
             )
-        command = command.model_copy(update={"model": call.model or command.model})
+        command = command.model_copy(update={"model": call.model})
         executable = choice.find_executable(agent, call.recipe)
         if executable is None:
             raise JobError(
@@ -125,11 +176,22 @@ class Launcher:
             )
 
         return Launch(
-            agent, command, executable, call.prompt, cwd, bool(call.work), scratch, env, placeholders, probe
+            agent,
+            command,
+            executable,
+            call.prompt,
+            call.timeout,
+            cwd,
+            bool(call.work),
+            scratch,
+            env,
+            placeholders,
+            probe,
         )
 
     def _run(self, name: str, launch: Launch, call: Call, lease: Lease, entry: int, estimate: int) -> str:
         refused = self._refused[launch.executable, call.recipe]
+        clock_offset = time.time() - time.monotonic()
         while True:
             try:
                 argv = arguments.build(launch, set(refused))
@@ -151,40 +213,17 @@ class Launcher:
             if option is None:
                 break
             refused.add(option)
-        reply = self._driver(name).read(finished)
-        problem = _problem(name, launch.agent, call, finished, reply)
-        # In write mode a limit can strike after several paid steps, which not every CLI reports.
-        is_free = (
-            problem and problem.is_wait and (reply.tokens == 0 or problem.reason == "auth" or not call.work)
-        )
-        tokens = reply.tokens or (0 if is_free else estimate + estimate_tokens(reply.text))
+        reply = self._driver(name).read(launch, finished)
+        slept = time.time() - time.monotonic() - clock_offset > SLEEP_SECONDS
+        problem = endings.problem(name, launch, finished, reply, slept=slept)
+        seen = estimate_tokens(call.prompt) + call.file_tokens + estimate_tokens(reply.text)
+        unreported = estimate if reply.was_answered else seen
+        tokens = reply.tokens or (0 if endings.was_free(launch, reply, problem) else unreported)
         ledger.close_entry(
             lease.db, entry, problem.reason if problem else "ok", tokens, estimated=not reply.tokens
         )
+        if problem and problem.reason == "no_writes":  # It was paid for, so once is enough.
+            Refusals(self._home, launch.agent).add("writes", str(problem))
         if problem:
             raise problem
         return reply.text
-
-
-def _problem(name: str, agent: Agent, call: Call, finished: Finished, reply: Reply) -> JobError | None:
-    if finished.end == "timeout":
-        return JobError(
-            "timeout",
-            f"{name} did not finish in {call.timeout:g} s. If it needs longer, raise timeout_seconds.",
-        )
-    if finished.end == "flooded":
-        return JobError("agent_failed", f"{name} printed without end and was stopped.")
-    if finished.end == "stopped":
-        return JobError("agent_failed", f"{name} was stopped by a signal.")
-    if finished.is_cut and not call.work:  # In write mode the files are the answer.
-        return JobError("bad_reply", f"{name} answered with over 2 MB. Nothing was stored.")
-    if reply.error is None:
-        return None
-    said = shorten(one_line(redact(reply.error)), 400)
-    match classify(agent, reply.error):
-        case "auth":
-            return JobError("auth", f"{name} is not logged in: {said} {agent.login or ''}".strip())
-        case "quota":
-            return JobError("quota", f"{name} has reached a usage limit: {said}")
-        case reason:
-            return JobError(reason or "agent_failed", f"{name} failed: {said}")

@@ -5,6 +5,7 @@ import re
 from itertools import islice
 from typing import Any
 
+from orchestrator.agents.causes import classify
 from orchestrator.errors import JobError
 from orchestrator.settings import Agent
 
@@ -37,21 +38,6 @@ def strict_object(**properties: object) -> dict[str, Any]:
         "required": [*properties],
         "additionalProperties": False,
     }
-
-
-_COMMON_ERRORS = {
-    "auth": r"not logged in|invalid api key|401 unauthorized",
-    "quota": r"(?:rate|usage).?limit.?(?:reached|exceeded|error|ed\b)|quota exceeded|too many requests"
-    r"|(?:hit|reached|exceeded) your .{0,20}(?:limit|quota)",
-    "context_overflow": r"prompt is too long|context (?:length|window|size)",
-}
-
-
-def classify(agent: Agent, message: str) -> str | None:
-    for reason, common in _COMMON_ERRORS.items():
-        if any(re.search(pattern, message, re.I) for pattern in [*getattr(agent.errors, reason), common]):
-            return reason
-    return None
 
 
 def bad_reply(name: str, agent: Agent, text: str) -> JobError:

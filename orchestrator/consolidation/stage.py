@@ -134,7 +134,7 @@ class _Round:
                 self.runtime.launcher.call(self.agent, settings, call, self.lease)
                 return
             except JobError as error:
-                if error.reason != "no_sandbox":
+                if error.reason not in ("no_sandbox", "no_writes"):
                     raise
                 self.runtime.note(f"{error} For now it consolidates without tools (consolidate.mode: json).")
                 events.add(
@@ -149,8 +149,14 @@ class _Round:
             "consolidate.md", **about, files={path: files[path] for path in json_mode.SHOWN if path in files}
         )
         model = agent.consolidate.model if agent.consolidate else None
+        rewritten = sum(estimate_tokens(files.get(path, "")) for path in (HANDBOOK, SUMMARY, RAW_MEMORIES))
         call = Call(
-            prompt, timeout, json_mode.SCHEMA, recipe="consolidate" if is_own else "extract", model=model
+            prompt,
+            timeout,
+            json_mode.SCHEMA,
+            file_tokens=rewritten,
+            recipe="consolidate" if is_own else "extract",
+            model=model,
         )
         reply = self.runtime.launcher.call(self.agent, settings, call, self.lease)
         workspace.write(json_mode.files_of(self.agent, agent, reply))

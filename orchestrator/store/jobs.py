@@ -12,6 +12,7 @@ from orchestrator.store.database import Database
 MAX_TRIES = 3
 BACK_OFF_SECONDS = (120, 900)
 WAIT_SECONDS = {"auth": 900, "quota": 3600, "agent_missing": 900}
+MIN_WAIT_SECONDS, MAX_WAIT_SECONDS = 120, 3600
 
 
 class JobKey(NamedTuple):
@@ -123,7 +124,7 @@ def fail(db: Database, key: JobKey, token: str | None, error: JobError, *, back_
         next_attempt: float | None
         if error.is_wait:
             state, tries = "waiting", job.tries
-            next_attempt = error.retry_at or now + WAIT_SECONDS.get(error.reason, 3600)
+            next_attempt = error.retry_at or now + _wait_seconds(job, error.reason, now)
         else:
             state, tries = "error", job.tries + 1
             next_attempt = now + BACK_OFF_SECONDS[tries - 1] * back_off if tries < MAX_TRIES else None
@@ -132,6 +133,13 @@ def fail(db: Database, key: JobKey, token: str | None, error: JobError, *, back_
             f" finished_at = ?, stuck_since = ? WHERE {_IS}",
             *(state, tries, next_attempt, error.reason, str(error), now, job.stuck_since or now, *key),
         )
+
+
+def _wait_seconds(job: Job, reason: str, now: float) -> float:
+    """An outage may last a minute or a week, so the wait for it is as long as it has lasted."""
+    if reason == "unavailable":
+        return min(max(now - (job.stuck_since or now), MIN_WAIT_SECONDS), MAX_WAIT_SECONDS)
+    return WAIT_SECONDS.get(reason, MAX_WAIT_SECONDS)
 
 
 def release(db: Database, key: JobKey, token: str) -> None:

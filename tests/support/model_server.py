@@ -35,6 +35,7 @@ class Response:
     body: dict | None = None
     events: list = field(default_factory=list)
     stalls: bool = False
+    pause: float = 0  # Seconds before each event.
     headers: dict = field(default_factory=dict)
 
 
@@ -44,6 +45,7 @@ class ModelServer(ThreadingHTTPServer):
     def __init__(self, respond):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.respond = respond
+        self.pages = {}  # What a GET of each path gives.
         self.closing = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -61,7 +63,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self._send(Response(426 if self.headers.get("upgrade") else 404, {}))
+        missing = Response(426 if self.headers.get("upgrade") else 404, {})
+        self._send(self.server.pages.get(self.path.partition("?")[0], missing))
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers.get("content-length", 0)))
@@ -81,6 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, value)
             self.end_headers()
             for event in response.events:
+                self.server.closing.wait(response.pause)
                 name = f"event: {event['type']}\n" if "type" in event else ""
                 self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
             if not is_stream:

@@ -4,12 +4,14 @@
 made by one of the methods below, or a function from the request to one.
 """
 
+import base64
 import json
 import os
 import shlex
 import shutil
 import subprocess
 import uuid
+from datetime import UTC, datetime
 
 import pytest
 
@@ -45,6 +47,9 @@ class RealCli:
 
     def answers(self, reply):
         return self.says(json.dumps(reply))
+
+    def refuses(self, status, message):
+        return Response(status, {"type": "error", "error": {"code": status, "message": message}})
 
     def chat(self, prompt, *more):
         """One headless session of the user's. Returns the last request that it sent."""
@@ -160,12 +165,29 @@ class Codex(RealCli):
         os.environ["CODEX_API_KEY"] = "dummy-key-for-the-scripted-model"
         self.configure()
 
-    def configure(self, more=""):
+    def configure(self, more="", plugins=False):
         (self.folder / "config.toml").write_text(
             f'openai_base_url = "{self.server.url}/v1"\nchatgpt_base_url = "{self.server.url}"\n'
             "check_for_update_on_startup = false\nanalytics.enabled = false\nfeedback.enabled = false\n"
-            f"features.plugins = false\nfeatures.apps = false\n{more}"
+            f"features.plugins = {json.dumps(plugins)}\nfeatures.apps = false\n{more}"
         )
+
+    def retry_less(self):
+        """Only a provider of the user's own can be told so. The built-in one takes half a minute."""
+        self.configure(
+            f'model_provider = "own"\n[model_providers.own]\nname = "own"\n'
+            f'base_url = "{self.server.url}/v1"\n'
+            "request_max_retries = 0\nstream_max_retries = 0\n"
+        )
+
+    def log_in_with_chatgpt(self):
+        del os.environ["CODEX_API_KEY"]
+        account = {"chatgpt_plan_type": "plus", "chatgpt_account_id": "dummy"}
+        claims = json.dumps({"exp": 2**32, "https://api.openai.com/auth": account}).encode()
+        token = f"e30.{base64.urlsafe_b64encode(claims).decode().rstrip('=')}.dummy"
+        tokens = {"id_token": token, "access_token": token, "refresh_token": "dummy", "account_id": "dummy"}
+        login = {"auth_mode": "chatgpt", "tokens": tokens, "last_refresh": datetime.now(UTC).isoformat()}
+        (self.folder / "auth.json").write_text(json.dumps(login))
 
     def log_out(self):
         del os.environ["CODEX_API_KEY"]

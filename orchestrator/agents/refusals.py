@@ -1,0 +1,31 @@
+"""What an account or a policy has refused, kept so that later launches need not ask again."""
+
+import time
+
+from orchestrator.home import Home
+from orchestrator.hook import places
+from orchestrator.settings import Agent
+
+KEPT_SECONDS = 7 * 86_400
+
+
+class Refusals:
+    """Those of one agent. Other settings for it, or another provider, start afresh."""
+
+    def __init__(self, home: Home, agent: Agent) -> None:
+        self._folder = home.data / "refusals"
+        self._account = f"{places.environment()} {agent.model_dump_json()}"
+
+    def _file(self, subject: str) -> str:
+        return str(self._folder / f"{places.key(f'{self._account} {subject}')}.json")
+
+    def recent(self, subject: str) -> str | None:
+        """The message of a refusal that still stands."""
+        kept = places.read(self._file(subject))
+        return kept.get("message") if abs(time.time() - kept.get("at", 0)) < KEPT_SECONDS else None
+
+    def add(self, subject: str, message: str) -> bool:
+        """Whether it is the first of its kind."""
+        is_new = not places.read(self._file(subject))
+        places.write(self._file(subject), {"at": time.time(), "message": message})
+        return is_new
