@@ -40,6 +40,23 @@ def strict_object(**properties: object) -> dict[str, Any]:
     }
 
 
+def optional(schema: dict[str, Any]) -> dict[str, Any]:
+    """A property that we can do without. In a strict object, null is the only way to say so."""
+    values = {"enum": [*schema["enum"], None]} if "enum" in schema else {}
+    return schema | {"type": [schema["type"], "null"]} | values
+
+
+def lenient(schema: dict[str, Any]) -> dict[str, Any]:
+    """The schema for a vendor that lets a reply leave out optional properties, and add others."""
+    if "items" in schema:
+        return schema | {"items": lenient(schema["items"])}
+    if "properties" not in schema:
+        return schema
+    properties = {name: lenient(each) for name, each in schema["properties"].items()}
+    required = [name for name, each in properties.items() if "null" not in each["type"]]
+    return {"type": schema["type"], "properties": properties, "required": required}
+
+
 def bad_reply(name: str, agent: Agent, text: str) -> JobError:
     if len(text) < 1000 and "{" not in text and classify(agent, text) == "quota":
         return JobError("quota", f"{name} answered with a notice about a usage limit.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from orchestrator.agents.replies import bad_reply, last_object, strict_object
+from orchestrator.agents.replies import bad_reply, last_object, optional, strict_object
 from orchestrator.consolidation.workspace import RAW_MEMORIES, RETIRED, SOURCES
 from orchestrator.memory.book import HANDBOOK, SUMMARY
 from orchestrator.settings import Agent
@@ -16,9 +16,12 @@ SHOWN = (RAW_MEMORIES, SOURCES, HANDBOOK, SUMMARY)
 _FOLDERS = ("scripts", "templates", "examples")
 _TEXT = {"type": "string"}
 _FILES = {"type": "array", "items": strict_object(path=_TEXT, content=_TEXT)}
-_SKILL: dict[str, Any] = strict_object(name=_TEXT, content=_TEXT, **dict.fromkeys(_FOLDERS, _FILES))
+_SKILL: dict[str, Any] = strict_object(name=_TEXT, content=_TEXT, **dict.fromkeys(_FOLDERS, optional(_FILES)))
 SCHEMA = strict_object(
-    memory_md=_TEXT, memory_summary=_TEXT, retired=_TEXT, skills={"type": "array", "items": _SKILL}
+    memory_md=_TEXT,
+    memory_summary=optional(_TEXT),
+    retired=optional(_TEXT),
+    skills=optional({"type": "array", "items": _SKILL}),
 )
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from orchestrator.agents.replies import bad_reply, last_object, strict_object
+from orchestrator.agents.replies import bad_reply, last_object, optional, strict_object
 from orchestrator.redact import redact
 from orchestrator.settings import Agent
 from orchestrator.store.facts import KINDS
@@ -19,10 +19,12 @@ _FACT = strict_object(
     kind={**_TEXT, "enum": KINDS},
     text=_TEXT,
     quotes={"type": "array", "items": _TEXT},
-    symptom={"type": ["string", "null"]},
-    scope={**_TEXT, "enum": ["project", "global"]},
+    symptom=optional(_TEXT),
+    scope=optional({**_TEXT, "enum": ["project", "global"]}),
 )
-SCHEMA = strict_object(rollout_summary=_TEXT, rollout_slug=_TEXT, facts={"type": "array", "items": _FACT})
+SCHEMA = strict_object(
+    rollout_summary=_TEXT, rollout_slug=optional(_TEXT), facts={"type": "array", "items": _FACT}
+)
 
 _NOT_A_SUMMARY = re.compile(
     r"\s*(?:(?:[^.]{0,40}\b)?I(?: can't| cannot| won't|'m unable to| am unable to|'m not able to)"
