@@ -1,4 +1,5 @@
 # Claude Code. docs/agents.md explains the keys and the {placeholders}.
+# The driver adds the flag that keeps MCP servers off, which depends on the machine's policy.
 executable: claude
 login: Run `claude auth login`.
 
@@ -10,7 +11,7 @@ transcripts:
 extract:
   model: haiku
   argv: ["{executable}", -p, --output-format, json, --model, "{model}",
-         --tools, "", --strict-mcp-config, --no-session-persistence, --settings, "{settings_file}"]
+         --tools, "", --no-session-persistence, --settings, "{settings_file}"]
   optional:
     - [--safe-mode]  # Without it, the settings file and the variables below do the same.
     - [--disable-slash-commands]
@@ -26,13 +27,14 @@ extract:
     MAX_THINKING_TOKENS: "0"  # For the older models, which ignore --effort.
     DISABLE_AUTOUPDATER: "1"
     DISABLE_PROMPT_CACHING: "1"  # Writing to the cache costs extra, and this prompt is sent once.
-  # The session that started us. CLAUDE_CONFIG_DIR and the provider switches must stay.
+  # The session or desktop app that started us. CLAUDE_CONFIG_DIR and the provider switches must stay.
   unset_env: &session
     [CLAUDECODE, AI_AGENT, CLAUDE_PID, CLAUDE_PROJECT_DIR, CLAUDE_ENV_FILE, CLAUDE_EFFORT,
      CLAUDE_CODE_ENTRYPOINT, CLAUDE_CODE_SESSION_ID, CLAUDE_CODE_SESSION_ATTENDED,
      CLAUDE_CODE_CHILD_SESSION, CLAUDE_CODE_CHILD_NOTES_DIR, CLAUDE_CODE_MESSAGING_SOCKET,
      CLAUDE_CODE_MESSAGING_TOKEN, CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS,
-     CLAUDE_CODE_PERSONS_COREDUMP_FILTER, CLAUDE_CODE_SSE_PORT, CLAUDE_CODE_EFFORT_LEVEL]
+     CLAUDE_CODE_PERSONS_COREDUMP_FILTER, CLAUDE_CODE_SSE_PORT, CLAUDE_CODE_EFFORT_LEVEL,
+     CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST, CLAUDE_CODE_HOST_AUTH_*, CLAUDE_CODE_SDK_HAS_*]
 
 consolidate:
   model: sonnet
@@ -40,7 +42,7 @@ consolidate:
   argv: ["{executable}", -p, --output-format, json, --model, "{model}",
          --restricted, --tools, "Read,Write,Edit,Glob,Grep", --permission-mode, dontAsk,
          --allowedTools, "Edit(/MEMORY.md),Edit(/memory_summary.md),Edit(/retired.md),Edit(/topics/**),Edit(/skills/**)",
-         --strict-mcp-config, --no-session-persistence, --settings, "{settings_file}"]
+         --no-session-persistence, --settings, "{settings_file}"]
   optional:
     - [--safe-mode]
     - [--disable-slash-commands]
@@ -62,7 +64,10 @@ errors:
   quota: [usage_limit_reached]
   unavailable: [connection_failed, request_timeout]
   context_overflow: [prompt_too_long, blocking_limit]
-  unknown_option: ["unknown option '([^']+)'", "option '(--[\\w-]+)[^']*' argument .* is invalid"]
+  unknown_option:
+    - "unknown option '([^']+)'"
+    - "option '(--[\\w-]+)[^']*' argument .* is invalid"
+    - "cannot use (--[\\w-]+) when"
 
 hooks:
   file: settings.json

@@ -33,7 +33,7 @@ def build(launch: Launch, refused: set[str]) -> list[str]:
             option = next(option for option in sorted(refused) if _names(alternatives[-1], option))
             raise JobError(
                 "agent_failed",
-                f"This version of {launch.executable} does not know {option}, which keeps the agent "
+                f"This version of {launch.executable} refuses {option}, which keeps the agent "
                 "confined, so it was not run without. Upgrade it, or choose another agent.",
             )
     configured = [argv, *_accepted(launch.command.optional, refused)]

@@ -1,25 +1,16 @@
 """Driving Claude Code."""
 
 import json
-from fnmatch import fnmatchcase
 from typing import Any
 
+from orchestrator.agents import claude_settings
 from orchestrator.agents.driver import Driver, Launch, Reply, failure, total
 from orchestrator.agents.guarded import Finished
-from orchestrator.agents.replies import last_object
+from orchestrator.agents.replies import last_object, lenient
 from orchestrator.errors import JobError
 from orchestrator.files import write_atomically
-from orchestrator.text import decode_saved
+from orchestrator.memory.book import HANDBOOK, SUMMARY
 
-_LOGIN_SETTINGS = (
-    "apiKeyHelper",
-    "awsAuthRefresh",
-    "awsCredentialExport",
-    "gcpAuthRefresh",
-    "forceLoginMethod",
-)
-_PATIENCE_VARIABLES = ("API_TIMEOUT_MS", "CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS")
-_MIN_PATIENCE_SECONDS = 10
 _TOKEN_COUNTS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -31,16 +22,16 @@ class ClaudeDriver(Driver):
                 f"Claude Code writes nothing below .claude/ or .git/, where {launch.cwd} is. "
                 "Move AFTERWORD_HOME.",
             )
-        # --restricted ignores the user's settings, and with them a login that is set up there.
-        user = _user_settings(launch)
-        settings = {key: user[key] for key in _LOGIN_SETTINGS if key in user}
-        their_env = user["env"] if isinstance(user.get("env"), dict) else {}
-        env = _patience(launch) | {
-            name: "" if any(fnmatchcase(name, unwanted) for unwanted in launch.command.unset_env) else value
-            for name, value in their_env.items()
-        }
-        env |= {name: launch.env[name] for name in (*launch.command.env, "TMPDIR")}
-        settings |= {"env": env, "verbose": False, "disableAllHooks": True}
+        if launch.writes and claude_settings.forbids_own_rules(launch):
+            raise JobError(
+                "no_writes", "A managed policy lets only its own rules allow Claude Code to write."
+            )
+        # A managed list of MCP servers rules out the first. The second starts none of them either.
+        launch.required.append([["--strict-mcp-config"], ["--safe-mode"]])
+        # It checks the reply itself, and pays for another if a property is missing.
+        schema = lenient(json.loads(launch.placeholders["schema"]))
+        launch.placeholders["schema"] = json.dumps(schema, separators=(",", ":"))
+        settings = claude_settings.for_launch(launch)
         file = launch.scratch / "settings.json"
         write_atomically(file, json.dumps(settings))
         launch.placeholders["settings_file"] = str(file)
@@ -50,6 +41,8 @@ class ClaudeDriver(Driver):
         if result is None:
             return failure(finished)
         tokens = total(result.get("usage"), *_TOKEN_COUNTS)
+        if launch.writes and _was_denied_an_output(launch, result):
+            return Reply(tokens=tokens, error="a policy denies it the files of memory.", reason="no_writes")
         if result["is_error"] or finished.code != 0:
             return _failure(result, tokens)
         structured = result.get("structured_output")
@@ -68,19 +61,10 @@ def _failure(result: dict[str, Any], tokens: int | None) -> Reply:
     )
 
 
-def _patience(launch: Launch) -> dict[str, str]:
-    """Left alone, it sits out a dead connection for longer than our deadline, and so never says why."""
-    milliseconds = str(int(max(launch.timeout / 5, _MIN_PATIENCE_SECONDS) * 1000))
-    return {name: milliseconds for name in _PATIENCE_VARIABLES if name not in launch.env}
-
-
-def _user_settings(launch: Launch) -> dict[str, Any]:
-    if launch.agent.transcripts is None:
-        return {}
-    try:
-        settings = json.loads(
-            decode_saved((launch.agent.transcripts.folder() / "settings.json").read_bytes())
-        )
-    except (OSError, ValueError):
-        return {}
-    return settings if isinstance(settings, dict) else {}
+def _was_denied_an_output(launch: Launch, result: dict[str, Any]) -> bool:
+    """Our own rules allow these files, so a policy that we could not see has overruled them."""
+    outputs = {launch.cwd / HANDBOOK, launch.cwd / SUMMARY}
+    return any(
+        launch.cwd / str(denial.get("tool_input", {}).get("file_path")) in outputs
+        for denial in result.get("permission_denials") or ()
+    )
