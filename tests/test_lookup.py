@@ -175,6 +175,20 @@ def test_a_prompt_gets_the_entries_that_clearly_match_each_once(world, ask):
     assert ask("幫我做資料庫遷移") == ["資料庫遷移前必須先備份。"]
 
 
+@pytest.mark.parametrize("number", [55, 210])
+def test_facts_of_another_project_do_not_crowd_out_a_match(world, ask, number):
+    add(world, *(f"Kafka topics of team {team} are kept." for team in range(number)))
+    world.afterword("remember", "Known.", "--project", world.home)
+    world.sql("UPDATE facts SET project_id = ? WHERE text LIKE 'Kafka%'", world.root_of(world.home).name)
+    add(world, "Kafka topics are compacted.")
+    assert ask("list the kafka topics") == ["Kafka topics are compacted."]
+
+
+def test_facts_that_a_session_has_do_not_crowd_out_one_that_it_lacks(world, ask):
+    add(world, *(f"Kafka topics of team {team} are kept." for team in range(4)))
+    assert [len(ask("list the kafka topics")) for _ in range(3)] == [3, 1, 0]
+
+
 def test_per_prompt_recall_keeps_to_trusted_facts_of_this_project_and_is_off_by_default(world, ask):
     world.afterword("remember", "Kafka topics are compacted.", "--project", world.home)
     add(world, "Kafka topics are planted.")

@@ -123,7 +123,7 @@ def matching(
     from orchestrator.hook.matching import MAX_MATCHES, matches
 
     found = _for_tool(matches(f"{places.data}/afterword.db", recall["id"], prompt), tool)
-    entries = current(_lacking(found[:MAX_MATCHES], state), trees)
+    entries = current(_lacking(found, state), trees)[:MAX_MATCHES]
     while entries and len(_framed(recall, "matches", entries).encode()) > room:
         entries.pop()
     if not entries:

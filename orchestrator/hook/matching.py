@@ -16,8 +16,12 @@ if TYPE_CHECKING:
 
 MAX_MATCHES = 3
 _MAX_TERMS = 24
-_TOO_COMMON = 200  # A word in more facts than this points at none of them.
+_TOO_COMMON = 200  # A word in more of a project's facts than this points at none of them.
 _MAX_PROMPT_CHARACTERS = 4000
+_WITH_WORD = (
+    "SELECT seq FROM fact_index CROSS JOIN facts ON seq = fact_index.rowid"
+    " WHERE fact_index MATCH ? AND project_id IN (?, 'global') AND trusted AND state != 'retired' LIMIT ?"
+)
 
 
 def matches(database: str, project_id: str, prompt: str) -> list[Json]:
@@ -36,8 +40,7 @@ def matches(database: str, project_id: str, prompt: str) -> list[Json]:
     try:
         hits: dict[int, list[float]] = {}
         for word in words[:_MAX_TERMS]:
-            query = "SELECT rowid FROM fact_index WHERE fact_index MATCH ? LIMIT ?"
-            rows = db.execute(query, (f'"{word}"', _TOO_COMMON + 1)).fetchall()
+            rows = db.execute(_WITH_WORD, (f'"{word}"', project_id, _TOO_COMMON + 1)).fetchall()
             for [seq] in rows if len(rows) <= _TOO_COMMON else ():
                 hits.setdefault(seq, []).extend([1 / len(rows)] * (2 if word in identifiers else 1))
         # Pairs of characters overlap, so one word of such a script gives several.
@@ -46,11 +49,8 @@ def matches(database: str, project_id: str, prompt: str) -> list[Json]:
             (seq for seq in hits if len(hits[seq]) >= needed),
             key=lambda seq: (-len(hits[seq]), -sum(hits[seq])),
         )
-        query = (
-            "SELECT id, text, paths, native FROM facts"
-            " WHERE seq = ? AND project_id IN (?, 'global') AND trusted AND state != 'retired'"
-        )
-        found = [row for seq in best[:50] for row in db.execute(query, (seq, project_id))]
+        query = "SELECT id, text, paths, native FROM facts WHERE seq = ?"
+        found = [row for seq in best for row in db.execute(query, (seq,))]
     finally:
         db.close()
     return [
