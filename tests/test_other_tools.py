@@ -1,5 +1,6 @@
 """The pi family's sessions, `watch`, and importing other tools' memory."""
 
+import hashlib
 import json
 import os
 import re
@@ -106,6 +107,11 @@ ROW = {
 }
 
 
+def ccw_name(project):
+    name = re.sub("[-/]+", "-", str(project).lstrip("/"))
+    return name if len(name) <= 100 else f"{name[:90]}_{hashlib.sha256(bytes(project)).hexdigest()[:8]}"
+
+
 def make_store(world, store, project):
     threads = [{"id": "t", "cwd": str(project)}]
     if store == "omp":
@@ -121,7 +127,7 @@ def make_store(world, store, project):
     elif store == "ccw":
         world.afterword("remember", "Known.", "--project", project)
         database(
-            world.home / ".ccw/projects" / str(project).replace("/", "-") / "core-memory/core_memory.db",
+            world.home / ".ccw/projects" / ccw_name(project) / "core-memory/core_memory.db",
             stage1_outputs=[ROW],
         )
     else:
@@ -158,7 +164,7 @@ def test_a_store_is_imported_read_only_redacted_once_and_into_its_own_project(wo
 @pytest.mark.parametrize(
     ("tables", "told"),
     [
-        ({"other": [{"a": 1}]}, "has no table"),
+        ({"stage1_outputs": [ROW]}, "has no table threads"),
         (
             {"threads": [{"id": 1, "cwd": 2}], "stage1_outputs": [{"thread_id": 1}]},
             "no column rollout_summary",
@@ -169,6 +175,35 @@ def test_a_store_of_another_shape_is_named_and_changes_nothing(world, tables, to
     database(world.home / ".omp/agent/agent.db", **tables)
     result = world.afterword("import", "--from", "omp")
     assert (result.code, told in result.err, world.facts()) == (1, True, {})
+
+
+@pytest.mark.parametrize("name", ["a--b", "long" * 30])
+def test_a_ccw_store_is_placed_among_projects_of_like_names(world, name):
+    project, sibling = (make_repository(world.folder / f"{name}{end}") for end in "12")
+    world.afterword("remember", "Known.", "--project", sibling)
+    make_store(world, "ccw", project)
+    assert world.json("import", "--from", "ccw")["projects"] == {str(project): 1}
+
+
+@pytest.mark.parametrize(
+    ("store", "file"),
+    [
+        ("omp", ".omp/agent/agent.db"),
+        ("codex", ".codex/state_5.sqlite"),
+        ("ccw", ".ccw/projects/shop/core-memory/core_memory.db"),
+    ],
+)
+def test_a_database_without_memory_tables_holds_no_memory(world, store, file):
+    database(world.home / file, threads=[{"id": "t", "cwd": "/"}], settings=[{"key": 1}])
+    assert world.afterword("import", "--from", store).out == f"No memory of {store} was found.\n"
+
+
+def test_omps_lessons_are_imported_when_its_database_has_no_memory_tables(world):
+    database(world.home / ".omp/agent/agent.db", auth_credentials=[{"key": 1}])
+    folder = world.home / ".omp/agent/memories" / f"-{str(world.project).replace('/', '-')}--"
+    folder.mkdir(parents=True)
+    (folder / "learned.md").write_text("- Use pnpm.\n")
+    assert world.json("import", "--from", "omp")["new_facts"] == 1
 
 
 def test_geminis_user_wide_memories_are_only_proposed_as_global(world):

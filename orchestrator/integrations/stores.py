@@ -1,11 +1,13 @@
 """Reading the memory that other tools keep. Nothing of theirs is written or copied."""
 
+import hashlib
 import os
 import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from orchestrator.errors import AfterwordError, JobError
@@ -18,6 +20,7 @@ from orchestrator.transcripts import gemini
 from orchestrator.transcripts.reader import open_transcript
 
 _MAX_FILE_BYTES = 1_000_000
+_CCW_LONGEST_NAME = 100
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,10 @@ class Source:
         return location.folder()
 
     def matching(self, name: str, encode: Callable[[str], str]) -> str | None:
-        matches = {path for path in self.guesses if encode(path).casefold() == name.casefold()}
+        return self.only(lambda path: encode(path).casefold() == name.casefold())
+
+    def only(self, fits: Callable[[str], bool]) -> str | None:
+        matches = set(filter(fits, self.guesses))
         return matches.pop() if len(matches) == 1 else None
 
 
@@ -107,6 +113,11 @@ def _rows(
         raise AfterwordError(f"{database} cannot be read: {error}. Nothing was imported.") from None
 
 
+def _has_memory(database: Path) -> bool:
+    """A tool's general database gets its memory tables only when that feature is first used."""
+    return {"name": "stage1_outputs"} in _rows(database, "sqlite_master", ("name",))
+
+
 def _outputs(database: Path) -> Iterator[Stage1Output]:
     for row in _rows(
         database, "stage1_outputs", ("thread_id", "rollout_summary"), ("raw_memory", "source_updated_at")
@@ -130,7 +141,7 @@ def _codex(source: Source) -> Iterator[Found]:
     home = source.home("codex")
     folder = Path(os.environ.get("CODEX_SQLITE_HOME") or home)
     states = sorted(folder.glob("state_*.sqlite"))
-    stores = sorted(folder.glob("memories_*.sqlite")) or states[-1:]
+    stores = sorted(folder.glob("memories_*.sqlite")) or list(filter(_has_memory, states[-1:]))
     directories = _directories(states[-1]) if states else {}
     for file in home.glob("memories*/rollout_summaries/*.md"):
         header = dict(re.findall(r"(?m)^(thread_id|cwd): (.+)$", _read(file)[:2000])[::-1])
@@ -141,7 +152,7 @@ def _codex(source: Source) -> Iterator[Found]:
 
 def _omp(source: Source) -> Iterator[Found]:
     home = source.home("omp")
-    if (database := home / "agent.db").is_file():
+    if (database := home / "agent.db").is_file() and _has_memory(database):
         directories = _directories(database)
         yield from (Found(directories.get(output.thread_id), output) for output in _outputs(database))
     for file in sorted(home.glob("memories/*/learned.md")):
@@ -151,11 +162,27 @@ def _omp(source: Source) -> Iterator[Found]:
         yield Found(directory, _note("omp", file, _read(file)))
 
 
+def _is_ccw_name(name: str, path: str) -> bool:
+    """CCW joins a path's parts with single dashes, and ends a name that is too long in a hash."""
+
+    def dashed(text: str) -> str:
+        return re.sub(r'[-/<>:"|?*]+', "-", text).strip("-")
+
+    if dashed(name).casefold() == dashed(path).casefold():
+        return True
+    ending = re.search(r"(?:^|[-_])([0-9a-f]{8,})$", name)
+    hashes = (
+        hashlib.sha256(os.fsencode(spelling)).hexdigest() for spelling in (path, path.lower(), dashed(path))
+    )
+    is_long = len(path) > _CCW_LONGEST_NAME
+    return bool(ending and is_long and any(each.startswith(ending[1]) for each in hashes))
+
+
 def _ccw(source: Source) -> Iterator[Found]:
     home = Path(os.environ.get("CCW_DATA_DIR") or Path.home() / ".ccw")
-    for database in sorted(home.glob("projects/**/core-memory/core_memory.db")):
+    for database in filter(_has_memory, sorted(home.glob("projects/**/core-memory/core_memory.db"))):
         name = "-".join(database.parents[1].relative_to(home / "projects").parts)
-        directory = source.matching(name, lambda path: path.replace("/", "-"))
+        directory = source.only(partial(_is_ccw_name, name))
         yield from (Found(directory, output) for output in _outputs(database))
 
 
