@@ -46,6 +46,14 @@ class Config:
         self._by_project: dict[Project, Settings] = {}
         every = [self.general, *(settings for _, settings in self.by_folder())]
         self.longest_max_age_days = max(settings.capture.max_age_days for settings in every)
+        self.warnings = [
+            f"{file}: projects.{path}.agents.{name}.{key} has no effect, since a tool has one home for all "
+            "projects. Move it out of `projects`."
+            for path in self._overlays
+            for name, agent in self._layered_for(path).agents.items()
+            for key in ("transcripts", "hooks")
+            if getattr(agent, key) != getattr(self.general.agents.get(name), key, None)
+        ]
 
     def by_folder(self) -> list[tuple[Path, Settings]]:
         """The folders that have settings of their own, each after those above it."""

@@ -98,3 +98,8 @@ def test_settings_for_a_worktree_hold_for_its_project(world):
     git(make_repository(world.project), "worktree", "add", world.folder / "tree")
     world.configure(projects={str(world.folder / "tree"): {"extract": {"agent": "builtin"}}})
     assert world.json("config")["extract"]["agent"] == "builtin"
+
+
+def test_a_setting_that_no_project_can_have_for_itself_gets_a_warning(world):
+    world.configure(projects={str(world.project): {"agents": {"codex": {"transcripts": {"home": "~/x"}}}}})
+    assert "agents.codex.transcripts has no effect" in world.afterword("config").err
