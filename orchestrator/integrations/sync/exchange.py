@@ -41,7 +41,7 @@ def resolve(memory: Memory, given: str | None, name: str | None) -> Remote:
     """The remote to use. It is remembered only by a sync that reaches it."""
     saved = sync.remote(memory.db, memory.project.id)
     if given is None and saved is None:
-        raise UsageError("No remote is set. Name one once: afterword sync REMOTE")
+        raise UsageError("No remote is set. Name one once: `afterword sync REMOTE`")
     if given is not None and (given.startswith("-") or not given.strip() or not given.isprintable()):
         raise UsageError(f"{given!r} is not the address of a git repository.")
     here = _folder(memory)
@@ -50,7 +50,7 @@ def resolve(memory: Memory, given: str | None, name: str | None) -> Remote:
         if given is None and saved
         else answer(here, "remote", "get-url", "--", given or "") or given or ""
     )
-    for base in (Path.cwd(), Path(here)):
+    for base in (Path(), Path(here)):
         url = str((base / url).resolve()) if ":" not in url and (base / url).exists() else url
     if saved and not name:
         branch = saved.branch

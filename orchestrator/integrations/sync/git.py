@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.errors import JobError
-from orchestrator.files import make_private_dir
+from orchestrator.files import make_private_dir, remove
 from orchestrator.redact import redact
 from orchestrator.text import one_line, shorten
 
@@ -31,6 +31,13 @@ _OPTIONS = (
     "push.gpgSign=false",
 )
 _FETCHED, _OUTGOING = "refs/afterword/fetched", "refs/afterword/outgoing"
+# The last is what an older git says of an empty remote.
+_OTHER_HASH = re.compile(rb"mismatched algorithms|repository's hash algorithm|unexpected capabilities\^")
+_REFUSED = re.compile(
+    rb"remote rejected|denied|authentication failed|could not read username|not allowed|read.only"
+    rb"|error: 40[134]|repository.* not found|does not appear to be a git repository",
+    re.I,
+)
 
 
 class Blob(NamedTuple):
@@ -40,7 +47,11 @@ class Blob(NamedTuple):
 
 
 def git(
-    folder: Path | str, *arguments: str, stdin: bytes = b"", deadline: float | None = None
+    folder: Path | str,
+    *arguments: str,
+    stdin: bytes = b"",
+    deadline: float | None = None,
+    variables: dict[str, str] | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
     """With no terminal, so that neither git nor ssh can ask for a password."""
     env = {name: value for name, value in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(name)}
@@ -51,7 +62,7 @@ def git(
         stdin=pipe,
         stdout=pipe,
         stderr=pipe,
-        env=env | _NO_PROMPTS | {"LC_ALL": "C"},
+        env=env | _NO_PROMPTS | {"LC_ALL": "C"} | (variables or {}),
         start_new_session=True,
     ) as process:
         try:
@@ -77,21 +88,36 @@ def answer(folder: str, *arguments: str) -> str:
 class Clone:
     def __init__(self, folder: Path, url: str, branch: str, deadline: float) -> None:
         self._folder, self._url, self._branch, self._deadline = folder, url, f"refs/heads/{branch}", deadline
+        self._has_changed_hash = False
         if not (folder / "refs").is_dir() or not (folder / "HEAD").exists():
-            make_private_dir(folder)
-            self._must("init", "--bare", "--quiet", "--template=", ".")
+            self._create("sha1")
         # Left by a sync that was killed.
         for lock in (*folder.glob("*.lock"), *folder.glob("refs/afterword/*.lock")):
             lock.unlink()
 
-    def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        return git(
-            self._folder,
-            *(() if arguments[0] == "init" else ("--git-dir=.",)),
-            *arguments,
-            stdin=stdin,
+    def _create(self, algorithm: str) -> None:
+        remove(self._folder)
+        # A variable, since an old git does not know --object-format.
+        done = git(
+            make_private_dir(self._folder),
+            *("init", "--bare", "--quiet", "--template=", "."),
             deadline=self._deadline,
+            variables={"GIT_DEFAULT_HASH": algorithm},
         )
+        if done.returncode != 0:
+            raise _failure("init", done)
+
+    def _took_remote_hash(self, failed: subprocess.CompletedProcess[bytes]) -> bool:
+        """Start afresh if the remote has the other hash. The clone holds nothing that is only here."""
+        if self._has_changed_hash or not _OTHER_HASH.search(failed.stderr):
+            return False
+        is_sha256 = self._run("rev-parse", "--show-object-format").stdout.strip() == b"sha256"
+        self._create("sha1" if is_sha256 else "sha256")
+        self._has_changed_hash = True
+        return True
+
+    def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        return git(self._folder, "--git-dir=.", *arguments, stdin=stdin, deadline=self._deadline)
 
     def _must(self, *arguments: str, stdin: bytes = b"") -> bytes:
         done = self._run(*arguments, stdin=stdin)
@@ -105,6 +131,8 @@ class Clone:
         if done.returncode != 0:
             if b"couldn't find remote ref" in done.stderr:
                 return None
+            if self._took_remote_hash(done):
+                return self.fetch()
             raise _failure("fetch", done)
         return self._must("rev-parse", _FETCHED).decode().strip()
 
@@ -143,7 +171,7 @@ class Clone:
     def push(
         self, parent: str | None, added: dict[str, bytes], removed: list[str], author: str
     ) -> str | None:
-        """The new tip; None if someone else pushed first. It never forces."""
+        """The new tip; None if someone else pushed first, or the clone was made anew. It never forces."""
         committer = f"Afterword <{author}> {int(time.time())} +0000"
         script = [f"commit {_OUTGOING}\ncommitter {committer}\ndata 14\nUpdate memory\n".encode()]
         script += [f"from {parent}\n".encode()] if parent else []
@@ -156,11 +184,18 @@ class Clone:
         done = self._run("push", "--porcelain", "--", self._url, f"{_OUTGOING}:{self._branch}")
         if done.returncode == 0:
             return self._must("rev-parse", _OUTGOING).decode().strip()
-        if self.fetch() != parent:
+        if self._took_remote_hash(done) or self.fetch() != parent:
             return None
         raise _failure("push", done)
 
 
 def _failure(step: str, done: subprocess.CompletedProcess[bytes]) -> JobError:
-    said = shorten(one_line(redact((done.stderr + done.stdout).decode(errors="replace"))), 400)
-    return JobError("sync_failed", f"git {step} failed: {said} Nothing is lost; the next sync completes it.")
+    output = done.stderr + done.stdout
+    said = shorten(one_line(redact(output.decode(errors="replace"))), 400)
+    advice = (
+        "but the remote refuses this, and will until its address, your access or its rules for the "
+        "branches afterword/* change"
+        if _REFUSED.search(output)
+        else "so sync again once the cause is gone"
+    )
+    return JobError("sync_failed", f"git {step} failed: {said} Nothing is lost, {advice}.")
