@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import random
+import shutil
 import socket
 
 import pytest
@@ -308,7 +309,17 @@ def test_export_keeps_one_block_up_to_date_and_every_other_byte(world, before):
     assert b"\r" not in before or b"\n" not in now.replace(b"\r\n", b"")
     world.afterword("export", file, "--stop")
     world.afterword("remember", "Later rule.")
-    assert file.read_bytes() == now
+    assert file.read_bytes() == now[: now.index(b"<!-- afterword:begin")] + b"After."
+
+
+@pytest.mark.parametrize("before", [b"", b"Mine.\n", b"Mine.\n\n", b"\xef\xbb\xbfMine.\r\n", b"Caf\xe9\n"])
+def test_stopping_an_export_gives_back_the_file_as_it_was(world, before):
+    file = world.project / "AGENTS.md"
+    file.write_bytes(before)
+    world.afterword("remember", "A rule.")
+    world.afterword("export", file)
+    world.afterword("export", file, "--stop")
+    assert file.read_bytes() == before
 
 
 def test_export_refuses_a_file_whose_markers_are_broken(world):
@@ -337,3 +348,34 @@ def test_user_wide_memory_that_was_imported_does_not_go_to_the_projects_remote(w
     (world.home / ".gemini").mkdir()
     (world.home / ".gemini/GEMINI.md").write_text("## Gemini Added Memories\n- I like tea.\n")
     assert (me.json("import", "--from", "gemini")["new_facts"], me.json("sync")["sent"]) == (1, 0)
+
+
+@pytest.mark.parametrize(("default", "of_remote"), [("sha256", "sha1"), ("sha1", "sha256"), ("sha256",) * 2])
+def test_the_clone_takes_the_hash_of_the_remote(world, remote, machines, default, of_remote):
+    shutil.rmtree(remote)
+    git(world.folder, "init", "--bare", f"--object-format={of_remote}", remote)
+    os.environ["GIT_DEFAULT_HASH"] = default
+    [first] = machines("me@example.com")
+    first.json("remember", "A rule.")
+    first.json("sync")
+    second = Machine(world.folder / "second", "me@example.com", "git@example.com:acme/shop.git")
+    second.json("sync", remote)
+    assert second.held() == {"A rule."}
+
+
+def test_a_clone_that_was_made_with_the_wrong_hash_mends_itself(remote, machines):
+    [machine] = machines("me@example.com")
+    [clone] = machine.data.glob("sync/*.git")
+    shutil.rmtree(clone)
+    git(clone.parent, "init", "--bare", "--object-format=sha256", clone)
+    machine.json("remember", "A rule.")
+    assert machine.json("sync")["sent"] == 1
+
+
+def test_a_push_that_is_refused_for_good_says_so_and_is_sent_once_it_is_allowed(remote, machines):
+    [machine] = machines("me@example.com")
+    git(remote, "config", "receive.hideRefs", "refs/heads/afterword")
+    machine.json("remember", "A rule.")
+    assert "the remote refuses this, and will until" in machine.afterword("sync").err
+    git(remote, "config", "--unset", "receive.hideRefs")
+    assert machine.json("sync")["sent"] == 1

@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, given, load_config, open_memory
+from orchestrator.cli.options import (
+    GlobalOption,
+    JsonOption,
+    ProjectOption,
+    given,
+    in_scope,
+    load_config,
+    open_memory,
+)
 from orchestrator.cli.output import is_interactive, say, say_json, warn
 from orchestrator.errors import UsageError
 from orchestrator.redact import redact
@@ -57,7 +65,7 @@ def import_(
     if not new:
         say(f"No memory of {store} was found.")
     elif any(new.values()) and not dry_run:
-        say(f"`afterword consolidate{' --all' * bool(store)}` files them.")
+        say(in_scope(f"`afterword consolidate{' --all' * bool(store)}` files them."))
 
 
 @commands.command()
@@ -65,13 +73,13 @@ def export(
     file: Annotated[
         Path | None, typer.Argument(help="Keep the rules up to date in one block of this file.")
     ] = None,
-    stop: Annotated[bool, typer.Option("--stop", help="Leave that file as it is from now on.")] = False,
+    stop: Annotated[bool, typer.Option("--stop", help="Take the block out of that file.")] = False,
     shared: GlobalOption = False,
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print the current rules as plain Markdown, or keep them in a file such as AGENTS.md."""
-    from orchestrator.memory.export import as_markdown, write_block
+    from orchestrator.memory.export import as_markdown, remove_block, write_block
     from orchestrator.store import exports, projects
 
     if stop and not file:
@@ -81,14 +89,17 @@ def export(
         markdown = as_markdown(memory)
         if file and stop:
             exports.remove(memory.db, file.resolve())
+            remove_block(file)
         elif file:
             write_block(file, markdown, may_add=True)
             projects.register(memory.db, memory.project)
             exports.add(memory.db, memory.project.id, file.resolve())
     if as_json:
         say_json({"markdown": markdown, "file": file and str(file.resolve())})
+    elif stop:
+        say(f"{file} is no longer kept up to date, and holds no block of ours.")
     elif file:
-        say(f"{file} is {'no longer' if stop else 'written, and'} kept up to date.")
+        say(f"{file} is written, and kept up to date.")
     else:
         say(markdown, end="")
 

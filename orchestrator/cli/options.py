@@ -1,6 +1,8 @@
 """Options that several commands share, and opening what they name."""
 
 import os
+import re
+import shlex
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from orchestrator.cli.output import warn
 from orchestrator.errors import UsageError
 from orchestrator.home import Home
 from orchestrator.project import Project
@@ -21,23 +24,54 @@ ProjectOption = Annotated[
     typer.Option("--project", metavar="DIR", help="The project to act on, instead of the current folder's."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-GlobalOption = Annotated[bool, typer.Option("--global", help="The memory that every project shares.")]
+
+_SUGGESTED = re.compile(r"`afterword ([a-z]+)([^`]*)`")
+_TAKE_GLOBAL = ("export", "history", "review", "rollback", "sync")
+_TAKE_NO_PROJECT = ("install", "uninstall", "watch")
 
 
 @dataclass
 class _Given:
-    """What stood before the command's name."""
+    """Which memory the running command was told to act on."""
 
     project: Path | None = None
+    is_global: bool = False
 
 
 given = _Given()
+
+
+def _note_global(is_global: bool) -> bool:
+    given.is_global = is_global
+    return is_global
+
+
+GlobalOption = Annotated[
+    bool, typer.Option("--global", callback=_note_global, help="The memory that every project shares.")
+]
+
+
+def in_scope(message: str) -> str:
+    """Make each command that a message suggests act on the same memory as the running one."""
+
+    def complete(command: re.Match[str]) -> str:
+        name, rest = command.groups()
+        if {"--all", "--global", "--project"} & set(rest.split()):
+            return command[0]
+        if given.is_global and name in _TAKE_GLOBAL:
+            rest += " --global"
+        elif given.project and name not in _TAKE_NO_PROJECT:
+            rest += f" --project {shlex.quote(os.path.abspath(os.path.expanduser(given.project)))}"
+        return f"`afterword {name}{rest}`"
+
+    return _SUGGESTED.sub(complete, message)
 
 
 def directory(option: Path | None) -> Path:
     chosen = option or given.project
     if chosen is None:
         return Path.cwd()
+    given.project = chosen
     chosen = Path(os.path.expanduser(chosen))
     if not chosen.is_dir() and not Home.locate().memory_root(Project.containing(chosen).id).is_dir():
         raise UsageError(f"--project {chosen} is not a folder. Name the project's folder, or one inside it.")
@@ -47,7 +81,10 @@ def directory(option: Path | None) -> Path:
 def load_config(agent: str | None = None) -> "Config":
     from orchestrator.config import Config
 
-    return Config(Home.locate().config_file, agent)
+    config = Config(Home.locate().config_file, agent)
+    for warning in config.warnings:
+        warn(warning)
+    return config
 
 
 def settings_in_force(*, or_defaults: bool = False) -> tuple["Config", str | None]:

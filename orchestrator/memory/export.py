@@ -45,22 +45,44 @@ def write_block(file: Path, markdown: str, *, may_add: bool) -> bool:
     old = file.read_bytes() if file.exists() else b""
     newline = b"\r\n" if b"\r\n" in old else b"\n"
     block = BEGIN + newline + markdown.encode().replace(b"\n", newline) + END
-    begins, ends = list(_BEGINS.finditer(old)), list(_ENDS.finditer(old))
-    if b"\0" in old:
-        raise AfterwordError(f"{file} is not UTF-8 text, so it was left alone.")
-    if not begins and not ends:
-        if not may_add:
-            return False
+    if around := _around_block(file, old):
+        new = block.join(around)
+    elif may_add:
         new = old + (b"" if not old else newline if old.endswith(b"\n") else newline * 2) + block + newline
-    elif len(begins) == len(ends) == 1 and begins[0].start() < ends[0].start():
-        new = old[: begins[0].start(1)] + block + old[ends[0].end() :]
     else:
-        raise AfterwordError(
-            f"{file} was left alone: it needs one afterword:begin line, and one afterword:end line after it."
-        )
+        return False
     if new != old:
         rewrite_users_file(file, new, mode_if_new=0o644)
     return True
+
+
+def remove_block(file: Path) -> bool:
+    """Take out the block's lines, and at the end of a file the blank line that came with them.
+
+    False if there is no block.
+    """
+    around = _around_block(file, file.read_bytes() if file.exists() else b"")
+    if around is None:
+        return False
+    before, after = around[0], around[1].removeprefix(b"\r").removeprefix(b"\n")
+    if not after and before.endswith((b"\n\n", b"\n\r\n")):
+        before = before.removesuffix(b"\n").removesuffix(b"\r")
+    rewrite_users_file(file, before + after)
+    return True
+
+
+def _around_block(file: Path, content: bytes) -> tuple[bytes, bytes] | None:
+    """What stands before the block and after it; None if there is no block."""
+    if b"\0" in content:
+        raise AfterwordError(f"{file} is not UTF-8 text, so it was left alone.")
+    begins, ends = list(_BEGINS.finditer(content)), list(_ENDS.finditer(content))
+    if not begins and not ends:
+        return None
+    if len(begins) == len(ends) == 1 and begins[0].start() < ends[0].start():
+        return content[: begins[0].start(1)], content[ends[0].end() :]
+    raise AfterwordError(
+        f"{file} was left alone: it needs one afterword:begin line, and one afterword:end line after it."
+    )
 
 
 def refresh(memory: Memory) -> None:
