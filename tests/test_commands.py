@@ -1,9 +1,13 @@
 """The command line as a whole, and what the README promises."""
 
+import re
+import shlex
+import subprocess
+
 import pytest
 
 from orchestrator.files import SHIPPED
-from tests.support.world import REPOSITORY
+from tests.support.world import AFTERWORD, REPOSITORY
 
 STATE = {"status", "reason", "memory_md_exists", "input_count", "pending_facts", "last_run", "last_error"}
 
@@ -57,3 +61,63 @@ def test_the_project_may_be_named_before_the_command(world):
 @pytest.mark.parametrize("name", ["extract.md", "consolidate.md"])
 def test_the_prompts_stay_small(name):
     assert (SHIPPED / "templates" / name).stat().st_size < 3000
+
+
+def suggested(result):
+    return shlex.split(re.search("`afterword ([^`]+)`", result.out + result.err)[1])
+
+
+@pytest.mark.parametrize("scope", [["--global"], ["--project", "../it's here"]])
+def test_the_undo_that_a_rollback_prints_acts_on_the_same_memory(world, scope):
+    (world.folder / "it's here").mkdir()
+    world.afterword("remember", "A rule.", *scope)
+    world.afterword(*suggested(world.afterword("rollback", *scope)))
+    assert "A rule." in world.afterword("export", *scope).out
+
+
+@pytest.mark.parametrize(
+    "command", [["history", "9"], ["rollback", "9"], ["review", "approve"], ["sync"]], ids=" ".join
+)
+def test_a_command_that_an_error_suggests_keeps_global(world, command):
+    world.afterword("remember", "A rule.", "--global")
+    assert suggested(world.afterword(*command, "--global"))[-1] == "--global"
+
+
+@pytest.mark.parametrize(
+    "command", [["pause"], ["recap"], ["why", "nothing"], ["show", "memory://root/x"]], ids=" ".join
+)
+def test_a_suggested_command_keeps_the_project(world, command):
+    assert suggested(world.afterword("--project", world.home, *command))[-2:] == [
+        "--project",
+        str(world.home),
+    ]
+
+
+def in_shell(script):
+    return subprocess.run(["sh", "-c", script, AFTERWORD], capture_output=True, text=True)
+
+
+def test_a_deleted_working_directory_is_named(world):
+    world.project.rmdir()
+    assert "the current folder no longer exists" in world.afterword("status").err
+
+
+def test_a_project_can_be_named_from_a_deleted_working_directory(world):
+    world.project.rmdir()
+    assert world.afterword("remember", "A rule.", "--project", world.home).code == 0
+
+
+@pytest.mark.parametrize("closing", [">&-", "<&- >&- 2>&-"])
+def test_a_command_does_its_work_with_its_streams_closed(world, closing):
+    done = in_shell(f'"$0" remember "A rule." {closing}')
+    assert (done.returncode, done.stderr, list(world.facts())) == (0, "", ["A rule."])
+
+
+def test_output_that_cannot_be_written_is_named():
+    assert in_shell('"$0" path 1</dev/null').stderr == (
+        "afterword: the output cannot be written: Bad file descriptor.\n"
+    )
+
+
+def test_a_reader_that_has_left_ends_a_command_quietly():
+    assert in_shell('"$0" config | true').stderr == ""

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli.options import JsonOption, ProjectOption, open_memory, settings_in_force
+from orchestrator.cli.options import JsonOption, ProjectOption, in_scope, open_memory, settings_in_force
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.cli.pipeline import say_ending
 from orchestrator.errors import AfterwordError
@@ -40,7 +40,7 @@ def drain(
         say_json(state)
     else:
         if outcome.message:
-            warn(outcome.message)
+            warn(in_scope(outcome.message))
         say_ending(state)
     raise typer.Exit(outcome.status not in ("completed", "idle"))
 
@@ -55,8 +55,8 @@ def pause(everywhere: EverywhereOption = False, project: ProjectOption = None) -
         capture.pause(memory.db, scope)
         events.add(memory.db, scope, "paused", {})
     where = "everywhere" if everywhere else f"in {memory.project.root}"
-    again = "afterword resume --all" if everywhere else "afterword resume"
-    say(f"Paused {where}. What you say until `{again}` is not read, then or later.")
+    again = in_scope("`afterword resume --all`" if everywhere else "`afterword resume`")
+    say(f"Paused {where}. What you say until {again} is not read, then or later.")
 
 
 @commands.command()

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, open_memory
+from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, in_scope, open_memory
 from orchestrator.cli.output import is_interactive, say, say_json, warn
 from orchestrator.cli.reading import ANY_TEXT
 from orchestrator.errors import UsageError
@@ -105,5 +105,5 @@ def rollback(
     if as_json:
         say_json({"revision": number, "restores": restored})
     else:
-        undo = f"afterword rollback {number - 1}"
-        say(f"Memory is as it was at revision {restored}. `{undo}` brings the rest back.")
+        undo = in_scope(f"`afterword rollback {number - 1}`")
+        say(f"Memory is as it was at revision {restored}. {undo} brings the rest back.")

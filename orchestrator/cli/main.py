@@ -22,7 +22,7 @@ from orchestrator.cli import (
     reading,
     reviewing,
 )
-from orchestrator.cli.options import ProjectOption, given
+from orchestrator.cli.options import ProjectOption, given, in_scope
 from orchestrator.cli.output import say, warn
 from orchestrator.errors import AfterwordError, Cancelled
 from orchestrator.files import write_atomically
@@ -56,15 +56,40 @@ def _before_any_command(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    given.project = project
+    given.project, given.is_global = project, False
+
+
+def _open_closed_streams() -> None:
+    """A caller that closed a stream wants nothing from it, and a file of ours must not get its number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode, closefd=False))
+
+
+def _explain(error: OSError) -> str:
+    if isinstance(error, FileNotFoundError) and _is_in_a_deleted_folder():
+        return "the current folder no longer exists. Change to one that does, or give --project a full path"
+    if error.strerror is None:
+        return str(error)
+    file = error.filename2 or error.filename
+    return f"{file}: {error.strerror}" if file else error.strerror
+
+
+def _is_in_a_deleted_folder() -> bool:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return True
+    return False
 
 
 def main() -> None:
     os.umask(0o077)
+    _open_closed_streams()
     try:
         app(prog_name="afterword")
     except AfterwordError as error:
-        warn(f"afterword: {error}")
+        warn(in_scope(f"afterword: {error}"))
         sys.exit(error.exit_code)
     except Cancelled:
         warn("afterword: stopped. What was finished is saved; run it again for the rest.")
@@ -75,7 +100,7 @@ def main() -> None:
         warn(f"afterword: {explain(Home.locate(), error)}")
         sys.exit(1)
     except OSError as error:
-        warn(f"afterword: {error}.")
+        warn(f"afterword: {_explain(error)}.")
         sys.exit(1)
     except Exception as error:
         report = Home.locate().data / "crash.log"

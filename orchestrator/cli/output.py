@@ -1,12 +1,14 @@
 """Printing. All text passes `clean`, so nothing from a transcript can steer the terminal."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import TextIO
 
+from orchestrator.errors import AfterwordError
 from orchestrator.text import clean
 
 
@@ -17,7 +19,13 @@ def _write(stream: TextIO, text: str) -> None:
 
 
 def say(text: str = "", end: str = "\n") -> None:
-    _write(sys.stdout, text + end)
+    try:
+        _write(sys.stdout, text + end)
+    except BrokenPipeError:  # The reader has had enough, as `head` has. Typer ends the command quietly.
+        raise
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python would try again as it exits.
+        raise AfterwordError(f"the output cannot be written: {error.strerror}.") from None
 
 
 def warn(text: str) -> None:
@@ -31,7 +39,7 @@ def say_json(value: object) -> None:
 
 
 def is_interactive() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def local_time(iso: str) -> str:

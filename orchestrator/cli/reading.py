@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, directory, open_memory
+from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, directory, in_scope, open_memory
 from orchestrator.cli.output import local_time, say, say_json
 from orchestrator.text import count, one_line, shorten
 
@@ -157,7 +157,10 @@ def recap(
     if as_json:
         say_json({"recap": text})
     else:
-        say(text.rstrip() or "No session has been read yet. `afterword drain` reads the open ones now.")
+        say(
+            text.rstrip()
+            or in_scope("No session has been read yet. `afterword drain` reads the open ones now.")
+        )
 
 
 @commands.command()
