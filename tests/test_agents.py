@@ -155,3 +155,13 @@ def test_a_write_mode_launch_that_fails_half_way_is_charged(world, message, reas
     world.agent(consolidate=f"sys.exit({message!r})")
     result = world.json("consolidate")
     assert (result["reason"], result["spent"]["runs"]) == (reason, 1)
+
+
+def test_a_dry_run_names_about_what_the_budget_will_ask_of_a_consolidation(world):
+    add(world, "A fact.")
+    world.agent()
+    [step] = world.json("run", "--dry-run")["plan"]
+    world.configure(budget={"tokens_per_day": int(step["tokens"] * 0.9)})
+    assert world.json("consolidate")["reason"] == "budget"
+    world.configure(budget={"tokens_per_day": int(step["tokens"] * 1.1)})
+    assert world.json("consolidate")["status"] == "completed"

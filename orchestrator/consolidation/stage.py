@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from orchestrator.agents import budget
 from orchestrator.agents.choice import SUPPORTED
 from orchestrator.agents.launcher import Call
 from orchestrator.agents.lease import Lease
@@ -66,7 +67,11 @@ def agents(runtime: Runtime, memory: Memory) -> list[str]:
 def estimate(memory: Memory) -> int:
     """About how many tokens it would take to consolidate what is pending."""
     pending = facts.pending(memory.db, memory.project.id)
-    return _file_tokens(memory.head_files() | {RAW_MEMORIES: raw_memories(pending)}) if pending else 0
+    if not pending:
+        return 0
+    files = memory.head_files() | {RAW_MEMORIES: raw_memories(pending)}
+    prompt = render("consolidate.md", is_first=HANDBOOK not in files, fact_count=len(pending), files=None)
+    return budget.estimate(prompt, _file_tokens(files), writes=True)
 
 
 def _file_tokens(files: Files) -> int:
