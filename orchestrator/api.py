@@ -23,6 +23,7 @@ from orchestrator.memory import control, lookup
 from orchestrator.memory.opening import opened
 from orchestrator.memory.root import Memory as _Root
 from orchestrator.outcome import Outcome
+from orchestrator.private import without_private
 from orchestrator.project import Project
 from orchestrator.redact import redact
 from orchestrator.repository import working_tree
@@ -112,7 +113,7 @@ class Memory:
             records += [
                 {
                     "role": turn.role,
-                    "text": redact(clean(turn.text)),
+                    "text": redact(clean(without_private(turn.text))),
                     "failed": turn.failed,
                     "at": time.time(),
                 }

@@ -11,9 +11,11 @@ from orchestrator.memory.root import Memory
 from orchestrator.outcome import Outcome, gravest
 from orchestrator.project import Project
 from orchestrator.repository import working_tree
-from orchestrator.store import capture, facts, jobs, ledger, sessions
+from orchestrator.store import capture, facts, jobs, ledger, sessions, tallies
 from orchestrator.store.database import Database
 from orchestrator.text import iso_time
+
+FORMAT_FIX = "Check one with `afterword read FILE`. Upgrade Afterword, then run `afterword run --redo`."
 
 
 def job_outcome(job: jobs.Job) -> Outcome:
@@ -84,6 +86,15 @@ def _job(job: jobs.Job) -> dict[str, object]:
         "message": outcome.message,
         "tries": job.tries,
         "next_attempt": iso_time(job.next_attempt) if job.next_attempt and job.state != "running" else None,
+    }
+
+
+def format_warnings(db: Database) -> dict[str, str]:
+    """What to tell the user about each host whose transcripts no longer give their words."""
+    return {
+        host: f"The latest {host} sessions have answers, but nothing that counts as typed by you, so no rule "
+        "is learned from them. Its transcripts may have changed."
+        for host in tallies.hosts_without_typed_turns(db)
     }
 
 

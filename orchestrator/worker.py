@@ -45,7 +45,8 @@ class Result:
 
 def run(runtime: Runtime, db: Database, request: Request) -> Result:
     end_abandoned_runs(db, runtime.home)
-    selection, result = _select(runtime, db, request, dry_run=False)
+    selector = Selector(runtime, db, request.directory)
+    selection, result = _select(selector, db, request)
     memories = [Memory(db, runtime.home, project) for project in result.projects]
     for memory in (*memories, memories[0].shared):
         reconcile(memory)
@@ -53,6 +54,10 @@ def run(runtime: Runtime, db: Database, request: Request) -> Result:
         queue(db, selected)
     try:
         result.outcomes += extract_all(runtime, selection.sessions, redo=request.redo)
+        later = selector.found_meanwhile(selection.sessions)
+        result.outcomes += extract_all(runtime, later, redo=request.redo)
+        result.projects = list(dict.fromkeys([*result.projects, *(each.project for each in later)]))
+        memories = [Memory(db, runtime.home, project) for project in result.projects]
         for memory in memories if request.consolidate else ():
             if facts.count(db, memory.project.id, "pending"):
                 jobs.mark_dirty(db, jobs.JobKey(memory.project.id, "consolidate"))
@@ -64,7 +69,7 @@ def run(runtime: Runtime, db: Database, request: Request) -> Result:
 
 def plan(runtime: Runtime, db: Database, request: Request) -> Result:
     """What `run` would do, without launching anything."""
-    selection, result = _select(runtime, db, request, dry_run=True)
+    selection, result = _select(Selector(runtime, db, request.directory, dry_run=True), db, request)
     for selected in selection.sessions:
         agent, calls, tokens = extraction.estimate(runtime, db, selected, redo=request.redo)
         if calls:
@@ -79,9 +84,8 @@ def plan(runtime: Runtime, db: Database, request: Request) -> Result:
     return result
 
 
-def _select(runtime: Runtime, db: Database, request: Request, *, dry_run: bool) -> tuple[Selection, Result]:
+def _select(selector: Selector, db: Database, request: Request) -> tuple[Selection, Result]:
     here = Project.containing(request.directory)
-    selector = Selector(runtime, db, request.directory, dry_run=dry_run)
     if request.paths:
         selection = selector.named(request.paths, here if request.project_is_forced else None, here)
     elif request.extract:

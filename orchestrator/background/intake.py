@@ -31,7 +31,7 @@ class Intake:
     def __init__(self, runtime: Runtime, db: Database) -> None:
         self._runtime, self._db = runtime, db
         self.selector = Selector(runtime, db, None)
-        self.live: dict[str, Selected] = {}
+        self.live: dict[tuple[str, Project], Selected] = {}
         self.touched: set[Project] = set()
 
     def take_spool(self, folders: list[Path]) -> None:
@@ -71,20 +71,24 @@ class Intake:
             )
         elif record["kind"] != "start":
             ended = record["kind"] == "end"
-            selected = self.selector.hooked(record["path"], record["cwd"], project)
-            if isinstance(selected, Selected):
-                capture.note_environment(self._db, selected.project.id, environment)
-                verdict = (
-                    "paused" if self._is_kept_out(selected, record["at"]) else self._offer(selected, ended)
-                )
-                if record["kind"] == "turns" and verdict != "paused":
-                    self.live[selected.file.path] = replace(selected, is_live=True)
+            found = self.selector.hooked(record["path"], record["cwd"], project)
+            if isinstance(found, str):
+                verdict = found
             else:
-                verdict = selected
+                verdicts = [self._take_session(selected, record, environment) for selected in found]
+                verdict = "captured" if "captured" in verdicts else verdicts[0]
             if ended and verdict in ("captured", "coalesced"):
                 events.add(self._db, project.id, verdict, about, record["at"])
             elif ended:
                 events.add(self._db, project.id, "skipped", about | {"reason": verdict}, record["at"])
+
+    def _take_session(self, selected: Selected, record: dict[str, Any], environment: str) -> str:
+        capture.note_environment(self._db, selected.project.id, environment)
+        if self._is_kept_out(selected, record["at"]):
+            return "paused"
+        if record["kind"] == "turns":
+            self.live[selected.file.path, selected.project] = replace(selected, is_live=True)
+        return self._offer(selected, ended=record["kind"] == "end")
 
     def catch_up(self, *, watching: bool) -> None:
         """Only sessions active since `install`: older history is read when the user asks."""
@@ -136,7 +140,7 @@ class Intake:
                 jobs.defer(
                     self._db, key, idle_at, "The session is still open. `afterword drain` reads it now."
                 )
-            self.selector.catalog.remember(replace(selected.file, offered=True))
+            self.selector.catalog.mark_offered(selected.file)
         self.touched.add(selected.project)
         return "captured"
 

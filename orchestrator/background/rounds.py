@@ -82,8 +82,7 @@ class Rounds:
         intake = Intake(runtime, self.db)
         intake.take_spool(self.spools())
         intake.catch_up(watching=self.watching)
-        known = {project.id: project for project in projects.known(self.db)}
-        for project in (GLOBAL, *known.values()):
+        for project in (GLOBAL, *projects.known(self.db)):
             if project.id not in self._refreshed or project in intake.touched:
                 try:
                     reconcile(Memory(self.db, self.home, project))
@@ -93,7 +92,10 @@ class Rounds:
                 self._refreshed.add(project.id)
         for selected in () if self._hurries else intake.live.values():
             self._read_live(runtime, selected)
-        due = [job for job in reversed(jobs.unfinished(self.db)) if self._is_due(job, known[job.project_id])]
+        unfinished = jobs.unfinished(self.db)
+        # After the jobs, since another process may add a project with its first job at any time.
+        known = {project.id: project for project in projects.known(self.db)}
+        due = [job for job in reversed(unfinished) if self._is_due(job, known[job.project_id])]
         reading = [job for job in due if job.stage == "extract"][
             : runtime.config.general.capture.max_sessions_per_run
         ]

@@ -27,7 +27,7 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Show the state of memory, unfinished jobs and spending."""
     from orchestrator import report
     from orchestrator.memory import prebuilt, review
-    from orchestrator.store import receipts
+    from orchestrator.store import receipts, transcripts
 
     with open_memory(project) as memory:
         problem = None
@@ -39,6 +39,9 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         )
         state["stale"] = report.stale(memory, directory(project))
         state["repeated_rules"] = receipts.count_repeated_rules(memory.db, memory.project.id)
+        state["unread_headless"] = transcripts.count_unread_headless(memory.db, memory.project.root)
+        warnings = report.format_warnings(memory.db)
+        state["hosts_without_typed_turns"] = list(warnings)
         state["in_review"] = len(review.queue(memory))
     if as_json:
         say_json(state | {"budget": budget, "last_error": problem or state["last_error"]})
@@ -65,6 +68,11 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         say(f"Review    {count(state['in_review'], 'item')}; see `afterword review`")
     for fact in state["stale"]:
         say(f"Stale     {fact['id']} is not injected while one of these is gone: {', '.join(fact['paths'])}")
+    if state["unread_headless"]:
+        sessions = count(state["unread_headless"], "headless session")
+        say(f"Skipped   {sessions}; set capture.headless, or name the files in `afterword run`")
+    for warning in warnings.values():
+        say(f"Problem   {warning} {report.FORMAT_FIX}")
     if state["paused"]:
         say("Capture   paused; `afterword resume` starts it again")
     if problem := problem or report.background_problem(memory.home):

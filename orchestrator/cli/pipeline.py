@@ -42,6 +42,7 @@ _SKIPPED = {
     "subagent": "run by a subagent",
     "headless": "headless (name the file, or set capture.headless)",
     "forgotten": "forgotten",
+    "private": "private (AFTERWORD_PRIVATE was set)",
     "own_session": "run by Afterword itself",
     "capture_disabled": "switched off by capture.enabled or capture.exclude",
     "left_for_next_run": "past capture.max_sessions_per_run (run again to read on)",

@@ -9,8 +9,9 @@ from functools import cache
 from pathlib import Path
 
 from orchestrator.errors import JobError
+from orchestrator.extraction.attribution import project_at
 from orchestrator.project import Project
-from orchestrator.store import events, projects, transcripts
+from orchestrator.store import events, projects, transcripts, visits
 from orchestrator.store.database import Database
 from orchestrator.store.transcripts import TranscriptFile
 from orchestrator.transcripts.reader import open_transcript
@@ -35,6 +36,7 @@ class Catalog:
         self._db = db
         self._quiet = quiet
         self.files = transcripts.known(db)
+        self.visits = visits.known(db)
         self.errors: list[JobError] = []
         # Old Gemini sessions name their directory only by its hash.
         guesses = [project.root for project in projects.known(db)]
@@ -45,6 +47,10 @@ class Catalog:
     def remember(self, file: TranscriptFile) -> None:
         self.files[file.path] = file
         transcripts.save(self._db, file)
+
+    def mark_offered(self, file: TranscriptFile) -> None:
+        self.files[file.path] = replace(file, offered=True)
+        transcripts.mark_offered(self._db, file)
 
     def look_at(self, path: str, status: os.stat_result, *, again: bool = False) -> TranscriptFile | None:
         """What a file is. A file in no known format is reported once, unless it is asked for again."""
@@ -84,7 +90,15 @@ class Catalog:
         if known and known.stamp == stamp:
             file = replace(file, read_by=known.read_by, read_for=known.read_for, offered=known.offered)
         self.remember(file)
+        first = self.project_of(file)
+        if first and (last := project_at(header.last_cwd, file, first)) != first:
+            visits.add(self._db, path, last.root)
+            self.visits.setdefault(path, {}).setdefault(last.root, visits.Visit())
         return file
+
+    def later_projects(self, file: TranscriptFile) -> list[Project]:
+        """The projects that the session is known to have moved to."""
+        return [self._project(root) for root in self.visits.get(file.path, ()) if root != file.project_root]
 
     def project_of(self, file: TranscriptFile) -> Project | None:
         if file.project_root:

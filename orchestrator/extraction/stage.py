@@ -1,10 +1,8 @@
 """Stage 1 for one session: read what is new, chunk by chunk, and store the facts that pass the check."""
 
 import re
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from orchestrator.agents import builtin
@@ -12,25 +10,22 @@ from orchestrator.agents.launcher import Call
 from orchestrator.agents.lease import Lease
 from orchestrator.config import BUILTIN
 from orchestrator.errors import Cancelled, JobError
-from orchestrator.extraction import evidence, levels, own_saves, prompt
-from orchestrator.extraction.catalog import stamp_of
+from orchestrator.extraction import agent_notes, evidence, levels, prompt, rewinds
 from orchestrator.extraction.reply import SCHEMA, Extraction, parse_reply, stored_summary
 from orchestrator.extraction.selection import Selected, reader_of
+from orchestrator.extraction.unread import Unread
 from orchestrator.memory import rollouts
 from orchestrator.memory.paths import with_paths
+from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
 from orchestrator.outcome import Outcome
 from orchestrator.redact import redact
 from orchestrator.repository import working_tree
 from orchestrator.runtime import Runtime
-from orchestrator.store import capture, events, interruptions, jobs, sayings, sessions, transcripts
+from orchestrator.store import events, interruptions, jobs, sayings, sessions, transcripts
 from orchestrator.store.database import Database
-from orchestrator.text import BYTES_PER_TOKEN, count, estimate_tokens, shorten, slug
-from orchestrator.transcripts import saved, submitted
-from orchestrator.transcripts.chunks import Chunk, Chunker
-from orchestrator.transcripts.condense import condense
-from orchestrator.transcripts.model import Turn
-from orchestrator.transcripts.reader import Transcript, open_transcript
+from orchestrator.text import count, estimate_tokens, shorten, slug
+from orchestrator.transcripts.chunks import Chunk
 
 _SMALL_TALK = re.compile(r"(?:hi|hello|hey|thanks|thank you|thx|bye|exit|quit|/[\w:-]+)[\s.!]*", re.I)
 
@@ -53,45 +48,29 @@ def estimate(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) 
     """The agent that would read a session, in how many calls, and with about how many tokens of input."""
     agent = runtime.agents(selected.project, "extract", selected.file.tool)[0]
     reading = _Reading(runtime, db, selected, agent, redo)
-    chunker = reading.chunker(open_transcript(Path(selected.file.path)), runtime.check_cancelled)
+    chunks = Unread(runtime, db, selected, reading.reader, runtime.check_cancelled, redo=redo).chunks
     calls = tokens = 0
-    while chunk := chunker.peek():
+    while chunk := chunks.peek():
         if not _is_trivial(chunk):
             calls += 1
             tokens += 0 if agent == BUILTIN else estimate_tokens(reading.prompt_for(chunk))
-        chunker.advance(chunk)
+        chunks.advance(chunk)
     return agent, calls, tokens
 
 
 def has_unread(runtime: Runtime, db: Database, selected: Selected) -> bool:
     """Tools go on writing bookkeeping to a file after its session has ended."""
-    reading = _Reading(
-        runtime, db, selected, runtime.agents(selected.project, "extract", selected.file.tool)[0], False
-    )
+    reader = reader_of(runtime.agents(selected.project, "extract", selected.file.tool)[0])
+    offered = replace(selected, file=replace(selected.file, offered=True))
     try:
-        if (
-            reading.chunker(open_transcript(Path(selected.file.path)), runtime.check_cancelled).peek()
-            or reading.saved
-        ):
+        unread = Unread(runtime, db, offered, reader, runtime.check_cancelled)
+        memory = Memory(db, runtime.home, selected.project)
+        if unread.chunks.peek() or rewinds.keys_to_take_back(memory, unread.transcript.rewound_keys):
             return True
+        unread.finish()
     except (JobError, OSError):
         return True  # The job will report it.
-    _mark_file_read(
-        db, replace(selected.file, read_by=reading.reader, read_for=selected.project.id, offered=True)
-    )
     return False
-
-
-def _mark_file_read(db: Database, file: transcripts.TranscriptFile) -> None:
-    transcripts.save(db, file)
-    path = Path(file.path)
-    is_our_copy = file.tool == submitted.TOOL and path.parent == db.path.with_name("submitted")
-    if (
-        is_our_copy
-        and stamp_of(path.stat()) == file.stamp
-        and path.read_bytes().endswith(submitted.END.encode())
-    ):
-        path.unlink()
 
 
 def _is_trivial(chunk: Chunk) -> bool:
@@ -100,21 +79,6 @@ def _is_trivial(chunk: Chunk) -> bool:
         turn.role == "command" or (turn.role == "user" and not _SMALL_TALK.fullmatch(turn.text))
         for turn in chunk.turns
     )
-
-
-def _beating(turns: Iterator[Turn], beat: Callable[[], None]) -> Iterator[Turn]:
-    for turn in turns:
-        beat()
-        yield turn
-
-
-def _without_forgotten(turns: Iterator[Turn], forgotten: set[int]) -> Iterator[Turn]:
-    """The answers to a forgotten turn go too: they tend to repeat it."""
-    is_answering = False
-    for turn in turns:
-        is_answering = turn.key in forgotten or (is_answering and turn.role != "user")
-        if turn.key not in forgotten and not (is_answering and turn.role == "assistant"):
-            yield turn
 
 
 @dataclass
@@ -132,64 +96,30 @@ class _Reading:
         self.memory = Memory(self.db, self.runtime.home, self.selected.project)
         self.settings = self.runtime.config.for_project(self.selected.project)
         self.budget = prompt.PromptBudget(self.settings.extract.chunk_tokens)
-        self.saved: list[list[Turn]] = []
         self.about = {"stage": "extract", "thread_id": self.thread_id, "agent": self.agent}
-
-    def chunker(self, transcript: Transcript, beat: Callable[[], None]) -> Chunker:
-        read_until = transcripts.read_before_recovery(self.db, self.project_id, self.thread_id)
-
-        def is_unread(turn: Turn) -> bool:
-            if self.redo:
-                return True
-            return turn.at >= read_until and not transcripts.was_read(
-                self.db, self.project_id, turn.key, self.reader
-            )
-
-        pauses = [] if self.selected.is_named else capture.pauses(self.db, self.project_id)
-        turns = (
-            turn
-            for turn in _without_forgotten(
-                _beating(transcript.turns(), beat), transcripts.forgotten_turns(self.db, self.project_id)
-            )
-            if not any(since <= turn.at < until for since, until in pauses)
-        )
-
-        def keep(exchange: list[Turn]) -> None:
-            if any(turn.saves is not None and is_unread(turn) for turn in exchange):
-                self.saved.append(exchange)
-
-        boundary = self.settings.extract.boundary_tokens * BYTES_PER_TOKEN if self.selected.is_live else 0
-        return Chunker(condense(saved.set_aside(turns, keep)), is_unread, self.budget.turns, boundary)
 
     def prompt_for(self, chunk: Chunk) -> str:
         return prompt.build(self.memory, self.thread_id, chunk, self.budget)
 
     def run(self, lease: Lease) -> bool:
-        file = replace(self.selected.file, stamp=stamp_of(Path(self.selected.file.path).stat()))
-        transcript = open_transcript(Path(file.path))
-        chunker = self.chunker(transcript, lease.beat)
+        unread = Unread(self.runtime, self.db, self.selected, self.reader, lease.beat, redo=self.redo)
         merged = self._merge(lease)
         parts = 0
-        while chunk := chunker.peek():
+        while chunk := unread.chunks.peek():
             if _is_trivial(chunk):
                 transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), "model")
                 events.add(self.db, self.project_id, "skipped", self.about | {"reason": "trivial"})
-            elif self._read(transcript, chunk, parts + 1, chunker, lease):
+            elif self._read(unread, chunk, parts + 1, lease):
                 parts += 1
                 self._merge(lease)
             else:
                 continue
-            chunker.advance(chunk)
-        for exchange in self.saved:
-            self._take_in(exchange, transcript, lease)
-        if not self.selected.is_live:
-            _mark_file_read(self.db, replace(file, read_by=self.reader, read_for=self.project_id))
-        if damage := transcript.damage.counts:
-            self.runtime.note(f"{file.path}: {transcript.damage}.")
-            events.add(self.db, self.project_id, "damaged", self.about | {"records": dict(damage)})
-        return bool(parts or merged or self.saved)
+            unread.chunks.advance(chunk)
+        took_back = rewinds.take_back(self.memory, unread.transcript.rewound_keys)
+        unread.finish()
+        return bool(parts or merged or took_back)
 
-    def _read(self, transcript: Transcript, chunk: Chunk, part: int, chunker: Chunker, lease: Lease) -> bool:
+    def _read(self, unread: Unread, chunk: Chunk, part: int, lease: Lease) -> bool:
         """False if the chunk was too large for the model and has been made smaller."""
         name = f"{self.selected.file.tool} session {shorten(self.thread_id, 14)}"
         self.runtime.progress(f"Reading {name} with {self.agent}" + (f", part {part}" if part > 1 else ""))
@@ -197,12 +127,13 @@ class _Reading:
         try:
             reply = self._ask(chunk, lease)
         except JobError as error:
-            if error.reason == "context_overflow" and chunker.shrink(chunk):
+            if error.reason == "context_overflow" and unread.chunks.shrink(chunk):
                 return False
             raise
         shown = [chunk.lead, *chunk.turns] if chunk.lead else chunk.turns
-        checked = evidence.check(
-            reply.facts, shown, self.thread_id, lambda: _beating(transcript.raw_turns(), lease.beat)
+        checked = evidence.check(reply.facts, shown, self.thread_id, unread.raw_turns)
+        checked.claims += agent_notes.claims_of_host_notes(
+            chunk.turns, checked.claims, self.selected.file.tool, self.thread_id, unread.raw_turns
         )
         self._store(chunk, reply, checked, lease)
         rollouts.write(self.memory, self.thread_id)
@@ -229,11 +160,6 @@ class _Reading:
         if interruptions.has_forgotten(self.db, self.runtime.began, self.project_id):
             raise Cancelled
 
-    def _take_in(self, exchange: list[Turn], transcript: Transcript, lease: Lease) -> None:
-        claims = own_saves.claims(exchange, self.selected.file.tool, self.thread_id, transcript.raw_turns)
-        note = Extraction(rollout_summary="The agent saved a memory.", facts=[])
-        self._store(Chunk(exchange, None, 0), note, evidence.Checked(claims), lease)
-
     def _ask(self, chunk: Chunk, lease: Lease) -> Extraction:
         if self.agent == BUILTIN:
             return Extraction.model_validate(builtin.extract(chunk.turns))
@@ -244,18 +170,19 @@ class _Reading:
         """One transaction, so the cursor moves if and only if the facts are stored."""
         text = stored_summary(reply.rollout_summary)
         summary = sessions.Summary(self.reader, text, chunk.turns[0].at, chunk.turns[-1].at)
-        trees = [
-            working_tree(self.selected.file.cwd or self.selected.project.root),
-            self.selected.project.root,
-        ]
+        root = self.selected.project.root
+        trees = [working_tree(chunk.turns[0].cwd or self.selected.file.cwd or root), root]
         claims = [replace(claim, fact=with_paths(claim.fact, trees)) for claim in checked.claims]
         title = slug(redact(reply.rollout_slug or ""))
+        if any(turn.note for turn in chunk.turns):
+            reconcile(self.memory)
         with self.db.transaction():
             self._confirm(lease)
             sessions.add_summary(
                 self.db, self.project_id, self.thread_id, self.selected.file.tool, title, summary
             )
             new = sum(sayings.record(self.db, self.project_id, claim) for claim in claims)
+            has_joined = agent_notes.join_remembered_notes(self.memory, chunk.turns, claims)
             transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), self.reader)
             if new:
                 jobs.mark_dirty(self.db, jobs.JobKey(self.project_id, "consolidate"))
@@ -267,3 +194,5 @@ class _Reading:
                 "rejected": dict(checked.rejected),
             }
             events.add(self.db, self.project_id, "completed", self.about | counts)
+        if has_joined:
+            reconcile(self.memory)

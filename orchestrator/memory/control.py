@@ -10,6 +10,7 @@ from orchestrator.memory.pages import Entry, without_citations
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
+from orchestrator.private import without_private
 from orchestrator.redact import redact
 from orchestrator.store import events, facts, jobs, projects, revisions, sayings
 from orchestrator.store.facts import Claim, Fact, Retirement
@@ -18,8 +19,13 @@ from orchestrator.text import one_line
 MAX_CHARACTERS = 2000
 
 
+def entry_text(words: str) -> str:
+    """The words as an entry holds them."""
+    return without_citations(redact(one_line(without_private(words))))
+
+
 def remember(memory: Memory, words: str, *, by_agent: bool = False) -> Fact:
-    text = without_citations(redact(one_line(words)))
+    text = entry_text(words)
     if not any(character.isalnum() for character in text):
         raise UsageError("There is nothing to remember: the text has no words.")
     if len(text) > MAX_CHARACTERS:
@@ -68,8 +74,18 @@ def add_to_learned(memory: Memory, said: Fact) -> Fact:
     return fact
 
 
-def apply_from_elsewhere(memory: Memory, arrived: list[Fact], retired: dict[str, Retirement]) -> None:
-    """Follow what a sync brought in the files. Call it in a transaction, and `reconcile` after it."""
+def apply_from_elsewhere(
+    memory: Memory,
+    arrived: list[Fact],
+    retired: dict[str, Retirement],
+    *,
+    cause: str = "sync",
+    author: str = "remote",
+) -> None:
+    """Follow in the files what a sync or a transcript brought.
+
+    Call it in a transaction, and `reconcile` after it.
+    """
     db, project_id = memory.db, memory.project.id
     if retired or (arrived and memory.project.is_global):
         head = memory.head_files()
@@ -89,7 +105,7 @@ def apply_from_elsewhere(memory: Memory, arrived: list[Fact], retired: dict[str,
         layout.tidy(book, book.titles(only_empty=True) & Book(head).titles(only_empty=True))
         if book.files() != head:
             revisions.add(
-                db, project_id, book.files(), "sync", "remote", [*retired, *(fact.id for fact in added)]
+                db, project_id, book.files(), cause, author, [*retired, *(fact.id for fact in added)]
             )
         facts.retire(db, project_id, retired)
         facts.make_live(db, project_id, [fact.id for fact in added])

@@ -66,7 +66,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Retirement:
-    how: str  # superseded; dropped by the agent; deleted, rejected or rolled_back by the user
+    how: str  # superseded; dropped by the agent; deleted, rejected, rewound or rolled_back by the user
     successor: str | None = None
     note: str | None = None
 
@@ -181,6 +181,14 @@ def claim_as(db: Database, project_id: str, own: Fact) -> None:
 def make_live(db: Database, project_id: str, ids: Iterable[str]) -> None:
     db.execute_many(
         "UPDATE facts SET state = 'live', trusted = 1, retired_as = NULL, retired_at = NULL,"
+        " retired_note = NULL, superseded_by = NULL WHERE project_id = ? AND id = ?",
+        ((project_id, id_) for id_ in ids),
+    )
+
+
+def make_pending(db: Database, project_id: str, ids: Iterable[str]) -> None:
+    db.execute_many(
+        "UPDATE facts SET state = 'pending', retired_as = NULL, retired_at = NULL,"
         " retired_note = NULL, superseded_by = NULL WHERE project_id = ? AND id = ?",
         ((project_id, id_) for id_ in ids),
     )

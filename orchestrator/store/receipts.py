@@ -1,6 +1,7 @@
 """Reading the evidence of facts."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from orchestrator.store.database import Database
@@ -49,4 +50,16 @@ def note_repetition(db: Database, project_id: str, older_id: str, later_id: str)
         "UPDATE receipts SET was_in_memory = 1 WHERE project_id = ?1 AND fact_id = ?3 AND source = 'user'"
         " AND said_at > (SELECT learned_at FROM facts WHERE project_id = ?1 AND id = ?2)",
         *(project_id, older_id, later_id),
+    )
+
+
+def facts_of_turns(db: Database, project_id: str, turn_keys: Iterable[int]) -> list[str]:
+    query = "SELECT fact_id FROM receipts WHERE project_id = ? AND turn_key = ?"
+    return sorted({row[0] for key in turn_keys for row in db.execute(query, project_id, key)})
+
+
+def remove(db: Database, project_id: str, fact_id: str, turn_keys: Iterable[int]) -> None:
+    db.execute_many(
+        "DELETE FROM receipts WHERE project_id = ? AND fact_id = ? AND turn_key = ?",
+        ((project_id, fact_id, key) for key in turn_keys),
     )

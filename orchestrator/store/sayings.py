@@ -32,7 +32,8 @@ def record(db: Database, project_id: str, claim: Claim) -> bool:
     fact = _restated(known, said)
     if is_new_saying and said.trusted:
         fact = replace(fact, used_at=time.time())
-    if is_new_saying and _revives(db, project_id, known, said):
+    # A branch that was left can be taken up again, with the same turns.
+    if (is_new_saying or known.retired_as == "rewound") and _revives(db, project_id, known, said):
         fact = _in_state(fact, "pending")
     facts.save(db, project_id, fact)
     return _awaits(fact) and not _awaits(known)
@@ -96,7 +97,7 @@ def _revives(db: Database, project_id: str, known: Fact, said: Fact) -> bool:
     if known.retired_as == "superseded":
         successor = facts.get(db, project_id, known.superseded_by or "")
         return successor is None or said.said_at > successor.said_at or _weight(said) > _weight(successor)
-    if known.retired_as == "withdrawn":
+    if known.retired_as in ("withdrawn", "rewound"):
         return True
     if known.retired_as == "dropped":
         return said.source == "user"

@@ -57,6 +57,23 @@ def save(db: Database, file: TranscriptFile) -> None:
     )
 
 
+def mark_offered(db: Database, file: TranscriptFile) -> None:
+    db.execute(
+        "UPDATE transcripts SET offered = 1 WHERE path = ? AND stamp = ?", os.fsencode(file.path), file.stamp
+    )
+
+
+def of_lineage(db: Database, lineage: str) -> list[TranscriptFile]:
+    return list(map(_file, db.execute("SELECT * FROM transcripts WHERE lineage = ?", lineage)))
+
+
+def count_unread_headless(db: Database, project_root: str) -> int:
+    query = (
+        "SELECT count(*) FROM transcripts WHERE kind = 'headless' AND project_root = ? AND read_by IS NULL"
+    )
+    return int(db.value(query, os.fsencode(project_root)))
+
+
 def was_read(db: Database, project_id: str, turn_key: int, reader: Reader) -> bool:
     query = "SELECT reader FROM read_turns WHERE project_id = ? AND turn_key = ?"
     return covers(db.value(query, project_id, turn_key), reader)
@@ -72,6 +89,13 @@ def mark_read(db: Database, project_id: str, turn_keys: Iterable[int], reader: R
         "INSERT INTO read_turns VALUES (?, ?, ?)"
         " ON CONFLICT DO UPDATE SET reader = excluded.reader WHERE reader = 'builtin'",
         ((project_id, key, reader) for key in turn_keys),
+    )
+
+
+def mark_unread(db: Database, project_id: str, turn_keys: Iterable[int]) -> None:
+    db.execute_many(
+        "DELETE FROM read_turns WHERE project_id = ? AND turn_key = ?",
+        ((project_id, key) for key in turn_keys),
     )
 
 

@@ -3,10 +3,12 @@
 import json
 import re
 import shlex
+from functools import lru_cache
 from typing import Any
 
+from orchestrator.text import clean
+from orchestrator.transcripts.agent_notes import note_of_call, note_of_command
 from orchestrator.transcripts.model import Action, Record, Turn
-from orchestrator.transcripts.saving_calls import saved_text
 
 _SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", "run_shell_command"}
 _EDIT_TOOLS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "replace"}
@@ -28,6 +30,15 @@ def mapping(value: object) -> Record:
 
 def string(value: object) -> str:
     return value if isinstance(value, str) else ""
+
+
+def directory(value: object) -> str | None:
+    return _directory(value) if isinstance(value, str) else None
+
+
+@lru_cache(maxsize=16)  # Every record of a session repeats it.
+def _directory(text: str) -> str | None:
+    return clean(text) if text.startswith("/") else None
 
 
 def items(value: object) -> list[Any]:
@@ -89,9 +100,7 @@ def command_turn(name: object, arguments: object, at: float, anchor: str) -> Tur
     tool = string(name)
     values = mapping(arguments)
     if tool.lower() in _SHELL_TOOLS and (command := shell_text(values.get("command") or values.get("cmd"))):
-        return Turn(
-            "command", command, at, anchor, action="shell", saves=saved_text(tool, {"command": command})
-        )
+        return Turn("command", command, at, anchor, action="shell", note=note_of_command(command))
     ordered = [values[key] for key in _LEADING_ARGUMENTS if key in values]
     ordered += [value for key, value in values.items() if key not in _LEADING_ARGUMENTS]
     words = [value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in ordered]
@@ -102,5 +111,5 @@ def command_turn(name: object, arguments: object, at: float, anchor: str) -> Tur
         at,
         anchor,
         action=action,
-        saves=saved_text(tool, values),
+        note=note_of_call(tool, values),
     )

@@ -18,6 +18,14 @@ HIDDEN_ROLES = ("attached", "recalled")
 Action = Literal["shell", "edit", "other"]
 
 
+@dataclass(frozen=True)
+class Note:
+    """What an agent saved to memory by itself."""
+
+    text: str
+    is_ours: bool  # Saved with our `remember`, and not in the host's own memory.
+
+
 @dataclass(slots=True)
 class Turn:
     role: Role
@@ -27,7 +35,9 @@ class Turn:
     failed: bool = False
     action: Action = "other"
     key: int = 0
-    saves: str | None = None  # Set for a call by which the agent saved a memory.
+    note: Note | None = None
+    cwd: str | None = None  # Where the session stood, if the format records that for each turn.
+    is_rewound: bool = False  # The user took it back.
 
 
 @dataclass
@@ -37,6 +47,8 @@ class Header:
     cwd: str | None = None
     cwd_hash: str | None = None
     kind: str = "main"  # or headless, subagent, empty
+    may_have_a_person: bool = False  # Headless by its label, but editors drive the host that way too.
+    last_cwd: str | None = None
     lineage: str = ""  # Shared by a fork and the session whose history it copies.
 
 
@@ -45,6 +57,7 @@ _DAMAGE = {
     "oversized": "skipped {} over 32 MB",
     "oversized_document": "skipped {} of many lines and over 256 MB",
     "unknown_type": "skipped {} of an unknown type",
+    "unknown_message": "did not take {} of an unknown shape for your words",
     "invalid_utf8": "replaced invalid UTF-8 in {}",
 }
 

@@ -1,18 +1,20 @@
 """Sessions of pi, oh-my-pi and OpenClaw: a tree of entries, of which only the active branch counts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from orchestrator.errors import JobError
 from orchestrator.text import parse_time
 from orchestrator.transcripts.content import blocks, command_turn, mapping, string, text_of
+from orchestrator.transcripts.envelopes import split_message
 from orchestrator.transcripts.model import Damage, Header, OpenCalls, Record, Turn
+from orchestrator.transcripts.records import Source
 
 TOOL = "pi"
 
 _BOOKKEEPING = {
     *("session", "title", "model_change", "thinking_level_change", "compaction", "branch_summary", "custom"),
     *("session_info", "session_init", "mode_change", "service_tier_change", "ttsr_injection", "label"),
-    *("model_usage", "reset_boundary"),
+    *("model_usage", "reset_boundary", "usage", "context_edit"),
 }
 
 
@@ -23,6 +25,10 @@ def recognises(record: Record) -> bool:
 def describe(record: Record, header: Header) -> bool:
     header.thread_id, header.cwd = string(record.get("id")), string(record.get("cwd")) or None
     return True
+
+
+def directory_of(record: Record) -> None:
+    """A session stays in the directory of its header."""
 
 
 def _abandoned_lines(records: Iterator[Record], thread_id: str) -> set[int]:
@@ -45,30 +51,41 @@ def _abandoned_lines(records: Iterator[Record], thread_id: str) -> set[int]:
     return set(lines.values())
 
 
-def turns(records: Callable[[], Iterator[Record]], header: Header, damage: Damage) -> Iterator[Turn]:
-    abandoned = _abandoned_lines(records(), header.thread_id)
-    damage.counts.clear()  # The second pass meets the same damage.
-    calls = OpenCalls()
-    for line, record in enumerate(records()):
+def turns(source: Source, header: Header) -> Iterator[Turn]:
+    abandoned = _abandoned_lines(source.scan(), header.thread_id)
+    # Each kind of branch has its own open calls, so that a call is rewound only with its own entry.
+    calls = {False: OpenCalls(), True: OpenCalls()}
+    for line, record in enumerate(source.records()):
         kind, at = string(record.get("type")), parse_time(record.get("timestamp")) or 0
         anchor = f"{string(record.get('id'))} {at}" if at else header.thread_id
-        if line in abandoned or kind in _BOOKKEEPING:
-            continue
+        is_rewound = line in abandoned
         if kind == "message":
-            yield from _message(mapping(record.get("message")), calls, at, anchor)
+            for turn in _message(
+                mapping(record.get("message")), calls[is_rewound], source.damage, at, anchor
+            ):
+                turn.is_rewound = is_rewound
+                yield turn
         elif kind == "custom_message":
             yield Turn("attached", text_of(record.get("content")), at, anchor)
-        else:
-            damage.note("unknown_type")
-    yield from calls.flush()
+        elif kind not in _BOOKKEEPING:
+            source.damage.note("unknown_type")
+    yield from calls[False].flush()
 
 
-def _message(message: Record, calls: OpenCalls, at: float, anchor: str) -> Iterator[Turn]:
+def _message(message: Record, calls: OpenCalls, damage: Damage, at: float, anchor: str) -> Iterator[Turn]:
     text = text_of(message.get("content"))
     match message.get("role"):
         case "user":
             yield from calls.flush()
-            yield Turn("user", text, at, anchor)
+            # pi puts a skill's text before the words that came with its command.
+            skill, closing, words = (
+                text.rpartition("</skill>") if text.startswith("<skill ") else ("", "", text)
+            )
+            split = split_message(words.strip() if closing else words, ())
+            if split.is_unknown:
+                damage.note("unknown_message")
+            yield Turn("attached", skill + split.attached, at, anchor)
+            yield Turn("user", split.typed, at, anchor)
         case "assistant" if message.get("model") != "delivery-mirror":
             yield Turn("assistant", text, at, anchor)
             for block in blocks(message.get("content")):
@@ -89,3 +106,7 @@ def _message(message: Record, calls: OpenCalls, at: float, anchor: str) -> Itera
             yield Turn("attached", str(message), at, anchor)
         case "developer" | "hookMessage":
             yield Turn("recalled", text, at, anchor)
+        case "assistant" | "system" | "custom" | "branchSummary" | "compactionSummary":
+            pass
+        case _:
+            damage.note("unknown_message")

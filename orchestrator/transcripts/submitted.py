@@ -1,11 +1,12 @@
 """The turns that a program submitted through `orchestrator.api`. We keep them only until they are read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from orchestrator.text import parse_time
 from orchestrator.transcripts.content import string
-from orchestrator.transcripts.model import Damage, Header, Record, Turn
+from orchestrator.transcripts.model import Header, Record, Turn
+from orchestrator.transcripts.records import Source
 
 TOOL = "api"
 ROLES = ("user", "assistant", "command", "output")
@@ -21,8 +22,12 @@ def describe(record: Record, header: Header) -> bool:
     return True
 
 
-def turns(records: Callable[[], Iterator[Record]], header: Header, damage: Damage) -> Iterator[Turn]:
-    for record in records():
+def directory_of(record: Record) -> None:
+    """A session stays in the directory of its header."""
+
+
+def turns(source: Source, header: Header) -> Iterator[Turn]:
+    for record in source.records():
         role: Any = record.get("role")
         if role in ROLES:
             at = parse_time(record.get("at")) or 0

@@ -48,13 +48,17 @@ class Session:
 
 
 class Claude(Session):
+    last_id = None  # The parent of the next record. Setting it to an earlier one is a rewind.
+
     def place(self, home):
         return home / ".claude/projects" / re.sub(r"\W", "-", self.cwd) / f"{self.thread_id}.jsonl"
 
     def record(self, kind, content, **more):
+        parent, self.last_id = self.last_id, str(uuid.uuid4())
         return {
             "type": kind,
-            "uuid": str(uuid.uuid4()),
+            "uuid": self.last_id,
+            "parentUuid": parent,
             "sessionId": self.thread_id,
             "cwd": self.cwd,
             "timestamp": self.stamp(),

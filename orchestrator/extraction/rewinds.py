@@ -1,0 +1,55 @@
+"""Taking back what was learned from turns that the user rewound after they were read."""
+
+from collections.abc import Iterator
+
+from orchestrator.memory import control
+from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.root import Memory
+from orchestrator.store import events, facts, jobs, receipts, transcripts
+from orchestrator.store.facts import Retirement
+
+
+def keys_to_take_back(memory: Memory, rewound_keys: list[int]) -> set[int]:
+    return {key for key in rewound_keys if transcripts.was_read(memory.db, memory.project.id, key, "builtin")}
+
+
+def take_back(memory: Memory, rewound_keys: list[int]) -> bool:
+    """Retire each fact that only these turns gave, and bring back what it superseded.
+
+    The turns then count as unread, so this happens once. Returns whether any had been read.
+    """
+    db, project_id = memory.db, memory.project.id
+    if not (keys := keys_to_take_back(memory, rewound_keys)):
+        return False
+    reconcile(memory)
+    with db.transaction():
+        retired = {}
+        for id_ in receipts.facts_of_turns(db, project_id, keys):
+            fact = facts.get(db, project_id, id_)
+            if fact is None:
+                continue
+            standing = [each for each in receipts.of_fact(db, project_id, id_) if each.turn_key not in keys]
+            if any(each.source == fact.source for each in standing):
+                receipts.remove(db, project_id, id_, keys)
+            elif fact.state != "retired":
+                retired[id_] = Retirement("rewound")
+        restored = [id_ for successor in retired for id_ in _displaced(memory, successor, keys)]
+        control.apply_from_elsewhere(memory, [], retired, cause="rewind", author="user")
+        facts.make_pending(db, project_id, restored)
+        transcripts.mark_unread(db, project_id, keys)
+        if restored:
+            jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
+        if retired:
+            events.add(db, project_id, "rewound", {"retired": sorted(retired), "restored": restored})
+    reconcile(memory)
+    return True
+
+
+def _displaced(memory: Memory, successor: str, keys: set[int]) -> Iterator[str]:
+    """The facts that a rewound one superseded, looking past those that were rewound with it."""
+    for old in facts.superseded_by(memory.db, memory.project.id, successor):
+        evidence = receipts.of_fact(memory.db, memory.project.id, old.id)
+        if evidence and all(each.turn_key in keys for each in evidence):
+            yield from _displaced(memory, old.id, keys)
+        elif old.text:
+            yield old.id
