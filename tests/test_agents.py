@@ -165,3 +165,11 @@ def test_a_dry_run_names_about_what_the_budget_will_ask_of_a_consolidation(world
     assert world.json("consolidate")["reason"] == "budget"
     world.configure(budget={"tokens_per_day": int(step["tokens"] * 1.1)})
     assert world.json("consolidate")["status"] == "completed"
+
+
+def test_json_mode_never_launches_the_write_mode_command_of_an_agent_that_has_another(world):
+    [citation] = add(world, "A fact.")
+    world.agent(extract=f"print(json.dumps({{'memory_md': '- A fact. {citation}'}}))")
+    world.configure(consolidate={"mode": "json"})
+    assert world.json("consolidate")["live_facts"] == 1
+    assert world.prompts("consolidate") == []

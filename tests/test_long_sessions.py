@@ -155,10 +155,10 @@ def test_json_mode_goes_through_the_same_gate_with_names_and_paths_made_safe(wor
     scripts = [{"path": path, "content": "ls"} for path in ("../../../x.sh", "/etc/y", "scripts/z.sh")]
     reply = {"memory_md": entry("A fact.") + "- Invented.", "retired": f"{cite('Noise.')} dropped: no"}
     reply["skills"] = [{"name": "../My Skill!", "content": skill, "scripts": scripts}]
-    world.agent(consolidate=f"assert not os.listdir(); print({json.dumps(reply)!r})")
+    world.agent(extract=f"assert not os.listdir(); print({json.dumps(reply)!r})")
     world.configure(consolidate={"mode": "json"})
     assert world.json("consolidate")["status"] == "completed"
-    assert "decision, from assistant: A fact." in world.prompts("consolidate")[0]
+    assert "decision, from assistant: A fact." in world.prompts("extract")[0]
     assert (state(world, "Noise."), "Invented" in world.handbook, "Overlooked." in world.handbook) == (
         "dropped",
         False,
@@ -173,6 +173,6 @@ def test_json_mode_goes_through_the_same_gate_with_names_and_paths_made_safe(wor
 @pytest.mark.parametrize("answer", ["I refuse.", '{"memory_md": 7}'])
 def test_a_bad_reply_in_json_mode_changes_nothing(world, answer):
     add(world, "A fact.")
-    world.agent(consolidate=f"print({answer!r})")
+    world.agent(extract=f"print({answer!r})")
     world.configure(consolidate={"mode": "json"})
     assert (world.json("consolidate")["reason"], state(world, "A fact.")) == ("bad_reply", "pending")

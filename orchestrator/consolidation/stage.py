@@ -24,6 +24,7 @@ from orchestrator.memory.root import Memory
 from orchestrator.outcome import Outcome
 from orchestrator.prompts import render
 from orchestrator.runtime import Runtime
+from orchestrator.settings import Stage
 from orchestrator.store import events, facts, jobs, receipts, revisions, sessions
 from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Files
@@ -148,8 +149,8 @@ class _Round:
                     "fell_back",
                     self.about | {"reason": error.reason, "mode": "json"},
                 )
-        # A shipped tool's consolidate recipe has tools, so its other one is used, with this stage's model.
-        is_own = agent.consolidate and self.agent not in SUPPORTED
+        # The consolidate recipe has tools, so the other one is used, with this stage's model.
+        recipe: Stage = "extract" if agent.extract else "consolidate"
         prompt = render(
             "consolidate.md", **about, files={path: files[path] for path in json_mode.SHOWN if path in files}
         )
@@ -160,7 +161,7 @@ class _Round:
             timeout,
             json_mode.SCHEMA,
             file_tokens=rewritten,
-            recipe="consolidate" if is_own else "extract",
+            recipe=recipe,
             model=model,
         )
         reply = self.runtime.launcher.call(self.agent, settings, call, self.lease)
