@@ -1,3 +1,7 @@
+import random
+import string
+import time
+
 import pytest
 
 from orchestrator.redact import redact
@@ -70,7 +74,91 @@ def test_no_cut_exposes_a_part_of_a_secret(secret):
         "https://example.com:8080/a@b",
         "pip install scikit-learn task-runner-with-a-long-name-2",
         "the password is stored in the vault",
+        "Always pass credentials: 'include' to fetch.",
+        'fetch(url, {credentials: "same-origin"})',
+        "Set pad_token=eos_token before training.",
+        "tokenizer.pad_token = tokenizer.eos_token",
+        "Release with `GORELEASER_FORCE_TOKEN=github`.",
+        "client = Client(api_key=settings.api_key, password=db_password)",
+        "TOKEN_URL=https://example.com/oauth2 PASSWORD_MIN_LENGTH=twelve",
+        "DB_PASSWORD_FILE=db-password.txt SECRET_NAME=shop-prod-2024",
+        "MAX_TOKEN_WINDOW=200000",
+        'tokenBucket = "per-user"',
+        "  password: string",
+        "DB_PASSWORD: never print it.",
+        "api_key: str = load_key()",
+        "PWD=/home/me/shop",
+        "--- PASS: TestLogin2 (0.01s)",
+        "My API key is in 1Password.",
+        "The token is base64-encoded, and the password is bcrypt-hashed.",
+        "Fixed the token in 3f786850e387550fdab836ed7e6dc881de23001b.",
+        "image: api-3f786850e387550fdab836ed7e6dc881de23001b",
+        "test_token_refresh_fails_after_3_tries_with_http401",
+        f"integrity sha512-{BODY}",
+        f"toolu_{BODY[:24]} price_{BODY[:24]}",
     ],
 )
 def test_what_only_looks_like_a_secret_is_kept(text):
     assert redact(text) == text
+
+
+def made_up(length, letters=string.ascii_letters + string.digits):
+    generator = random.Random(length)
+    return ["".join(generator.choices(letters, k=length)) for _ in range(20)]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "API_KEY_PROD=@",
+        "DB_PASSWORD_PROD=@",
+        "SECRET_FOR_WEBHOOKS=@",
+        'const githubTokenForCi = "@";',
+        'api_key: str = "@"',
+        'API_KEY: Final[str] = "@"',
+        'const TOKEN: &\'static str = "@";',
+        'var apiKey string = "@"',
+        'password = SecretStr("@")',
+        'os.environ["API_KEY"] = "@"',
+        "define('DB_PASSWORD', '@');",
+        "API_KEY ?= @",
+        "<password>@</password>",
+        "- name: DB_PASSWORD\n  value: @",
+        "ENV API_KEY @",
+        "Server=db;Uid=sa;Pwd=@;Encrypt=yes;",
+        "aws configure set aws_secret_access_key @",
+        "machine example.com login me password @",
+        "CREATE USER app WITH PASSWORD '@';",
+        "my API key is @",
+        "The token for the staging server is `@`.",
+        "Here is the secret:\n@",
+        "Set the password to @.",
+        *(f"{prefix}@" for prefix in ("sb_secret_", "dckr_pat_", "hvs.", "lin_api_", "newvendor_", "acme-")),
+    ],
+)
+def test_a_made_up_secret_is_removed_in_every_form(form):
+    assert [value for value in made_up(36) if value[-8:] in redact(form.replace("@", value))] == []
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "POSTGRES_PASSWORD: @",
+        "db:\n  password: @\n  port: 5432",
+        "DB_PASSWORD_PROD=@",
+        "ENV DB_PASSWORD @",
+        "Uid=sa;Pwd=@;Database=shop;",
+        "ALTER ROLE app WITH PASSWORD '@';",
+        "CREATE USER app IDENTIFIED BY '@';",
+        "AUTH_TOKEN=@",
+    ],
+)
+def test_a_password_of_plain_words_is_removed_and_nothing_else(form):
+    assert redact(form.replace("@", "correcthorse")) == form.replace("@", "[REDACTED]")
+
+
+@pytest.mark.parametrize("piece", ["token", "token=", "password: ", "a_", "ab-cd_" + BODY, "secret='", " "])
+def test_repetitive_text_takes_no_longer_than_its_size_allows(piece):
+    started = time.process_time()
+    redact(piece * (200_000 // len(piece)))
+    assert time.process_time() - started < 5
