@@ -16,7 +16,7 @@ from orchestrator.files import SHIPPED, settings_mark
 from orchestrator.project import Project
 from orchestrator.settings import AgentChoice, Settings
 from orchestrator.text import shorten
-from orchestrator.yaml_file import load_mapping
+from orchestrator.yaml_file import load_mapping, parse
 
 AUTO = "auto"
 BUILTIN = "builtin"
@@ -122,8 +122,10 @@ def _allows_capture(settings: Settings, place: Path) -> bool:
 @cache
 def _shipped() -> dict[str, Any]:
     folder = SHIPPED / "config"
-    agents = {file.stem: load_mapping(file) for file in sorted((folder / "agents").glob("*.yaml"))}
-    return _merge(load_mapping(folder / "default.yaml"), {"agents": agents})
+    agents = {
+        file.stem: parse(file.read_text("utf-8")) for file in sorted((folder / "agents").glob("*.yaml"))
+    }
+    return _merge(parse((folder / "default.yaml").read_text("utf-8")), {"agents": agents})
 
 
 def _merge(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:

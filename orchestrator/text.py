@@ -1,10 +1,16 @@
 """Cleaning, comparing and measuring text that came from outside."""
 
-import codecs
+import errno
 import hashlib
 import re
 import unicodedata
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from bs4 import UnicodeDammit
 
 BYTES_PER_TOKEN = 4
 CITATION = re.compile(r"\[f:([0-9a-f]{8,})\]")
@@ -17,6 +23,17 @@ _INVISIBLE = re.compile(
 _QUOTATION_MARKS = re.compile("['\"`‘’‚‛“”„‟«»‹›「」『』]")
 _URL = re.compile(r"(?:\b[a-z][a-z0-9+]{1,15}://|\bwww\.)[^\s<>\"'`\u3000-\u303f\uff00-\uffef]+", re.I | re.A)
 _BACKTICKED = re.compile(r"`+([^`]+)`+")
+
+
+class NotUnicodeError(OSError):
+    """An OSError, since all that reads files is ready for one that cannot be read."""
+
+    def __init__(self, file: "Path") -> None:
+        cause = "This is not Unicode text, so it was not read, and is left as it is. Save it as UTF-8"
+        super().__init__(errno.EILSEQ, cause, str(file))
+
+    def __str__(self) -> str:
+        return f"{self.filename}: {self.strerror}"
 
 
 def clean(text: str) -> str:
@@ -90,13 +107,23 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def _decoded(data: bytes) -> "UnicodeDammit":
+    from bs4 import UnicodeDammit  # Slow to import, and most commands decode nothing.
+
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+
+
 def decode_saved(data: bytes) -> str:
-    """Decode a file as editors save it: with a byte-order mark, as UTF-16 or in Windows-1252."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    text = data.decode("utf-8-sig", "replace")
-    is_legacy = "\ufffd" in text and text.replace("\ufffd", "").isascii() and "\ufffd".encode() not in data
-    return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace") if is_legacy else text
+    """Decode settings as editors save them: by a byte-order mark, as UTF-8 or else as Windows-1252."""
+    return _decoded(data).unicode_markup or ""
+
+
+def decode_unicode(data: bytes, file: "Path") -> str:
+    """Decode words that go into memory. Code pages cannot be told apart, and a wrong guess garbles them."""
+    decoded = _decoded(data)
+    if data and (decoded.contains_replacement_characters or "utf" not in str(decoded.original_encoding)):
+        raise NotUnicodeError(file)
+    return decoded.unicode_markup or ""
 
 
 def iso_time(seconds: float) -> str:

@@ -103,4 +103,5 @@ def open_memory(
         Project.containing(directory(option)),
         lambda: config or settings_in_force()[0],
         reads_only=reads_only,
+        warn=warn,
     )

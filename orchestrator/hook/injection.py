@@ -143,6 +143,9 @@ def notice(places: Places, root: str, recall: Json) -> str:
         due.append(("problem", f"{today} {key(problem['line'])}", problem["line"]))
     if stuck and time.time() - stuck["since"] >= _DAY_SECONDS:
         due.append((f"stuck {key(root)}", str(today), stuck["line"]))
+    for project_id in dict.fromkeys(("global", recall.get("id", "global"))):
+        if line := read(places.unreadable(project_id)).get("line"):
+            due.append((f"unreadable {project_id}", f"{today} {key(line)}", line))
     if changed:
         due.append((f"changed {key(root)}", changed["revision"], changed["line"]))
     told = read(places.told) if due else {}

@@ -95,6 +95,10 @@ class Places:
         """The empty file that marks a session as never to be read. A transcript's real path has one too."""
         return f"{self.data}/private/{key(session_id)}"
 
+    def unreadable(self, project_id: str) -> str:
+        """What to tell the user while a page of this memory cannot be taken in."""
+        return f"{self.recalls}/unreadable/{project_id}.json"
+
     def spool(self, name: str) -> str:
         return f"{self.spools}/{name}"
 

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from orchestrator.errors import UsageError
 from orchestrator.memory.root import Memory
-from orchestrator.text import decode_saved
+from orchestrator.text import decode_unicode
 
 _ROOT = "memory://root"
 
@@ -27,7 +27,7 @@ def show(memory: Memory, uri: str) -> str:
     ):
         raise UsageError(f"{uri!r} leads outside the memory root.")
     if target.is_file():
-        return decode_saved(target.read_bytes())
+        return decode_unicode(target.read_bytes(), target)
     if target != root and not target.is_dir():
         raise UsageError(f"{uri} does not exist. `afterword show {_ROOT}` lists what does.")
     names = sorted(each.relative_to(root).as_posix() + "/" * each.is_dir() for each in target.glob("[!.]*"))

@@ -1,5 +1,6 @@
 """Opening a project's memory for one command or call."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
@@ -13,6 +14,7 @@ from orchestrator.memory.recovery import open_database
 from orchestrator.memory.root import Memory
 from orchestrator.project import GLOBAL, Project
 from orchestrator.store import projects, revisions
+from orchestrator.text import NotUnicodeError
 
 if TYPE_CHECKING:
     from orchestrator.config import Config
@@ -20,7 +22,12 @@ if TYPE_CHECKING:
 
 @contextmanager
 def opened(
-    home: Home, project: Project, load_config: Callable[[], "Config"], *, reads_only: bool = False
+    home: Home,
+    project: Project,
+    load_config: Callable[[], "Config"],
+    *,
+    reads_only: bool = False,
+    warn: Callable[[str], None] = warnings.warn,
 ) -> Iterator[Memory]:
     """With the user's edits taken in, and what hooks inject brought up to date before and after."""
     with closing(open_database(home)) as db:
@@ -47,7 +54,10 @@ def opened(
                     prebuilt.write(each, config())
 
         for each in (memory.shared, memory):
-            reconcile(each)
+            try:
+                reconcile(each)
+            except NotUnicodeError as error:  # What changes the files reconciles again, and stops there.
+                warn(f"{error}. Until then, that memory stays as it was.")
         refresh()
         try:
             yield memory

@@ -4,20 +4,34 @@ A revision is committed first and written to disk afterwards, so this is also th
 publishing, and finishes one that a crash interrupted.
 """
 
+from pathlib import Path
+
+from orchestrator.hook import places
 from orchestrator.memory import adoption, rollouts
 from orchestrator.memory.book import HANDBOOK, is_page
 from orchestrator.memory.edits import record_edits
 from orchestrator.memory.root import Memory
 from orchestrator.store import events, revisions
 from orchestrator.store.revisions import Files
-from orchestrator.text import clean
+from orchestrator.text import NotUnicodeError, clean
 
 
 def reconcile(memory: Memory) -> bool:
     """Take in the user's edits, restore what is missing, write out the latest revision.
 
-    True if any was due.
+    True if any was due. While a page is not Unicode this raises, and no file is written.
     """
+    notice = places.Places(str(memory.home.data)).unreadable(memory.project.id)
+    try:
+        was_due = _reconcile(memory)
+    except NotUnicodeError as error:
+        places.write(notice, {"line": f"{error}."})
+        raise
+    Path(notice).unlink(missing_ok=True)
+    return was_due
+
+
+def _reconcile(memory: Memory) -> bool:
     db, project_id = memory.db, memory.project.id
     rollouts.restore_if_missing(memory)
     if revisions.head(db, project_id).written and memory.read_disk() == memory.head_files():

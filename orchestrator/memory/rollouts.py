@@ -11,7 +11,7 @@ from orchestrator.memory import recap
 from orchestrator.memory.root import Memory
 from orchestrator.store import sessions, transcripts
 from orchestrator.store.sessions import Session
-from orchestrator.text import count, decode_saved, iso_time, parse_time, size, slug
+from orchestrator.text import NotUnicodeError, count, decode_unicode, iso_time, parse_time, size, slug
 
 FOLDER = "rollout_summaries"
 MAX_BYTES = 8000
@@ -62,7 +62,10 @@ def restore_if_missing(memory: Memory) -> None:
 def read_back(memory: Memory) -> None:
     """Into a database that has lost its sessions, so that they are not paid for again."""
     for file in memory.root.glob(f"{FOLDER}/*.md"):
-        found = _RENDERED.match(decode_saved(file.read_bytes()))
+        try:
+            found = _RENDERED.match(decode_unicode(file.read_bytes(), file))
+        except NotUnicodeError:  # Its session is read again.
+            continue
         if found and (at := parse_time(found[4])):
             title, thread_id, tool, _, text = found.groups()
             summary = sessions.Summary("model", text.strip(), 0, at)

@@ -12,7 +12,7 @@ from orchestrator.project import GLOBAL, Project
 from orchestrator.store import revisions
 from orchestrator.store.database import Database
 from orchestrator.store.revisions import Files
-from orchestrator.text import decode_saved
+from orchestrator.text import decode_unicode
 
 MAX_FILE_BYTES = 20_000_000
 
@@ -51,7 +51,7 @@ class Memory:
                     if _is_utf8(data):
                         files[path] = data.decode()
                     elif is_page(path):  # The mark makes it differ, so that it is written again as UTF-8.
-                        files[path] = "\ufeff" + decode_saved(data)
+                        files[path] = "\ufeff" + decode_unicode(data, file)
         return files
 
     def write_disk(self, wanted: Files, on_disk: Files) -> None:
