@@ -114,12 +114,12 @@ def _decoded(data: bytes) -> "UnicodeDammit":
 
 
 def decode_saved(data: bytes) -> str:
-    """Decode settings as editors save them: by a byte-order mark, as UTF-8 or else as Windows-1252."""
+    """Decode a file as editors save it: by a byte-order mark, as UTF-8 or else as Windows-1252."""
     return _decoded(data).unicode_markup or ""
 
 
 def decode_unicode(data: bytes, file: "Path") -> str:
-    """Decode words that go into memory. Code pages cannot be told apart, and a wrong guess garbles them."""
+    """Decode an edit to memory. Code pages cannot be told apart, and a wrong guess garbles them."""
     decoded = _decoded(data)
     if data and (decoded.contains_replacement_characters or "utf" not in str(decoded.original_encoding)):
         raise NotUnicodeError(file)

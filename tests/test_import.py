@@ -80,7 +80,7 @@ def test_secrets_are_redacted_on_the_way_in(world):
     assert "Zq7" not in next((world.root / "rollout_summaries").iterdir()).read_text()
 
 
-def test_a_file_in_a_code_page_is_refused_and_not_garbled(world):
-    content = json.dumps(OUTPUT | {"rollout_summary": "", "raw_memory": "Пиши тесты."}, ensure_ascii=False)
-    assert "in.jsonl: This is not Unicode text" in import_(world, content.encode("cp1251")).err
-    assert world.facts() == {}
+def test_a_file_in_windows_1252_is_read(world):
+    content = json.dumps(OUTPUT | {"raw_memory": "The café needs 8 GB."}, ensure_ascii=False)
+    import_(world, content.encode("cp1252"))
+    assert list(world.facts()) == ["The café needs 8 GB."]

@@ -19,7 +19,7 @@ from orchestrator.redact import redact
 from orchestrator.store import erasure, events, facts, jobs, projects, sayings, sessions, transcripts
 from orchestrator.store.facts import Claim, Fact, Quote
 from orchestrator.store.sessions import IMPORTED
-from orchestrator.text import clean, decode_unicode, digest, one_line, parse_time, shorten
+from orchestrator.text import clean, decode_saved, digest, one_line, parse_time, shorten
 
 MAX_FILE_BYTES = 200_000_000
 MAX_SUMMARY_CHARACTERS = 20_000
@@ -88,7 +88,7 @@ def _read(path: Path) -> str:
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > MAX_FILE_BYTES:
         raise UsageError(f"{path} is over 200 MB. Split it, and import the parts.")
-    return decode_unicode(data, path)
+    return decode_saved(data)
 
 
 def _values(text: str, problems: list[str]) -> Iterator[tuple[str, object]]:

@@ -15,7 +15,7 @@ from orchestrator.extraction.importing import Stage1Output
 from orchestrator.markdown import statements
 from orchestrator.settings import Settings
 from orchestrator.store.database import connect_read_only
-from orchestrator.text import clean, decode_unicode, one_line, parse_time
+from orchestrator.text import clean, decode_saved, one_line, parse_time
 from orchestrator.transcripts import gemini
 from orchestrator.transcripts.reader import open_transcript
 
@@ -51,7 +51,7 @@ class Source:
 def _read(file: Path) -> str:
     if file.stat().st_size > _MAX_FILE_BYTES:
         raise AfterwordError(f"{file} is over 1 MB, far more than a note holds. Nothing was imported.")
-    return clean(decode_unicode(file.read_bytes(), file))
+    return clean(decode_saved(file.read_bytes()))
 
 
 def _note(tool: str, file: Path, text: str) -> Stage1Output:
