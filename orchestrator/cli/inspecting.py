@@ -9,6 +9,7 @@ from orchestrator.cli.options import (
     JsonOption,
     ProjectOption,
     directory,
+    in_scope,
     load_config,
     open_memory,
     settings_in_force,
@@ -56,7 +57,11 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         f"{state['untrusted_facts']} untrusted, from {count(state['input_count'], 'session')}"
     )
     if state["pending_facts"]:
-        say("          Sessions get your own pending facts already; `afterword drain` files them all.")
+        say(
+            in_scope(
+                "          Sessions get your own pending facts already; `afterword drain` files them all."
+            )
+        )
     say(
         f"Spent     {spent['runs']} of {budget['runs_per_day']} launches and {spent['tokens']:,} of "
         f"{budget['tokens_per_day']:,} tokens in the last 24 hours"
@@ -65,7 +70,7 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         f"Repeated  {count(state['repeated_rules'], 'rule')} that you had to say again although memory had it"
     )
     if state["in_review"]:
-        say(f"Review    {count(state['in_review'], 'item')}; see `afterword review`")
+        say(in_scope(f"Review    {count(state['in_review'], 'item')}; see `afterword review`"))
     for fact in state["stale"]:
         say(f"Stale     {fact['id']} is not injected while one of these is gone: {', '.join(fact['paths'])}")
     if state["unread_headless"]:
@@ -74,11 +79,11 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     for warning in warnings.values():
         say(f"Problem   {warning} {report.FORMAT_FIX}")
     if state["paused"]:
-        say("Capture   paused; `afterword resume` starts it again")
+        say(in_scope("Capture   paused; `afterword resume` starts it again"))
     if problem := problem or report.background_problem(memory.home):
         say(f"Problem   {problem}")
     for job in state["jobs"]:
-        say(_job_lines(job))
+        say(in_scope(_job_lines(job)))
 
 
 def _job_lines(job: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from orchestrator.cli.options import JsonOption, ProjectOption, directory, given, load_config
+from orchestrator.cli.options import JsonOption, ProjectOption, directory, given, in_scope, load_config
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.errors import UsageError
 from orchestrator.home import Home
@@ -125,7 +125,7 @@ def _work(request: "Request", agent: str | None, dry_run: bool, as_json: bool) -
             f"Skipped {count(number, 'session')}: {_SKIPPED[why]}." for why, number in result.skipped.items()
         ]
         for line in (*runtime.notes, *skips, *problems):
-            warn(line)
+            warn(in_scope(line))
         if dry_run:
             _say_plan(result, request)
         else:
