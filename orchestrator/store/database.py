@@ -4,7 +4,8 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,29 @@ from orchestrator.store.migrations import MIGRATIONS
 
 BUSY_SECONDS = 30
 SEARCH_INDEXES = ("fact_index", "summary_index")
+_OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
+_EXTENSIONS = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)", "JSON": "SELECT json('1')"}
+
+
+@cache
+def require_capable_sqlite() -> None:
+    """What an unfit SQLite says about our statements would pass for damage to the database."""
+    found = f"SQLite {sqlite3.sqlite_version}"
+    lacking = []
+    with closing(sqlite3.connect(":memory:")) as connection:
+        for name, statement in _EXTENSIONS.items():
+            try:
+                connection.execute(statement)
+            except sqlite3.DatabaseError:
+                lacking.append(name)
+    if lacking:
+        found += f" without {' and '.join(lacking)}"
+    if lacking or sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise AfterwordError(
+            f"SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or newer is needed, with FTS5 and JSON, but this "
+            f"Python has {found}. Install Afterword on another Python; from the clone: "
+            "uv tool install --reinstall --managed-python ."
+        )
 
 
 def connect_read_only(path: Path) -> sqlite3.Connection:
@@ -29,6 +53,7 @@ class Database:
     """One connection, for one thread."""
 
     def __init__(self, path: Path) -> None:
+        require_capable_sqlite()
         self.path = path
         # So it is inside an agent's sandbox, from where a session may still search.
         self.is_read_only = path.exists() and not os.access(path.parent, os.W_OK)
