@@ -4,7 +4,6 @@ import json
 import os
 import select
 import subprocess
-import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,9 @@ from pathlib import Path
 from orchestrator.agents import processes
 from orchestrator.agents.lease import Lease
 from orchestrator.errors import JobError
+from orchestrator.hook.wake import PYTHON
 
+GUARD = (*PYTHON, "-m", "orchestrator.agents.guard")
 MAX_REPLY_BYTES = 2_000_000
 
 
@@ -40,9 +41,8 @@ def run_guarded(
     marker = {processes.MARKER: lease.token}
     orders = {"argv": argv, "cwd": str(cwd), "env": env | marker, "timeout": timeout}
     orders |= {"scratch": str(scratch), "worker": os.getpid()}
-    # -P, or a package named like ours in the current directory would run in its place.
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", "orchestrator.agents.guard"],
+        GUARD,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

@@ -1,14 +1,12 @@
 """Waiting for background work, and having the deferred part done at once."""
 
-import os
-import threading
 import time
 from collections.abc import Callable
 
 from orchestrator import report
 from orchestrator.home import Home
 from orchestrator.hook import places
-from orchestrator.hook.wake import start_worker
+from orchestrator.hook.wake import DONE, Errand
 from orchestrator.outcome import Outcome, gravest
 from orchestrator.project import Project
 from orchestrator.store import capture, events, jobs
@@ -21,22 +19,18 @@ def drain(
     """The work is done by a worker of its own, so that giving up the wait wastes none of it."""
     started_at, deadline = time.time(), time.monotonic() + (float("inf") if timeout is None else timeout)
     seen = events.last_id(db)
-    worker = start_worker(str(home.data), str(home.config_file), "now")
-    worked = False
-    while True:
-        pid, status = os.waitpid(worker, os.WNOHANG)
-        for id_, event in events.after(db, seen):
-            seen = id_
-            worked = worked or event["event"] == "completed"
-            if event["event"] == "started":
-                progress(f"Running {event['stage']} for {event['project']} with {event['agent']}")
-        if pid:
-            break
-        if time.monotonic() > deadline:
-            threading.Thread(target=os.waitpid, args=(worker, 0), daemon=True).start()
-            return Outcome("running")
-        time.sleep(0.05)
-    if status:
+    worked = has_ended = False
+    with Errand("process", str(home.data), str(home.config_file), "now") as worker:
+        while not has_ended:
+            has_ended = worker.ends_within(0.05)
+            for id_, event in events.after(db, seen):
+                seen = id_
+                worked = worked or event["event"] == "completed"
+                if event["event"] == "started":
+                    progress(f"Running {event['stage']} for {event['project']} with {event['agent']}")
+            if not has_ended and time.monotonic() > deadline:
+                return Outcome("running")
+    if worker.last_line != DONE:
         problem = places.read(places.Places(str(home.data)).problem)
         return Outcome("error", "worker_failed", problem.get("line", "The worker was killed."))
     left = [

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import sys
 import threading
 import time
 from contextlib import closing, suppress
@@ -14,7 +13,7 @@ from orchestrator.background.rounds import Rounds
 from orchestrator.errors import AfterwordError
 from orchestrator.home import Home
 from orchestrator.hook import places
-from orchestrator.hook.wake import try_lock
+from orchestrator.hook.wake import DONE, try_lock
 from orchestrator.memory.recovery import explain, open_database
 from orchestrator.runtime import on_signals
 from orchestrator.store import jobs
@@ -66,9 +65,7 @@ def _drain(rounds: Rounds) -> None:
             is_done = True
 
 
-def main(data: str, config: str, mode: str) -> int:
-    os.umask(0o077)
-    os.chdir("/")  # Or we would hold on to a project's folder.
+def main(data: str, config: str, mode: str) -> None:
     home = Home(Path(data), Path(config))
     name = places.environment()
     try:
@@ -94,9 +91,5 @@ def main(data: str, config: str, mode: str) -> int:
             places.write(
                 places.Places(data).problem, {"line": f"Background work has stopped: {one_line(cause)}"}
             )
-        return 1
-    return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    else:
+        print(DONE)

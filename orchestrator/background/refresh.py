@@ -1,7 +1,5 @@
 """Takes in the user's edits for a hook that has seen them: DATA CONFIG PROJECT_ROOT."""
 
-import os
-import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -19,7 +17,6 @@ def main(data: str, config: str, root: str) -> None:
 
     Faults are left for the worker to report.
     """
-    os.umask(0o077)
     home = Home(Path(data), Path(config))
     settings = settings_in_force(home)[0]
     with closing(open_database(home)) as db:
@@ -27,7 +24,3 @@ def main(data: str, config: str, root: str) -> None:
         for each in (memory.shared, memory):
             reconcile(each)
             prebuilt.write(each, settings)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -11,7 +11,7 @@ import time
 from orchestrator.hook import injection
 from orchestrator.hook.places import PRIVATE_VARIABLE, Places, environment, is_private, key, read, write
 from orchestrator.hook.state import State
-from orchestrator.hook.wake import take_in_edits, wake
+from orchestrator.hook.wake import Errand, take_in_edits, wake
 from orchestrator.repository import project_root, working_tree
 
 TYPE_CHECKING = False
@@ -30,6 +30,7 @@ _KINDS = {
 }
 _STDIN_SECONDS = 0.8  # Codex allows the last hook of a session one second.
 _EARLY_SECONDS = 300  # Codex reports the end of a session a minute late, and then it has to be read.
+_REHEARSAL_SECONDS = 15
 _MAX_PAYLOAD_BYTES = 16_000_000
 
 
@@ -144,12 +145,19 @@ class _Hook:
         return True
 
     def rehearse(self) -> None:
-        """For `doctor`: prove that the spool can be written and memory read, and change nothing."""
+        """For `doctor`: prove that work can be queued, a worker started and memory read."""
         probe = f"{self.places.spool(self.environment)}/rehearsal"
-        write(probe, {})
-        os.unlink(probe)
+        try:
+            write(probe, {})
+            os.unlink(probe)
+            with Errand("rehearsal", self.places.data, self.config) as worker:
+                worker.ends_within(_REHEARSAL_SECONDS)
+            outcome = worker.last_line
+        except Exception as error:
+            outcome = f"{type(error).__name__}: {error}"
         self.reply = {
             "data": self.places.data,
+            "worker": outcome,
             "context": injection.compose(injection.prebuilt(self.places, self.root), self.trees)[0],
         }
 
@@ -206,7 +214,10 @@ def _payload() -> Json:
 
 def _run(tool: str, options: dict[str, str]) -> None:
     if "--data" in options:
-        data, config = options["--data"], options.get("--config", f"{options['--data']}/config.yaml")
+        # The line may reach the data through a home folder that is a link. Commands use the real path.
+        data = os.path.realpath(options["--data"])
+        inside = f"{options['--data']}/config.yaml"
+        config = f"{data}/config.yaml" if options.get("--config", inside) == inside else options["--config"]
     else:
         from orchestrator.home import Home
 

@@ -2,11 +2,15 @@
 
 import fcntl
 import os
+import select
 import sys
 import time
 
 # A worker touches its lock every few seconds. One that has stopped doing so must not block the next.
 STALE_SECONDS = 120
+# Without these flags, a project's own modules could be imported in place of ours.
+PYTHON = (sys.executable, "-P", "-E")
+DONE = "done"  # The last line of a process that has done its job.
 _EDIT_SECONDS = 2
 
 
@@ -29,32 +33,76 @@ def try_lock(path: str) -> int | None:
     return None
 
 
-def _start(module: str, *arguments: str) -> int:
-    """Detached, and with no stream of ours: a CLI waits for whoever holds its hook's pipes."""
-    # -P and -E, or the project's own modules could be imported in place of ours.
-    argv = [sys.executable, "-P", "-E", "-m", f"orchestrator.background.{module}", *arguments]
-    streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in (0, 1, 2)]
-    return os.posix_spawn(sys.executable, argv, os.environ, file_actions=streams, setsid=True)
+def _start(module: str, *arguments: str, descriptors: dict[int, int]) -> int:
+    """Start a module of `background/`, detached. The id is that of a go-between, which ends at once.
+
+    `descriptors` maps its numbers to ours. It gets no stream of ours: a CLI waits for whoever
+    holds its hook's pipes.
+    """
+    argv = [
+        *PYTHON,
+        "-m",
+        "orchestrator.background.detached",
+        f"orchestrator.background.{module}",
+        *arguments,
+    ]
+    given = [(os.POSIX_SPAWN_DUP2, ours, number) for number, ours in descriptors.items()]
+    unused = [number for number in (0, 1, 2) if number not in descriptors]
+    silent = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in unused]
+    # Many builds of Python lack `setsid` here. All have `setpgroup`, which keeps our signals from it.
+    return os.posix_spawn(sys.executable, argv, os.environ, file_actions=[*given, *silent], setpgroup=0)
 
 
-def start_worker(data: str, config: str, mode: str) -> int:
-    return _start("process", data, config, mode)
+class Errand:
+    """A detached process that we may wait for. It goes on if we stop waiting."""
+
+    def __init__(self, module: str, *arguments: str) -> None:
+        self._output = b""
+        self._pipe, theirs = os.pipe()
+        try:
+            os.waitpid(_start(module, *arguments, descriptors={1: theirs, 2: theirs}), 0)
+        except BaseException:
+            os.close(self._pipe)
+            raise
+        finally:
+            os.close(theirs)
+
+    def __enter__(self) -> "Errand":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._pipe)
+
+    def ends_within(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while select.select([self._pipe], [], [], max(0, deadline - time.monotonic()))[0]:
+            if not (more := os.read(self._pipe, 65536)):
+                return True
+            self._output += more
+        return False
+
+    @property
+    def last_line(self) -> str:
+        return self._output.decode(errors="replace").strip().rpartition("\n")[2]
 
 
 def take_in_edits(data: str, config: str, root: str) -> None:
     """Not left to the worker, which may be busy for minutes. If it is slow, it goes on without us."""
-    process, deadline = _start("refresh", data, config, root), time.monotonic() + _EDIT_SECONDS
-    while not os.waitpid(process, os.WNOHANG)[0] and time.monotonic() < deadline:
-        time.sleep(0.01)
+    with Errand("refresh", data, config, root) as refresh:
+        refresh.ends_within(_EDIT_SECONDS)
 
 
 def wake(data: str, config: str, lock: str) -> int | None:
-    """The worker inherits the lock, so a burst of hooks starts one worker and not a hundred."""
+    """The worker inherits the lock, so a burst of hooks starts one worker and not a hundred.
+
+    A caller that lives on has to wait for the process whose id is returned.
+    """
     descriptor = try_lock(lock)
     if descriptor is None:
         return None
     try:
-        os.set_inheritable(descriptor, True)
-        return start_worker(data, config, str(descriptor))
+        # A copy under another number is inherited by this child alone, whatever other threads start.
+        number = max(descriptor, 2) + 1
+        return _start("process", data, config, str(number), descriptors={number: descriptor})
     finally:
         os.close(descriptor)

@@ -171,6 +171,10 @@ class World:
 
     def processes(self):
         """Those that this test started, directly or not: they alone have its scratch home."""
+        # One look misses a process that detaches between the listing and the reading.
+        return self._look_for_processes() or self._look_for_processes()
+
+    def _look_for_processes(self):
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
