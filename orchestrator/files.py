@@ -7,6 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from orchestrator.errors import AfterwordError
 from orchestrator.text import digest
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -37,8 +38,18 @@ def write_atomically(path: Path, content: str | bytes, *, mode: int = 0o600, dur
         raise
 
 
+def require_replaceable(path: Path) -> None:
+    """Dotfile managers such as Nix's link a user's files into a folder that nobody may write."""
+    target = Path(os.path.realpath(path))
+    folder = next(parent for parent in target.parents if parent.exists())
+    if not os.access(folder, os.W_OK):
+        place = f"it is a link to {target}, and " if path.is_symlink() else ""
+        raise AfterwordError(f"{path} was left alone: {place}the folder {folder} is read-only.")
+
+
 def rewrite_users_file(path: Path, content: str | bytes, *, mode_if_new: int = 0o600) -> None:
     """A link stays a link, and the file keeps its mode."""
+    require_replaceable(path)
     target = Path(os.path.realpath(path))
     write_atomically(
         target,

@@ -146,7 +146,7 @@ def test_hooks_work_from_awkward_paths_and_use_the_link_that_outlives_an_upgrade
     add(world, "A rule.", source="user")
     world.afterword("install", "claude")
     del os.environ["AFTERWORD_HOME"]
-    assert world.hook_command("claude").startswith(f"'{link}' claude")
+    assert f" '{link}' claude " in world.hook_command("claude")
     assert "$HOME" not in world.hook_command("claude")
     assert "A rule." in world.injected()
     world.settle()

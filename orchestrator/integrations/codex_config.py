@@ -6,6 +6,8 @@ from typing import Any
 
 import tomlkit
 
+from orchestrator.integrations.wiring import server_changes
+
 
 def _theirs(text: str) -> dict[str, Any]:
     settings = tomllib.loads(text)
@@ -31,11 +33,12 @@ def has_server(text: str) -> bool:
 
 
 def with_server(text: str, server: dict[str, Any]) -> str:
-    """Of an entry that is there, only the command changes: the user may have added limits to it."""
+    """Of an entry that is there, only the start changes: the user may have added limits to it."""
     if not has_server(text):
         return _checked(text, text + _block(text, server))
     document: Any = tomlkit.parse(text)
-    document["mcp_servers"]["afterword"]["command"] = server["command"]
+    entry = document["mcp_servers"]["afterword"]
+    entry.update(server_changes(entry.unwrap(), server))
     return _checked(text, tomlkit.dumps(document))
 
 

@@ -10,13 +10,16 @@ from pathlib import Path
 
 from orchestrator.agents.choice import SUPPORTED, find_executable
 from orchestrator.errors import AfterwordError, UsageError
-from orchestrator.files import rewrite_users_file
+from orchestrator.files import require_replaceable, rewrite_users_file
 from orchestrator.home import Home
+from orchestrator.hook import places
 from orchestrator.installation import EditedFile, Installation
 from orchestrator.integrations import codex_config, jsonc, settings_edit, wiring
 from orchestrator.integrations.wiring import Wiring
+from orchestrator.memory import export
 from orchestrator.redact import redact
 from orchestrator.settings import Settings
+from orchestrator.store import safeguards
 
 MAX_SETTINGS_BYTES = 50_000_000
 _EMPTY = "{}\n"
@@ -52,6 +55,19 @@ def detect(settings: Settings) -> list[str]:
     ]
 
 
+def installed_tools(settings: Settings, home: Home) -> list[str]:
+    """Those that `install` set up here, and those whose settings came with our hooks from elsewhere."""
+
+    def has_our_hooks(tool: str) -> bool:
+        with suppress(ValueError, AfterwordError, OSError, RecursionError):
+            text = read_settings(wiring.settings_file(settings.agents[tool])) or _EMPTY
+            return any(settings_edit.our_handlers(jsonc.parse(text)))
+        return False
+
+    recorded = Installation.load(home).since
+    return [tool for tool in SUPPORTED if tool in recorded or has_our_hooks(tool)]
+
+
 def read_settings(file: Path) -> str | None:
     try:
         if file.stat().st_size > MAX_SETTINGS_BYTES:
@@ -76,6 +92,8 @@ def _wired(tool: str, wanted: Wiring, installation: Installation) -> Change:
     try:
         text = before if before and before.strip("\ufeff \t\r\n") else _EMPTY
         has_ours = any(settings_edit.our_handlers(jsonc.parse(text)))
+        if has_ours and not known:  # From another machine that shares the file, or the record is lost.
+            record.rules = [*wanted.rules, *wanted.former_rules]
         if before != record.written and (known or has_ours):
             record.original = before and settings_edit.without_ours(text, deepcopy(record))
         record.written = settings_edit.with_ours(text, wanted, record)
@@ -140,7 +158,8 @@ def _unwired(file: Path, record: EditedFile) -> Change:
 def plan_uninstall(tool: str, installation: Installation, *, settings: Settings, home: Home) -> list[Change]:
     """Where the record is lost, our entries are still known by their command."""
     agent = settings.agents[tool]
-    rules = wiring.hook_wiring(tool, agent, home).rules
+    wanted = wiring.hook_wiring(tool, agent, home)
+    rules = [*wanted.rules, *wanted.former_rules]
     records = {wiring.settings_file(agent): EditedFile(tool, "", "\0", rules=rules)}
     if tool == "gemini":
         records[wiring.gemini_policy_file(agent)] = EditedFile(tool, None, "\0")
@@ -148,9 +167,27 @@ def plan_uninstall(tool: str, installation: Installation, *, settings: Settings,
     return [_unwired(file, record) for file, record in records.items()]
 
 
+def exported_files(home: Home) -> list[Path]:
+    """Those that hold a block from `export`. The database may be damaged, so its safeguards are read."""
+    rows = places.read(str(safeguards.file_beside(home.database))).get("exports", ())
+    found = []
+    for file in (Path(row["path"]) for row in rows):
+        with suppress(OSError):
+            if export.END in file.read_bytes():
+                found.append(file)
+    return found
+
+
 def apply(
     tool: str, changes: list[Change], home: Home, installation: Installation, *, installed: bool
 ) -> None:
+    try:
+        for change in changes:
+            if change.after != change.before:
+                require_replaceable(change.file)
+    except AfterwordError as error:
+        preview = f"afterword {'install' if installed else 'uninstall'} {tool} --dry-run"
+        raise AfterwordError(f"{error} Make the change at its source: `{preview}` shows it.") from None
     for change in changes:
         if change.record:  # The record is the backup, so it is saved first.
             installation.files[str(change.file)] = change.record

@@ -5,13 +5,13 @@ from typing import Any
 
 from orchestrator.installation import EditedFile, JsonPath
 from orchestrator.integrations import jsonc
-from orchestrator.integrations.wiring import Wiring, is_our_handler
+from orchestrator.integrations.wiring import Wiring, is_our_handler, server_changes
 
 _RULES: JsonPath = ["permissions", "allow"]
 _SERVER: JsonPath = ["mcpServers", "afterword"]
 
 
-def _at(settings: Any, path: jsonc.Path) -> Any:
+def value_at(settings: Any, path: jsonc.Path) -> Any:
     for name in path:
         if isinstance(settings, dict):
             settings = settings.get(name)
@@ -25,10 +25,10 @@ def _listed(value: object) -> list[Any]:
 
 
 def our_handlers(settings: Any) -> Iterator[tuple[JsonPath, dict[str, Any]]]:
-    hooks = _at(settings, ["hooks"])
+    hooks = value_at(settings, ["hooks"])
     for event, groups in hooks.items() if isinstance(hooks, dict) else ():
         for group_index, group in enumerate(_listed(groups)):
-            for index, handler in enumerate(_listed(_at(group, ["hooks"]))):
+            for index, handler in enumerate(_listed(value_at(group, ["hooks"]))):
                 if is_our_handler(handler):
                     yield ["hooks", event, group_index, "hooks", index], handler
 
@@ -40,7 +40,7 @@ class _Editor:
             raise ValueError("it is not a JSON object")
 
     def value(self, path: jsonc.Path = ()) -> Any:
-        return _at(jsonc.parse(self.text), path)
+        return value_at(jsonc.parse(self.text), path)
 
     def ensure(self, path: JsonPath, empty: object) -> None:
         for depth in range(1, len(path) + 1):
@@ -89,7 +89,11 @@ def with_ours(text: str, wiring: Wiring, record: EditedFile) -> str:
         editor.ensure(_SERVER, {})
         editor.text = jsonc.replace(editor.text, _SERVER, wiring.server)
     elif wiring.server and _SERVER in record.created and editor.value([*_SERVER, "command"]):
-        editor.text = jsonc.replace(editor.text, [*_SERVER, "command"], wiring.server["command"])
+        for key, value in server_changes(editor.value(_SERVER), wiring.server).items():
+            if key in editor.value(_SERVER):
+                editor.text = jsonc.replace(editor.text, [*_SERVER, key], value)
+            else:
+                editor.text = jsonc.append(editor.text, _SERVER, value, key)
     _check_the_rest_is_unchanged(text, editor.text)
     return editor.text
 
@@ -116,7 +120,7 @@ def _check_the_rest_is_unchanged(before: str, after: str) -> None:
             (event, handler)
             for event, groups in (hooks.items() if isinstance(hooks, dict) else ())
             for group in _listed(groups)
-            for handler in _listed(_at(group, ["hooks"]))
+            for handler in _listed(value_at(group, ["hooks"]))
             if not is_our_handler(handler)
         ]
         return handlers, {

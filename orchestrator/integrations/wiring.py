@@ -6,7 +6,7 @@ import os
 import shlex
 import shutil
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,10 @@ from orchestrator.settings import Agent
 
 HOOK_PROGRAM = "afterword-hook"
 READING_COMMANDS = ("search", "show")
+# Gemini takes a hook that cannot be found for a refusal.
+SILENCER = " 2>/dev/null || true"
+# A program's first line cannot carry Python's -E, so the variables that choose its modules are emptied.
+_OWN_MODULES = ("PYTHONHOME=", "PYTHONPATH=")
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Wiring:
     handlers: dict[str, dict[str, Any]] = field(default_factory=dict)  # By event.
     rules: list[str] = field(default_factory=list)
     server: dict[str, Any] | None = None
+    former_rules: list[str] = field(default_factory=list)  # As version 0.1 spelled them.
 
 
 def own_program(name: str) -> str:
@@ -40,23 +45,45 @@ def own_program(name: str) -> str:
     return os.path.abspath(on_path) if on_path and ours.samefile(on_path) else str(ours)
 
 
+def _below_home(path: str | Path) -> Path | None:
+    """Settings are shared between machines, whose home folders differ. So we write such a path with `~`."""
+    homes = (Path.home(), Path.home().resolve())
+    return next((Path(path).relative_to(home) for home in homes if Path(path).is_relative_to(home)), None)
+
+
+def _shell_word(path: str | Path) -> str:
+    relative = _below_home(path)
+    return f"~/{shlex.quote(str(relative))}" if relative else shlex.quote(str(path))
+
+
+def _literal(command: str) -> str:
+    """Gemini expands $NAME in its settings. The shell joins the two quoted halves again."""
+    return command.replace("$", "$''")
+
+
 def session_command() -> str:
     program = own_program("afterword")
-    return "afterword" if shutil.which("afterword") == program else shlex.quote(program)
+    return "afterword" if shutil.which("afterword") == program else _shell_word(program)
 
 
 def hook_command(tool: str, home: Home) -> str:
-    words = [own_program(HOOK_PROGRAM), tool, "--data", str(home.data), "--config", str(home.config_file)]
-    # Gemini expands $NAME in its settings, and takes a hook that cannot be found for a refusal.
-    return shlex.join(words).replace("$", "$''") + " 2>/dev/null || true"
+    words = [*_OWN_MODULES, _shell_word(own_program(HOOK_PROGRAM)), tool]
+    words += ["--data", _shell_word(home.data), "--config", _shell_word(home.config_file)]
+    return _literal(" ".join(words)) + SILENCER
+
+
+def program_of(command: str) -> Path:
+    """The program that a hook's line runs."""
+    words = [word for word in shlex.split(command) if word not in _OWN_MODULES]
+    return Path(os.path.expanduser(words[0] if words else ""))
 
 
 def is_our_handler(handler: object) -> bool:
+    command = handler.get("command") if isinstance(handler, dict) else None
     try:
-        words = shlex.split(handler["command"]) if isinstance(handler, dict) else []
-    except (KeyError, ValueError, AttributeError):
+        return isinstance(command, str) and program_of(command).name == HOOK_PROGRAM
+    except ValueError:
         return False
-    return bool(words) and os.path.basename(words[0]) == HOOK_PROGRAM
 
 
 def settings_file(agent: Agent) -> Path:
@@ -70,11 +97,20 @@ def hook_wiring(tool: str, agent: Agent, home: Home) -> Wiring:
     handlers = {event: command | options for event, options in agent.hooks.events.items()}
     if tool == "gemini":
         handlers = {event: {"name": "afterword"} | handler for event, handler in handlers.items()}
-    rules = [
-        f"Read(/{home.data}/memory/**)",
-        *(f"Bash({session_command()} {each}:*)" for each in READING_COMMANDS),
-    ]
-    return Wiring(settings_file(agent), handlers, rules if tool == "claude" else [])
+    wiring = Wiring(settings_file(agent), handlers)
+    return _with_claude_rules(wiring, home) if tool == "claude" else wiring
+
+
+def _with_claude_rules(wiring: Wiring, home: Home) -> Wiring:
+    def rules(data: str, command: str) -> list[str]:
+        return [f"Read({data}/memory/**)", *(f"Bash({command} {each}:*)" for each in READING_COMMANDS)]
+
+    relative = _below_home(home.data)
+    return replace(
+        wiring,
+        rules=rules(f"~/{relative}" if relative else f"/{home.data}", session_command()),
+        former_rules=rules(f"/{home.data}", shlex.quote(own_program("afterword"))),
+    )
 
 
 def gemini_policy_file(agent: Agent) -> Path:
@@ -102,7 +138,22 @@ def mcp_server() -> dict[str, Any]:
     env = {name: os.environ[name] for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME") if os.environ.get(name)}
     if os.environ.get("AFTERWORD_HOME"):
         env = {"AFTERWORD_HOME": str(Home.locate().data)}
-    return {"command": own_program("afterword"), "args": ["mcp"]} | ({"env": env} if env else {})
+    program = own_program("afterword")
+    if not any(map(_below_home, (program, *env.values()))):
+        return {"command": program, "args": ["mcp"]} | ({"env": env} if env else {})
+    # Not every tool can name the home folder in this entry, but a shell can.
+    words = [*(f"{name}={_shell_word(value)}" for name, value in env.items()), "exec", _shell_word(program)]
+    return {"command": "/bin/sh", "args": ["-c", _literal(" ".join(words)) + ' "$@"', "afterword", "mcp"]}
+
+
+def server_changes(entry: dict[str, Any], server: dict[str, Any]) -> dict[str, Any]:
+    """The keys of an entry that must change for it to start `server`. What the user added stays."""
+    old = entry.get("args")
+    added = old[old.index("mcp") + 1 :] if isinstance(old, list) and "mcp" in old else []
+    wanted = server | {"args": [*server["args"], *added]}
+    if "env" in server and isinstance(entry.get("env"), dict):
+        wanted["env"] = entry["env"] | server["env"]
+    return {key: value for key, value in wanted.items() if entry.get(key) != value}
 
 
 def mcp_file(tool: str, agent: Agent) -> Path:
