@@ -1,5 +1,6 @@
 """Installed away from the checkout, Afterword finds its templates and settings and does the main job."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,18 @@ from pathlib import Path
 import pytest
 
 from tests.support.world import REPOSITORY, git, make_repository
+
+# The builds of conda-forge and uv refuse this flag.
+WITHOUT_SETSID = """
+import os
+
+def posix_spawn(*arguments, real=os.posix_spawn, **options):
+    if options.get("setsid"):
+        raise NotImplementedError("posix_spawn: setsid unavailable on this platform")
+    return real(*arguments, **options)
+
+os.posix_spawn = posix_spawn
+"""
 
 
 def run(*command):
@@ -45,5 +58,19 @@ def test_an_installed_copy_does_the_main_job(world, source):
     run(place / "bin/afterword", "run")
 
     assert "Rule one is this." in world.handbook
+    (packages / "without_setsid.py").write_text(WITHOUT_SETSID)
+    (packages / "without_setsid.pth").write_text("import without_setsid")
+    (world.project / "yaml.py").write_text("raise SystemExit(3)")
+    os.environ["PYTHONPATH"] = str(world.project)
+    world.configure(consolidate={"min_interval_minutes": 0})
+    run(place / "bin/afterword", "install", "claude")
+    world.fire("SessionEnd", world.session("Rule two is that."))
+    world.settle()
+    assert "Rule two is that." in world.handbook
+
+    del os.environ["PYTHONPATH"]
+    (packages / "psutil.py").write_text("raise ImportError('psutil is broken')")
+    said = world.afterword("doctor").out
+    assert "the hook cannot start a worker: ImportError: psutil is broken" in said
     shipped = run(place / "bin/python", "-c", "from orchestrator.files import SHIPPED; print(SHIPPED)")
     assert Path(shipped.strip()).is_relative_to(place)

@@ -184,7 +184,7 @@ def test_hooks_whose_program_is_gone_do_not_fail_a_session_and_doctor_notices(wo
     for file in (*cli.folder.glob("settings.json"), *cli.folder.glob("hooks.json")):
         file.write_text(file.read_text().replace("/afterword-hook", "/gone/afterword-hook"))
     assert "hello" in cli.chat("hello").text
-    assert not checks(world)["round trip"]["ok"]
+    assert "the hook's program is gone" in checks(world)["round trip"]["found"]
     assert subprocess.run(world.hook_command(cli.name), shell=True, input=b"{}").returncode == 0
 
 

@@ -1,5 +1,6 @@
 """The commands that set the hooks up: install, uninstall and doctor."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -7,7 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from orchestrator.cli.options import JsonOption, ProjectOption, load_config, open_memory, settings_in_force
+from orchestrator.cli.options import (
+    JsonOption,
+    ProjectOption,
+    directory,
+    load_config,
+    open_memory,
+    settings_in_force,
+)
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.errors import AfterwordError
 from orchestrator.home import Home
@@ -43,7 +51,9 @@ def install(
     from orchestrator.integrations import install as installer
     from orchestrator.memory import prebuilt
     from orchestrator.store import capture
+    from orchestrator.store.database import require_capable_sqlite
 
+    require_capable_sqlite()
     home, settings = Home.locate(), load_config().general
     chosen = installer.check_names(tools or []) or installer.detect(settings)
     if not chosen:
@@ -94,6 +104,11 @@ def uninstall(tools: Tools = None, dry_run: DryRunOption = False, as_json: JsonO
     done = _change(chosen, plan, installed=False, dry_run=dry_run, as_json=as_json)
     if not as_json and not dry_run:
         say(f"Your memory is still in {Home.locate().data}.")
+    for file in installer.exported_files(Home.locate()):
+        (warn if as_json else say)(
+            f"{file} keeps its block of exported rules. "
+            f"To take it out: afterword export --stop {shlex.quote(str(file))}"
+        )
     raise typer.Exit(done != chosen)
 
 
@@ -135,26 +150,15 @@ def _change(
 @commands.command()
 def doctor(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Check each tool's login, hooks and sandbox. It spends no tokens, and exits 1 on a problem."""
-    from orchestrator import report
-    from orchestrator.integrations.doctor import Examination, Finding
-    from orchestrator.integrations.install import detect
+    from orchestrator.integrations.checkup import check_up
+    from orchestrator.integrations.doctor import Finding
 
     config, problem = settings_in_force(or_defaults=True)
     findings = [Finding("afterword", "settings", problem, "Mend the file.")] if problem else []
     with open_memory(project, config=config) as memory, progress() as show:
-        stopped = report.background_problem(memory.home)
-        if stopped and not problem:
-            findings.append(
-                Finding("afterword", "worker", stopped, "Remove the cause, and run `afterword drain`.")
-            )
-        tools = detect(config.general)
-        if not tools:
-            findings.append(
-                Finding("afterword", "tools", "none was found", "Install claude, codex or gemini.")
-            )
-        for tool in tools:
-            show(f"Checking {tool}")
-            findings += Examination(tool, config.general.agents[tool], memory).findings()
+        findings += check_up(
+            memory, config, directory(project).absolute(), show, has_valid_settings=not problem
+        )
     is_well = not any(finding.fix for finding in findings)
     if as_json:
         say_json(

@@ -13,8 +13,9 @@ from orchestrator.agents.choice import find_executable
 from orchestrator.agents.replies import last_object
 from orchestrator.errors import AfterwordError
 from orchestrator.integrations import install, jsonc, logins, settings_edit, wiring
+from orchestrator.integrations.hook_switches import SWITCHED_OFF
 from orchestrator.integrations.probes import ask
-from orchestrator.memory import prebuilt
+from orchestrator.integrations.round_trip import round_trip
 from orchestrator.memory.root import Memory
 from orchestrator.settings import Agent
 from orchestrator.store import events
@@ -34,8 +35,10 @@ class Examination:
     tool: str
     agent: Agent
     memory: Memory
+    folder: Path  # Where a session would start. In a worktree, that is not the project's root.
 
-    def findings(self) -> Iterator[Finding]:
+    def of_program(self) -> Iterator[Finding]:
+        """Whether we could launch it."""
         executable = find_executable(self.agent, "extract")
         if executable is None:
             yield self._finding(
@@ -48,18 +51,22 @@ class Examination:
                 "version", version[0] if version else said, None if version else "Install it again."
             )
             yield self._login(executable)
+            yield self._sandbox(executable)
+
+    def of_hooks(self) -> Iterator[Finding]:
+        """Whether its sessions reach us."""
+        executable = find_executable(self.agent, "extract")
         settings, problem = self._settings()
-        yield problem or self._hooks(settings)
+        hooks = problem or self._hooks(settings)
+        yield hooks
         commands = [handler["command"] for _, handler in settings_edit.our_handlers(settings)]
-        if self.tool == "codex" and executable and commands:
+        if self.tool == "codex" and executable and not hooks.fix:
             yield self._approval(executable)
         if self.tool == "gemini" and self._is_distrusted():
             found = "this folder is not trusted, so no hook runs here"
             yield self._finding("folder", found, "Start `gemini` here, and trust it with /permissions.")
-        if executable:
-            yield self._sandbox(executable)
-        if commands:
-            yield self._round_trip(commands[0])
+        for command in dict.fromkeys(commands):
+            yield self._round_trip(command)
         for check, event in (("last capture", "captured"), ("last injection", "injected")):
             yield self._finding(check, events.last_time(self.memory.db, event, self.tool) or "none yet")
 
@@ -92,14 +99,8 @@ class Examination:
         if missing := [event for event in self.agent.hooks.events if event not in present]:
             found = f"missing for {', '.join(missing)}" if present else "not installed"
             return self._finding("hooks", found, f"Run `afterword install {self.tool}`.")
-        switched_off = settings.get("disableAllHooks") is True
-        with suppress(LookupError, TypeError):
-            config = settings["hooksConfig"]
-            switched_off = config.get("enabled") is False or "afterword" in config.get("disabled", ())
-        if switched_off:
-            return self._finding(
-                "hooks", "switched off", f"Enable hooks in {wiring.settings_file(self.agent)}."
-            )
+        if switch := SWITCHED_OFF[self.tool](wiring.settings_file(self.agent), self.folder):
+            return self._finding("hooks", f"switched off by {switch.setting} in {switch.file}", switch.fix)
         return self._finding("hooks", "installed")
 
     def _is_distrusted(self) -> bool:
@@ -157,16 +158,8 @@ class Examination:
         return self._finding("sandbox", f"this version has no {flag}", f"Upgrade {self.tool}.")
 
     def _round_trip(self, command: str) -> Finding:
-        data, root = str(self.memory.home.data), self.memory.project.root
-        payload = {"hook_event_name": "SessionStart", "cwd": root, "afterword_doctor": True}
-        answer = last_object(self._ask(["/bin/sh", "-c", command], json.dumps(payload))[1], "data", "context")
-        expected = prebuilt.injected_text(self.memory, Path(root))
-        if answer == {"data": data, "context": expected}:
-            return self._finding(
-                "round trip",
-                f"the hook can queue work, and has {len(expected.encode()):,} bytes to inject here",
-            )
-        found = f"the hook uses {answer['data']}, not {data}" if answer else "the hook gave no answer"
-        return self._finding(
-            "round trip", found, f"Run `afterword install {self.tool}`, and see that {data} is writable."
-        )
+        try:
+            return self._finding("round trip", round_trip(command, self.memory))
+        except AfterwordError as error:
+            fix = f"Run `afterword install {self.tool}`. If that is not enough, install Afterword again."
+            return self._finding("round trip", str(error), fix)
