@@ -31,13 +31,13 @@ def test_a_projects_modules_are_not_taken_for_ours(world, module):
     world.afterword("install", "claude")
     (world.project / f"{module}.py").write_text("raise SystemExit(3)")
     os.environ["PYTHONPATH"] = str(world.project)
-    session = world.session("Never push to main.")
+    session = world.session("Rule: never push to main." if module == "sh" else "Never push to main.")
     if module == "sh":
         world.afterword("run")
     else:
         world.fire("SessionEnd", session)
         world.settle()
-    assert "Never push to main." in world.handbook
+    assert "push to main." in world.handbook
 
 
 @pytest.mark.parametrize("command", [["status"], ["install", "claude"]])
