@@ -5,9 +5,11 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+from orchestrator.integrations import wiring
 from tests.support.memories import add
 from tests.support.world import AFTERWORD
 
@@ -86,3 +88,19 @@ def test_a_link_into_a_read_only_folder_is_named(world):
 def test_uninstall_tells_of_an_exported_block(world):
     world.afterword("export", "AGENTS.md")
     assert f"afterword export --stop {world.project}/AGENTS.md" in world.afterword("uninstall").out
+
+
+def test_an_mcp_entry_with_absolute_paths_is_upgraded_and_keeps_what_the_user_added(world):
+    os.environ["AFTERWORD_HOME"] = str(world.home / "data")
+    # With no home above them, the paths are written as version 0.1 wrote them.
+    with mock.patch.object(wiring, "_below_home", return_value=None):
+        world.afterword("install", *TOOLS, "--mcp")
+    files = [world.home / name for name in (".claude.json", ".codex/config.toml", ".gemini/settings.json")]
+    for file in files:
+        file.write_text(file.read_text().replace('"mcp"', '"mcp", "--mine"'))
+    assert world.afterword("install", *TOOLS, "--mcp").code == 0
+    for file in files:
+        assert "AFTERWORD_HOME=~/data exec" in file.read_text()
+        assert "--mine" in file.read_text()
+    world.afterword("uninstall")
+    assert [file for file in files if file.exists() and "afterword" in file.read_text()] == []
