@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support.sessions import said
 from tests.support.world import AFTERWORD
 
 
@@ -49,8 +50,17 @@ def test_a_managed_policy_that_stops_our_hooks_is_named(world, real_cli):
     managed += ["--ro-bind", policy, "/etc/claude-code/managed-settings.json"]
     subprocess.run([*managed, "claude", *cli.headless()], input=b"hello", check=True, timeout=60)
     assert not (world.data / "sessions").exists()
-    said = subprocess.run([*managed, AFTERWORD, "doctor"], capture_output=True, text=True).stdout
-    assert "switched off by allowManagedHooksOnly in /etc/claude-code/managed-settings.json" in said
+    told = subprocess.run([*managed, AFTERWORD, "doctor"], capture_output=True, text=True).stdout
+    assert "switched off by allowManagedHooksOnly in /etc/claude-code/managed-settings.json" in told
+
+
+def test_a_host_whose_sessions_give_no_typed_turn_is_a_problem(world):
+    world.afterword("install", "gemini")
+    for number in range(2):
+        world.session(f"<said>prompt {number}</said>", said("Yes."), tool="gemini")
+    world.json("run", "--agent", "builtin")
+    [check] = [each for each in world.json("doctor")["checks"] if each["check"] == "transcripts"]
+    assert (check["tool"], check["ok"]) == ("gemini", False)
 
 
 def test_an_interpreter_that_is_gone_is_named(world):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from orchestrator import report
 from orchestrator.agents import choice
+from orchestrator.agents.refusals import Refusals
 from orchestrator.config import BUILTIN, Config
 from orchestrator.integrations import install
 from orchestrator.integrations.doctor import Examination, Finding
@@ -34,9 +35,11 @@ def check_up(
             yield from examination.of_program()
         if tool in hooked:
             yield from examination.of_hooks()
-            yield from (_models(settings, stage, tool) for stage in _STAGES)
+            yield from (_models(memory, settings, stage, tool) for stage in _STAGES)
         elif tool in found:
             yield Finding(tool, "hooks", f"not installed; `afterword install {tool}` would add them")
+    for host, warning in report.format_warnings(memory.db).items():
+        yield Finding(host, "transcripts", warning, report.FORMAT_FIX if host in hooked else None)
     yield _budget(memory, config.general.budget, settings.budget)
 
 
@@ -45,7 +48,7 @@ def _agents(settings: Settings, stage: Stage, tool: str) -> list[str]:
     return choice.candidates(settings, chosen, stage, tool)
 
 
-def _models(settings: Settings, stage: Stage, tool: str) -> Finding:
+def _models(memory: Memory, settings: Settings, stage: Stage, tool: str) -> Finding:
     """Who does this stage after a session in this tool."""
 
     def described(name: str) -> str:
@@ -53,7 +56,11 @@ def _models(settings: Settings, stage: Stage, tool: str) -> Finding:
             return "the builtin rules, with no model"
         agent = settings.agents.get(name)
         command = agent.command(stage) if agent else None
-        return f"{name}, with {command.model if command and command.model else 'its own default model'}"
+        if not (agent and command and command.model):
+            return f"{name}, with its own default model"
+        if Refusals(memory.home, agent).recent(f"model {command.model}"):
+            return f"{name}, with your own model, since its provider has no {command.model}"
+        return f"{name}, with {command.model}"
 
     agents = _agents(settings, stage, tool)
     return Finding(tool, stage, "; failing that ".join(map(described, agents)))
