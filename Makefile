@@ -16,7 +16,7 @@ test: .venv/installed-test clis
 
 # Root ignores file modes, so the path from a hook to memory is also tested as someone else.
 test-not-root: .venv/installed-test clis
-	$(BIN)/python tests/support/not_root.py $(BIN)/python -m pytest -p no:cacheprovider tests/test_starting.py
+	$(BIN)/python tests/support/not_root.py $(BIN)/python -m pytest -p no:cacheprovider tests/worker/test_starting.py
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from orchestrator.project import Project
-from orchestrator.store import facts, projects, sayings
+from orchestrator.store import claims, facts, projects
 from orchestrator.store.database import Database
 
 BIN = Path(sys.executable).parent
@@ -66,7 +66,7 @@ class Machine:
             projects.register(db, project)
             for text in (*also, *texts):
                 fact = facts.Fact(facts.fact_id(text), "decision", text, "assistant", time.time())
-                sayings.record(db, project.id, facts.Claim(fact, 0))
+                claims.record(db, project.id, facts.Claim(fact, 0))
 
 
 def by_turns(

@@ -4,16 +4,16 @@ import sys
 from pathlib import Path
 
 from orchestrator.errors import JobError
-from orchestrator.prompts import json_line
-from orchestrator.text import size
-from orchestrator.transcripts import discovery
+from orchestrator.hosts import sessions
+from orchestrator.hosts.reader import open_transcript
+from orchestrator.text.plain import size
+from orchestrator.text.templates import json_line
 from orchestrator.transcripts.condense import condense, shown
-from orchestrator.transcripts.reader import open_transcript
 
 
 def main(folders: list[str]) -> None:
     files = raw = condensed = 0
-    for path in map(Path, discovery.named([Path(folder) for folder in folders])):
+    for path in map(Path, sessions.named([Path(folder) for folder in folders])):
         try:
             condensed += sum(
                 size(json_line(shown(turn))) + 1 for turn in condense(open_transcript(path).turns())

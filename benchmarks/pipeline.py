@@ -67,7 +67,7 @@ _READ = """
 import resource, sys
 from pathlib import Path
 from orchestrator.transcripts.condense import condense
-from orchestrator.transcripts.reader import open_transcript
+from orchestrator.hosts.reader import open_transcript
 for turn in condense(open_transcript(Path(sys.argv[1])).turns()): pass
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 """

@@ -17,8 +17,8 @@ from typing import Any
 
 import yaml
 
-from orchestrator.config import Config
 from orchestrator.home import Home
+from orchestrator.settings.loading import Config
 
 CONSOLIDATIONS = 50
 EARLY_RULES = {

@@ -11,25 +11,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from orchestrator.background.drain import drain
-from orchestrator.background.live_config import settings_in_force
-from orchestrator.config import Config
+from orchestrator.commands.opening import opened
 from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.files import make_private_dir
 from orchestrator.home import Home
-from orchestrator.hook import injection, places, wake
+from orchestrator.hook import data_dir, injection, wake
+from orchestrator.hook.repository import working_tree
 from orchestrator.hook.state import Given
+from orchestrator.hosts.api import transcript as submitted
+from orchestrator.jobs.outcome import Outcome
 from orchestrator.memory import control, lookup
-from orchestrator.memory.opening import opened
 from orchestrator.memory.root import Memory as _Root
-from orchestrator.outcome import Outcome
-from orchestrator.private import without_private
 from orchestrator.project import Project
-from orchestrator.redact import redact
-from orchestrator.repository import working_tree
+from orchestrator.settings.live import settings_in_force
+from orchestrator.settings.loading import Config
 from orchestrator.store import capture
-from orchestrator.text import clean, one_line
-from orchestrator.transcripts import submitted
+from orchestrator.text.plain import clean, one_line
+from orchestrator.text.private import without_private
+from orchestrator.text.redaction import redact
+from orchestrator.worker.drain import drain
 
 __all__ = ["AfterwordError", "Hit", "Memory", "Outcome", "Turn"]
 
@@ -68,9 +68,9 @@ class Memory:
         self._directory = os.path.realpath(project)
         self._project = Project.containing(project)
         self._home = Home.at(Path(home)) if home else Home.locate()
-        self._places = places.Places(str(self._home.data))
+        self._places = data_dir.Places(str(self._home.data))
         self._config = settings_in_force(self._home)[0]
-        self._records = not (subagent or os.environ.get("AFTERWORD_INTERNAL") or places.is_private())
+        self._records = not (subagent or os.environ.get("AFTERWORD_INTERNAL") or data_dir.is_private())
         self._lock = threading.RLock()
         self._enabled, self._closed = True, False
         self._given = Given()
@@ -246,7 +246,7 @@ class Memory:
             file.write(text)
 
     def _spool(self, kind: str, *, wakes: bool) -> None:
-        name = places.environment()
+        name = data_dir.environment()
         self._places.add_to_spool(
             name, kind, submitted.TOOL, self.session_id, str(self._file), self._directory, self._project.root
         )

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from orchestrator.errors import AfterwordError
-from orchestrator.text import digest
+from orchestrator.text.plain import digest
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and config/ inside the package; a checkout has them beside it.

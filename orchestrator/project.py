@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 
-from orchestrator.repository import project_root
-from orchestrator.text import slug
+from orchestrator.hook.repository import project_root
+from orchestrator.text.plain import slug
 
 
 @dataclass(frozen=True)

@@ -15,15 +15,8 @@ from tests.support.world import REPOSITORY
 
 # Each may import those of its own row and of the rows below. All that is not named is at the bottom.
 LAYERS = [
-    ("cli", "api"),
-    ("background",),
-    ("integrations",),
-    ("worker", "report"),
-    ("extraction", "consolidation"),
-    ("runtime",),
-    ("memory", "agents"),
-    ("transcripts",),
-    ("store",),
+    *[("api",), ("cli",), ("commands",), ("background", "worker"), ("extraction",), ("consolidation",)],
+    *[("agents",), ("hosts",), ("recall",), ("sync",), ("memory",), ("jobs",), ("transcripts",), ("store",)],
 ]
 
 

@@ -12,15 +12,15 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from orchestrator.errors import JobError
+from orchestrator.hosts.reader import open_transcript
 from orchestrator.memory.book import HANDBOOK, Book
 from orchestrator.memory.pages import Entry, parse
-from orchestrator.redact import REDACTED, redact
-from orchestrator.text import clean
+from orchestrator.text.plain import clean
+from orchestrator.text.redaction import REDACTED, redact
 from orchestrator.transcripts.condense import condense
-from orchestrator.transcripts.reader import open_transcript
 from tests.conftest import SOAK
 from tests.support.sessions import WRITERS, ran, said
-from tests.test_redaction import SECRETS
+from tests.text.test_redaction import SECRETS
 
 
 def examples(number):

@@ -2,8 +2,8 @@
 
 import re
 
-from orchestrator.agents.driver import Launch
 from orchestrator.errors import JobError
+from orchestrator.hosts.driver import Launch
 
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 

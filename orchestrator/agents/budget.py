@@ -3,10 +3,10 @@
 import time
 
 from orchestrator.errors import JobError
-from orchestrator.settings import Budget
+from orchestrator.settings.schema import Budget
 from orchestrator.store import ledger
 from orchestrator.store.database import Database
-from orchestrator.text import estimate_tokens
+from orchestrator.text.plain import estimate_tokens
 
 # What a CLI adds to each request: its own instructions, and a schema or the descriptions of its tools.
 _REQUEST_TOKENS, _REQUEST_TOKENS_WITH_TOOLS = 1000, 4000

@@ -2,7 +2,7 @@
 
 import re
 
-from orchestrator.settings import Agent
+from orchestrator.settings.schema import Agent
 
 # The first match wins. Words come before the status, since vendors send "no credits" as 400, 403 or 429.
 _WORDS = {

@@ -4,8 +4,8 @@ import os
 import shutil
 
 from orchestrator.agents.arguments import fill
-from orchestrator.config import AUTO, BUILTIN, agent_names
-from orchestrator.settings import Agent, AgentChoice, Settings, Stage
+from orchestrator.settings.loading import AUTO, BUILTIN, agent_names
+from orchestrator.settings.schema import Agent, AgentChoice, Settings, Stage
 
 SUPPORTED = ("claude", "codex", "gemini")
 

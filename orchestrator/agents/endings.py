@@ -1,11 +1,11 @@
 """What the end of a launch means for its job, and what the launch cost."""
 
 from orchestrator.agents.causes import classify
-from orchestrator.agents.driver import Launch, Reply
-from orchestrator.agents.guarded import Finished
+from orchestrator.agents.guard_client import Finished
 from orchestrator.errors import WAIT_REASONS, JobError
-from orchestrator.redact import redact
-from orchestrator.text import one_line, shorten
+from orchestrator.hosts.driver import Launch, Reply
+from orchestrator.text.plain import one_line, shorten
+from orchestrator.text.redaction import redact
 
 
 def problem(name: str, launch: Launch, finished: Finished, reply: Reply, *, slept: bool) -> JobError | None:

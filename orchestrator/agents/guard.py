@@ -18,7 +18,7 @@ from typing import Any
 import psutil
 import sh
 
-from orchestrator.agents import leftovers, processes
+from orchestrator.jobs import leftovers, processes
 
 MAX_OUTPUT_BYTES = 20_000_000
 _PR_SET_CHILD_SUBREAPER = 36

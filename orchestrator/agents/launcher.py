@@ -11,21 +11,22 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from orchestrator.agents import arguments, budget, choice, endings, leftovers
-from orchestrator.agents.claude import ClaudeDriver
-from orchestrator.agents.codex import CodexDriver
-from orchestrator.agents.driver import Driver, Launch
-from orchestrator.agents.gemini import GeminiDriver
-from orchestrator.agents.guarded import Finished, run_guarded
-from orchestrator.agents.lease import Lease, scratch_dir
+from orchestrator.agents import arguments, budget, choice, endings
+from orchestrator.agents.guard_client import Finished, run_guarded
 from orchestrator.agents.refusals import Refusals
 from orchestrator.errors import JobError
 from orchestrator.files import is_nearly_full, make_private_dir, write_atomically
 from orchestrator.home import Home
-from orchestrator.prompts import render
-from orchestrator.settings import Agent, Budget, Settings, Stage
+from orchestrator.hosts.claude.driver import ClaudeDriver
+from orchestrator.hosts.codex.driver import CodexDriver
+from orchestrator.hosts.driver import Driver, Launch
+from orchestrator.hosts.gemini.driver import GeminiDriver
+from orchestrator.jobs import leftovers
+from orchestrator.jobs.lease import Lease, scratch_dir
+from orchestrator.settings.schema import Agent, Budget, Settings, Stage
 from orchestrator.store import events, ledger
-from orchestrator.text import estimate_tokens
+from orchestrator.text.plain import estimate_tokens
+from orchestrator.text.templates import render
 
 PROBE_SECONDS = 30
 SLEEP_SECONDS = 10  # The wall clock gains this much on the monotonic one only if the machine slept.

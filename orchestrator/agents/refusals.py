@@ -3,8 +3,8 @@
 import time
 
 from orchestrator.home import Home
-from orchestrator.hook import places
-from orchestrator.settings import Agent
+from orchestrator.hook import data_dir
+from orchestrator.settings.schema import Agent
 
 KEPT_SECONDS = 7 * 86_400
 
@@ -14,18 +14,18 @@ class Refusals:
 
     def __init__(self, home: Home, agent: Agent) -> None:
         self._folder = home.data / "refusals"
-        self._account = f"{places.environment()} {agent.model_dump_json()}"
+        self._account = f"{data_dir.environment()} {agent.model_dump_json()}"
 
     def _file(self, subject: str) -> str:
-        return str(self._folder / f"{places.key(f'{self._account} {subject}')}.json")
+        return str(self._folder / f"{data_dir.key(f'{self._account} {subject}')}.json")
 
     def recent(self, subject: str) -> str | None:
         """The message of a refusal that still stands."""
-        kept = places.read(self._file(subject))
+        kept = data_dir.read(self._file(subject))
         return kept.get("message") if abs(time.time() - kept.get("at", 0)) < KEPT_SECONDS else None
 
     def add(self, subject: str, message: str) -> bool:
         """Whether it is the first of its kind."""
-        is_new = not places.read(self._file(subject))
-        places.write(self._file(subject), {"at": time.time(), "message": message})
+        is_new = not data_dir.read(self._file(subject))
+        data_dir.write(self._file(subject), {"at": time.time(), "message": message})
         return is_new

@@ -7,7 +7,7 @@ from typing import Any
 
 from orchestrator.agents.causes import classify
 from orchestrator.errors import JobError
-from orchestrator.settings import Agent
+from orchestrator.settings.schema import Agent
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _MAX_ATTEMPTS = 2000

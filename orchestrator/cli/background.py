@@ -26,8 +26,8 @@ def drain(
     as_json: JsonOption = False,
 ) -> None:
     """Wait for background work in all projects, and do what was deferred now."""
-    from orchestrator import report
-    from orchestrator.background.drain import drain as wait
+    from orchestrator.commands import status
+    from orchestrator.worker.drain import drain as wait
 
     config, problem = settings_in_force()
     if problem:
@@ -35,7 +35,7 @@ def drain(
     with open_memory(project, config=config) as memory:
         with progress() as show:
             outcome = wait(memory.home, memory.db, memory.project, timeout, show)
-        state = report.describe(memory.db, memory.home, [memory.project], outcome)
+        state = status.describe(memory.db, memory.home, [memory.project], outcome)
     if as_json:
         say_json(state)
     else:
@@ -83,10 +83,10 @@ def watch(
     from contextlib import closing
     from threading import Event
 
-    from orchestrator.background.rounds import Rounds
-    from orchestrator.installation import Installation
-    from orchestrator.memory.recovery import open_database
-    from orchestrator.runtime import on_signals
+    from orchestrator.agents.runtime import on_signals
+    from orchestrator.memory.database_repair import open_database
+    from orchestrator.store.installation import Installation
+    from orchestrator.worker.schedule import Rounds
 
     home, stop = Home.locate(), Event()
     settings_in_force()

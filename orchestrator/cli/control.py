@@ -8,8 +8,8 @@ from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, in
 from orchestrator.cli.output import is_interactive, say, say_json, warn
 from orchestrator.cli.reading import ANY_TEXT
 from orchestrator.errors import UsageError
-from orchestrator.redact import REDACTED
-from orchestrator.text import count
+from orchestrator.text.plain import count
+from orchestrator.text.redaction import REDACTED
 
 commands = typer.Typer()
 _OUT_OF_REACH = (
@@ -55,8 +55,8 @@ def forget(
     as_json: JsonOption = False,
 ) -> None:
     """Erase facts from the files, every revision and the database. This cannot be undone."""
-    from orchestrator.integrations.forget import Forgetting
-    from orchestrator.memory import recovery
+    from orchestrator.commands.forget import Forgetting
+    from orchestrator.memory import database_repair
 
     if bool(ids) == bool(session):
         raise UsageError("Name the ids of facts, or one --session.")
@@ -79,7 +79,7 @@ def forget(
     for other in remaining:
         place = f"the fact {other['id']} of {other['project']}"
         warn(f"The same words, or an earlier version, are still in {place}.")
-    for file in recovery.set_aside(memory.home):
+    for file in database_repair.set_aside(memory.home):
         warn(f"{file}, a damaged database that was set aside, may hold the words too. Delete it.")
 
 

@@ -16,8 +16,8 @@ from orchestrator.cli.options import (
 )
 from orchestrator.cli.output import is_interactive, say, say_json, warn
 from orchestrator.errors import UsageError
-from orchestrator.redact import redact
-from orchestrator.text import count
+from orchestrator.text.plain import count
+from orchestrator.text.redaction import redact
 
 commands = typer.Typer()
 
@@ -38,8 +38,8 @@ def import_(
 
     Each part of a store goes to its own project; with --project, only that project's part is taken.
     """
+    from orchestrator.commands.import_store import import_store
     from orchestrator.extraction.importing import import_file
-    from orchestrator.integrations.import_store import import_store
 
     if bool(file) == bool(store):
         raise UsageError("Name either a FILE or --from STORE.")
@@ -79,7 +79,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Print the current rules as plain Markdown, or keep them in a file such as AGENTS.md."""
-    from orchestrator.memory.export import as_markdown, remove_block, write_block
+    from orchestrator.recall.export import as_markdown, remove_block, write_block
     from orchestrator.store import exports, projects
 
     if stop and not file:
@@ -121,7 +121,7 @@ def sync(
     as_json: JsonOption = False,
 ) -> None:
     """Exchange facts with your other machines and your teammates, through a git remote."""
-    from orchestrator.integrations.sync import exchange
+    from orchestrator.sync import exchange
 
     config = load_config()
     with open_memory(project, config=config) as own:

@@ -18,7 +18,7 @@ from orchestrator.cli.output import local_time, say, say_json, warn
 from orchestrator.errors import UsageError
 from orchestrator.home import Home
 from orchestrator.project import Project
-from orchestrator.text import count
+from orchestrator.text.plain import count
 
 commands = typer.Typer()
 
@@ -26,13 +26,14 @@ commands = typer.Typer()
 @commands.command()
 def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Show the state of memory, unfinished jobs and spending."""
-    from orchestrator import report
-    from orchestrator.memory import prebuilt, review
+    from orchestrator.commands import status as report
+    from orchestrator.memory import review
+    from orchestrator.recall import snapshot
     from orchestrator.store import receipts, transcripts
 
     with open_memory(project) as memory:
         problem = None
-        if (budget := prebuilt.budget(memory)) is None:
+        if (budget := snapshot.budget(memory)) is None:
             config, problem = settings_in_force()
             budget = config.general.budget.model_dump()
         state = report.describe(
@@ -131,8 +132,8 @@ def read(
     as_json: JsonOption = False,
 ) -> None:
     """Show a transcript as a model would see it. Nothing is sent or stored."""
+    from orchestrator.hosts.reader import open_transcript
     from orchestrator.transcripts.condense import condense, shown
-    from orchestrator.transcripts.reader import open_transcript
 
     if not path.is_file():
         raise UsageError(f"{path} is not a file. Name one transcript.")
@@ -155,7 +156,7 @@ def read(
 @commands.command()
 def context(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Print the text that a session starts with; nothing if there is no memory."""
-    from orchestrator.memory.prebuilt import injected_text
+    from orchestrator.recall.snapshot import injected_text
 
     with open_memory(project) as memory:
         text = injected_text(memory, directory(project))

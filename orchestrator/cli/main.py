@@ -12,16 +12,7 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli import (
-    background,
-    control,
-    exchange,
-    inspecting,
-    installing,
-    pipeline,
-    reading,
-    reviewing,
-)
+from orchestrator.cli import background, control, exchange, inspecting, install, pipeline, reading, review
 from orchestrator.cli.options import ProjectOption, given, in_scope
 from orchestrator.cli.output import say, warn
 from orchestrator.errors import AfterwordError, Cancelled
@@ -37,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 100},
 )
-for group in (installing, background, pipeline, reading, control, reviewing, exchange, inspecting):
+for group in (install, background, pipeline, reading, control, review, exchange, inspecting):
     app.add_typer(group.commands)
 
 
@@ -95,7 +86,7 @@ def main() -> None:
         warn("afterword: stopped. What was finished is saved; run it again for the rest.")
         sys.exit(130)
     except sqlite3.DatabaseError as error:
-        from orchestrator.memory.recovery import explain
+        from orchestrator.memory.database_repair import explain
 
         warn(f"afterword: {explain(Home.locate(), error)}")
         sys.exit(1)

@@ -16,8 +16,8 @@ from orchestrator.home import Home
 from orchestrator.project import Project
 
 if TYPE_CHECKING:
-    from orchestrator.config import Config
     from orchestrator.memory.root import Memory
+    from orchestrator.settings.loading import Config
 
 ProjectOption = Annotated[
     Path | None,
@@ -79,7 +79,7 @@ def directory(option: Path | None) -> Path:
 
 
 def load_config(agent: str | None = None) -> "Config":
-    from orchestrator.config import Config
+    from orchestrator.settings.loading import Config
 
     config = Config(Home.locate().config_file, agent)
     for warning in config.warnings:
@@ -88,15 +88,15 @@ def load_config(agent: str | None = None) -> "Config":
 
 
 def settings_in_force(*, or_defaults: bool = False) -> tuple["Config", str | None]:
-    from orchestrator.background import live_config
+    from orchestrator.settings import live
 
-    return live_config.settings_in_force(Home.locate(), or_defaults=or_defaults)
+    return live.settings_in_force(Home.locate(), or_defaults=or_defaults)
 
 
 def open_memory(
     option: Path | None, *, config: "Config | None" = None, reads_only: bool = False
 ) -> "AbstractContextManager[Memory]":
-    from orchestrator.memory.opening import opened
+    from orchestrator.commands.opening import opened
 
     return opened(
         Home.locate(),

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import TextIO
 
 from orchestrator.errors import AfterwordError
-from orchestrator.text import clean
+from orchestrator.text.plain import clean
 
 
 def _write(stream: TextIO, text: str) -> None:

@@ -10,10 +10,10 @@ from orchestrator.cli.options import JsonOption, ProjectOption, directory, given
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.errors import UsageError
 from orchestrator.home import Home
-from orchestrator.text import count
+from orchestrator.text.plain import count
 
 if TYPE_CHECKING:
-    from orchestrator.worker import Request, Result
+    from orchestrator.worker.pipeline import Request, Result
 
 commands = typer.Typer()
 
@@ -94,7 +94,7 @@ def consolidate(
 
 
 def _request(paths: list[Path] | None, project: Path | None, all_projects: bool, **steps: bool) -> "Request":
-    from orchestrator.worker import Request
+    from orchestrator.worker.pipeline import Request
 
     is_forced = bool(project or given.project)
     if all_projects and (paths or is_forced):
@@ -103,19 +103,20 @@ def _request(paths: list[Path] | None, project: Path | None, all_projects: bool,
 
 
 def _work(request: "Request", agent: str | None, dry_run: bool, as_json: bool) -> None:
-    from orchestrator import report, worker
-    from orchestrator.memory.recovery import open_database
-    from orchestrator.outcome import gravest
-    from orchestrator.runtime import Runtime, on_signals
+    from orchestrator.agents.runtime import Runtime, on_signals
+    from orchestrator.commands import status
+    from orchestrator.jobs.outcome import gravest
+    from orchestrator.memory.database_repair import open_database
     from orchestrator.store import interruptions
+    from orchestrator.worker import pipeline
 
     home, config = Home.locate(), load_config(agent)
     with closing(open_database(home)) as db:
         with progress() as show:
             runtime = Runtime(home, config, interruptions.mark(db), show)
             with on_signals(runtime.cancelled.set):
-                result = (worker.plan if dry_run else worker.run)(runtime, db, request)
-        state = report.describe(db, home, result.projects, gravest(result.outcomes))
+                result = (pipeline.plan if dry_run else pipeline.run)(runtime, db, request)
+        state = status.describe(db, home, result.projects, gravest(result.outcomes))
     problems = list(dict.fromkeys(outcome.message for outcome in result.outcomes if outcome.message))
     if as_json:
         extras = {"skipped": result.skipped, "notes": runtime.notes, "problems": problems}

@@ -8,7 +8,7 @@ import typer
 
 from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, directory, in_scope, open_memory
 from orchestrator.cli.output import local_time, say, say_json
-from orchestrator.text import count, one_line, shorten
+from orchestrator.text.plain import count, one_line, shorten
 
 commands = typer.Typer()
 # An error message or a flag is a fine thing to search for, or to remember.
@@ -174,14 +174,14 @@ def view(
     """Write memory, with its evidence and history, as one HTML file, and open it."""
     import webbrowser
 
-    from orchestrator import report
+    from orchestrator.commands import status
+    from orchestrator.commands.view import page
     from orchestrator.files import write_atomically
-    from orchestrator.integrations.view import page
 
     with open_memory(project) as memory:
         file = (output or memory.home.data / "views" / f"{memory.project.id}.html").resolve()
         write_atomically(
-            file, page(memory, {each["id"] for each in report.stale(memory, directory(project))})
+            file, page(memory, {each["id"] for each in status.stale(memory, directory(project))})
         )
     say(str(file))
     if not no_open and sys.stdout.isatty():
@@ -191,9 +191,9 @@ def view(
 @commands.command()
 def mcp(project: ProjectOption = None) -> None:
     """Serve search, show, why and remember to an MCP client, on stdio."""
-    from orchestrator.integrations.wiring import require_mcp
+    from orchestrator.hosts.edits.entries import require_mcp
 
     require_mcp()
-    from orchestrator.integrations.mcp_server import serve
+    from orchestrator.commands.mcp_server import serve
 
     serve(lambda: open_memory(project))

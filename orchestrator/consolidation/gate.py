@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
-from orchestrator.consolidation import frames, retirements
+from orchestrator.consolidation import retirements, uncited
 from orchestrator.consolidation.mends import Mends
 from orchestrator.consolidation.workspace import RETIRED, Proposal
 from orchestrator.errors import JobError
 from orchestrator.memory import layout
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book
 from orchestrator.memory.pages import Entry
-from orchestrator.redact import redact
 from orchestrator.store.facts import Fact, Retirement
 from orchestrator.store.revisions import Files
-from orchestrator.text import CITATION, fold, holds_literal, literals
+from orchestrator.text.plain import CITATION, fold, holds_literal, literals
+from orchestrator.text.redaction import redact
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def judge(
     mends.add("file_not_published", proposal.strays)
     written = dict(proposal.files)
     listed = retirements.parse(written.pop(RETIRED, ""))
-    before, book = Book(head), Book(frames.publishable(written, head, mends))
+    before, book = Book(head), Book(uncited.publishable(written, head, mends))
     retired = retirements.valid(listed, facts, heirs, before, mends)
 
     if not written.get(HANDBOOK, "").strip() and facts.keys() - retired.keys():
@@ -46,8 +46,8 @@ def judge(
     if not any(fact.id in cited or fact.id in listed for fact in new):
         raise JobError("no_progress", "The agent neither cited nor retired any of the new facts.")
 
-    frames.mend_skills(book, before, facts, mends)
-    frames.mend_pages(book, before, mends)
+    uncited.mend_skills(book, before, facts, mends)
+    uncited.mend_pages(book, before, mends)
     mends.add("retired_citation_removed", sorted(book.remove_citations(retired)))
     entries = _Entries(before, facts, mends)
     book.rewrite(entries.supported)

@@ -8,9 +8,9 @@ from pydantic import BaseModel, ValidationError
 from orchestrator.agents.replies import bad_reply, last_object, optional, strict_object
 from orchestrator.consolidation.workspace import RAW_MEMORIES, RETIRED, SOURCES
 from orchestrator.memory.book import HANDBOOK, SUMMARY
-from orchestrator.settings import Agent
+from orchestrator.settings.schema import Agent
 from orchestrator.store.revisions import Files
-from orchestrator.text import clean, slug
+from orchestrator.text.plain import clean, slug
 
 SHOWN = (RAW_MEMORIES, SOURCES, HANDBOOK, SUMMARY)
 _FOLDERS = ("scripts", "templates", "examples")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from orchestrator.redact import redact
-from orchestrator.text import one_line, shorten
+from orchestrator.text.plain import one_line, shorten
+from orchestrator.text.redaction import redact
 
 MAX_SUBJECTS = 50
 

@@ -6,9 +6,9 @@ from collections.abc import Container, Mapping
 from orchestrator.consolidation.mends import Mends
 from orchestrator.memory.book import Book
 from orchestrator.memory.pages import with_plain_citations
-from orchestrator.redact import redact
 from orchestrator.store.facts import Fact, Retirement
-from orchestrator.text import CITATION, clean, one_line, shorten
+from orchestrator.text.plain import CITATION, clean, one_line, shorten
+from orchestrator.text.redaction import redact
 
 _VERDICT = re.compile(r"\b(superseded|dropped)\b", re.I)
 _ALWAYS_ALLOWED_DROPS = 3

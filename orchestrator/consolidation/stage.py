@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from orchestrator.agents import budget
 from orchestrator.agents.choice import SUPPORTED
 from orchestrator.agents.launcher import Call
-from orchestrator.agents.lease import Lease
-from orchestrator.config import BUILTIN
+from orchestrator.agents.runtime import Runtime
 from orchestrator.consolidation import gate, json_mode
 from orchestrator.consolidation.workspace import (
     RAW_MEMORIES,
@@ -17,18 +16,19 @@ from orchestrator.consolidation.workspace import (
     raw_memories,
 )
 from orchestrator.errors import JobError
+from orchestrator.jobs.lease import Lease
+from orchestrator.jobs.outcome import Outcome
 from orchestrator.memory import daily_log, layout
 from orchestrator.memory.book import HANDBOOK, LEARNED, SUMMARY, Book
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
-from orchestrator.outcome import Outcome
-from orchestrator.prompts import render
-from orchestrator.runtime import Runtime
-from orchestrator.settings import Stage
+from orchestrator.settings.loading import BUILTIN
+from orchestrator.settings.schema import Stage
 from orchestrator.store import events, facts, jobs, receipts, revisions, sessions
 from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Files
-from orchestrator.text import count, estimate_tokens
+from orchestrator.text.plain import count, estimate_tokens
+from orchestrator.text.templates import render
 
 MAX_RESTARTS = 3
 _READINGS = 3  # An agent is sent its files again with each step, and writes them out once.

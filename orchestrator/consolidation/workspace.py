@@ -14,7 +14,7 @@ from orchestrator.memory.root import Memory
 from orchestrator.store import facts
 from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Files
-from orchestrator.text import CITATION, iso_time, size
+from orchestrator.text.plain import CITATION, iso_time, size
 
 BATCH_BYTES = 32_000
 MAX_OUTPUT_BYTES = 5_000_000

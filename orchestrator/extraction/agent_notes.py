@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from orchestrator.extraction import evidence
-from orchestrator.markdown import statements
 from orchestrator.memory import control
 from orchestrator.memory.root import Memory
-from orchestrator.redact import redact
 from orchestrator.store import facts
 from orchestrator.store.facts import Claim, Retirement
-from orchestrator.terms import asked, telling
-from orchestrator.text import clean
+from orchestrator.text.markdown import statements
+from orchestrator.text.plain import clean
+from orchestrator.text.redaction import redact
+from orchestrator.text.terms import asked, telling
 from orchestrator.transcripts.model import Note, Turn
 
 _COVERED_SHARE = 2 / 3

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from orchestrator.hook.repository import working_tree
 from orchestrator.project import Project
-from orchestrator.repository import working_tree
 from orchestrator.store.transcripts import TranscriptFile
 from orchestrator.transcripts.model import Turn
 

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from orchestrator.errors import JobError
 from orchestrator.extraction.attribution import project_at
+from orchestrator.hosts.reader import open_transcript
 from orchestrator.project import Project
 from orchestrator.store import events, projects, transcripts, visits
 from orchestrator.store.database import Database
 from orchestrator.store.transcripts import TranscriptFile
-from orchestrator.transcripts.reader import open_transcript
 
 
 def stamp_of(status: os.stat_result) -> str:

@@ -9,7 +9,6 @@ from pydantic import ValidationError
 
 from orchestrator.extraction.reply import Proposal
 from orchestrator.memory.pages import without_citations
-from orchestrator.redact import REDACTED, redact
 from orchestrator.store.facts import (
     MAX_FACT_CHARACTERS,
     MIN_QUOTE_CHARACTERS,
@@ -19,7 +18,7 @@ from orchestrator.store.facts import (
     Quote,
     fact_id,
 )
-from orchestrator.text import (
+from orchestrator.text.plain import (
     backticked,
     clean,
     fold,
@@ -30,6 +29,7 @@ from orchestrator.text import (
     shorten,
     urls,
 )
+from orchestrator.text.redaction import REDACTED, redact
 from orchestrator.transcripts.condense import CUT
 from orchestrator.transcripts.model import Turn
 

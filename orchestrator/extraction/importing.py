@@ -10,16 +10,17 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from orchestrator.errors import UsageError
-from orchestrator.markdown import top_level_blocks
 from orchestrator.memory import rollouts
 from orchestrator.memory.pages import without_citations
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.root import Memory
-from orchestrator.redact import redact
-from orchestrator.store import erasure, events, facts, jobs, projects, sayings, sessions, transcripts
+from orchestrator.store import claims as sayings
+from orchestrator.store import erasure, events, facts, jobs, projects, sessions, transcripts
 from orchestrator.store.facts import Claim, Fact, Quote
 from orchestrator.store.sessions import IMPORTED
-from orchestrator.text import clean, decode_saved, digest, one_line, parse_time, shorten
+from orchestrator.text.markdown import top_level_blocks
+from orchestrator.text.plain import clean, decode_saved, digest, one_line, parse_time, shorten
+from orchestrator.text.redaction import redact
 
 MAX_FILE_BYTES = 200_000_000
 MAX_SUMMARY_CHARACTERS = 20_000

@@ -7,10 +7,10 @@ from orchestrator.errors import JobError
 from orchestrator.extraction.reply import is_notice, stored_summary
 from orchestrator.memory import rollouts
 from orchestrator.memory.root import Memory
-from orchestrator.prompts import render
 from orchestrator.store import sessions
 from orchestrator.store.sessions import Session, Summary
-from orchestrator.text import one_line, shorten
+from orchestrator.text.plain import one_line, shorten
+from orchestrator.text.templates import render
 
 TOP_LEVEL = 3
 SCHEMA = strict_object(rollout_summary={"type": "string"})

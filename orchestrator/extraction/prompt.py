@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from orchestrator.memory import context
 from orchestrator.memory.root import Memory
-from orchestrator.prompts import json_line, render
+from orchestrator.recall import ranking
 from orchestrator.store import sessions
-from orchestrator.text import BYTES_PER_TOKEN, size
+from orchestrator.text.plain import BYTES_PER_TOKEN, size
+from orchestrator.text.templates import json_line, render
 from orchestrator.transcripts.chunks import Chunk
 from orchestrator.transcripts.condense import shown
 
@@ -56,7 +56,7 @@ def _words(text: str) -> set[str]:
 def _known(memory: Memory, chunk: Chunk, room: int) -> list[str]:
     """Memory's summary; where it does not all fit, the entries nearest to what the user says."""
     said = _words(" ".join(turn.text for turn in chunk.turns if turn.role in ("user", "command")))
-    entries = context.known_texts(memory, _KNOWN_BYTES[1])
+    entries = ranking.known_texts(memory, _KNOWN_BYTES[1])
     kept = []
     for text in sorted(entries, key=lambda text: -len(_words(text) & said) / (len(_words(text)) or 1)):
         if (needed := size(json_line(text)) + 1) <= room:

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from orchestrator.agents.replies import bad_reply, last_object, optional, strict_object
-from orchestrator.redact import redact
-from orchestrator.settings import Agent
+from orchestrator.settings.schema import Agent
 from orchestrator.store.facts import KINDS
-from orchestrator.text import clean, shorten
+from orchestrator.text.plain import clean, shorten
+from orchestrator.text.redaction import redact
 
 MAX_SUMMARY_CHARACTERS = 2000
 

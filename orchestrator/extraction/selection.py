@@ -9,18 +9,18 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from orchestrator.config import BUILTIN
+from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
 from orchestrator.extraction.catalog import Catalog, file_status
 from orchestrator.home import Home
-from orchestrator.hook.places import Places
+from orchestrator.hook.data_dir import Places
+from orchestrator.hosts import sessions as discovery
 from orchestrator.project import Project
-from orchestrator.runtime import Runtime
+from orchestrator.settings.loading import BUILTIN
 from orchestrator.store import erasure, events, jobs, projects, transcripts, visits
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
 from orchestrator.store.transcripts import Reader, TranscriptFile
-from orchestrator.transcripts import discovery
 
 # Which turns are the project's: those said in it, as the session's first project or a later one, or all.
 Share = Literal["first", "later", "whole"]

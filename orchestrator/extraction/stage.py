@@ -5,26 +5,27 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from orchestrator.agents import builtin
 from orchestrator.agents.launcher import Call
-from orchestrator.agents.lease import Lease
-from orchestrator.config import BUILTIN
+from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import Cancelled, JobError
 from orchestrator.extraction import agent_notes, evidence, levels, prompt, rewinds
+from orchestrator.extraction.builtin import agent as builtin
 from orchestrator.extraction.reply import SCHEMA, Extraction, parse_reply, stored_summary
 from orchestrator.extraction.selection import Selected, reader_of
 from orchestrator.extraction.unread import Unread
+from orchestrator.hook.repository import working_tree
+from orchestrator.jobs.lease import Lease
+from orchestrator.jobs.outcome import Outcome
 from orchestrator.memory import rollouts
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
-from orchestrator.outcome import Outcome
-from orchestrator.redact import redact
-from orchestrator.repository import working_tree
-from orchestrator.runtime import Runtime
-from orchestrator.store import events, interruptions, jobs, sayings, sessions, transcripts
+from orchestrator.settings.loading import BUILTIN
+from orchestrator.store import claims as sayings
+from orchestrator.store import events, interruptions, jobs, sessions, transcripts
 from orchestrator.store.database import Database
-from orchestrator.text import count, estimate_tokens, shorten, slug
+from orchestrator.text.plain import count, estimate_tokens, shorten, slug
+from orchestrator.text.redaction import redact
 from orchestrator.transcripts.chunks import Chunk
 
 _SMALL_TALK = re.compile(r"(?:hi|hello|hey|thanks|thank you|thx|bye|exit|quit|/[\w:-]+)[\s.!]*", re.I)

@@ -5,22 +5,22 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
 from orchestrator.extraction import prompt
 from orchestrator.extraction.attribution import Attribution
 from orchestrator.extraction.catalog import stamp_of
 from orchestrator.extraction.selection import Selected, is_private
+from orchestrator.hosts.api import transcript as submitted
+from orchestrator.hosts.reader import open_transcript
 from orchestrator.project import Project
-from orchestrator.runtime import Runtime
 from orchestrator.store import capture, events, jobs, projects, tallies, transcripts, visits
 from orchestrator.store.database import Database
 from orchestrator.store.transcripts import Reader
-from orchestrator.text import BYTES_PER_TOKEN
-from orchestrator.transcripts import submitted
+from orchestrator.text.plain import BYTES_PER_TOKEN
 from orchestrator.transcripts.chunks import Chunker
 from orchestrator.transcripts.condense import condense
 from orchestrator.transcripts.model import Turn
-from orchestrator.transcripts.reader import open_transcript
 
 
 class Unread:

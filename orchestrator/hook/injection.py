@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import time
 
-from orchestrator.hook.places import Places, key, read, stamp, write
+from orchestrator.hook.data_dir import Places, key, read, stamp, write
 from orchestrator.hook.state import Given
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orchestrator.hook.places import Json
+    from orchestrator.hook.data_dir import Json
 
     Trees = tuple[str, str]
 

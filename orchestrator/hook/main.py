@@ -9,16 +9,16 @@ import sys
 import time
 
 from orchestrator.hook import injection
-from orchestrator.hook.places import PRIVATE_VARIABLE, Places, environment, is_private, key, read, write
+from orchestrator.hook.data_dir import PRIVATE_VARIABLE, Places, environment, is_private, key, read, write
+from orchestrator.hook.repository import project_root, working_tree
 from orchestrator.hook.state import State
 from orchestrator.hook.wake import Errand, take_in_edits, wake
-from orchestrator.repository import project_root, working_tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from orchestrator.hook.places import Json
+    from orchestrator.hook.data_dir import Json
 
 _KINDS = {
     "SessionStart": "start",
@@ -150,7 +150,7 @@ class _Hook:
         try:
             write(probe, {})
             os.unlink(probe)
-            with Errand("rehearsal", self.places.data, self.config) as worker:
+            with Errand("self_test", self.places.data, self.config) as worker:
                 worker.ends_within(_REHEARSAL_SECONDS)
             outcome = worker.last_line
         except Exception as error:

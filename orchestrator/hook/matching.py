@@ -8,11 +8,11 @@ from __future__ import annotations
 import re
 from _sqlite3 import connect  # The sqlite3 package adds only converters, and takes a fifth of a hook's time.
 
-from orchestrator import terms
+from orchestrator.text import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orchestrator.hook.places import Json
+    from orchestrator.hook.data_dir import Json
 
 MAX_MATCHES = 3
 _MAX_TERMS = 24

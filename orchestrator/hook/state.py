@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from orchestrator.hook.places import Places, key, read, write
+from orchestrator.hook.data_dir import Places, key, read, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orchestrator.hook.places import Json
+    from orchestrator.hook.data_dir import Json
 
 _MAX_SCAN_BYTES = 8_000_000
 

@@ -34,7 +34,7 @@ def try_lock(path: str) -> int | None:
 
 
 def _start(module: str, *arguments: str, descriptors: dict[int, int]) -> int:
-    """Start a module of `background/`, detached. The id is that of a go-between, which ends at once.
+    """Start a module of `worker/`, detached. The id is that of a go-between, which ends at once.
 
     `descriptors` maps its numbers to ours. It gets no stream of ours: a CLI waits for whoever
     holds its hook's pipes.
@@ -42,8 +42,8 @@ def _start(module: str, *arguments: str, descriptors: dict[int, int]) -> int:
     argv = [
         *PYTHON,
         "-m",
-        "orchestrator.background.detached",
-        f"orchestrator.background.{module}",
+        "orchestrator.worker.detached",
+        f"orchestrator.worker.{module}",
         *arguments,
     ]
     given = [(os.POSIX_SPAWN_DUP2, ours, number) for number, ours in descriptors.items()]
@@ -103,6 +103,6 @@ def wake(data: str, config: str, lock: str) -> int | None:
     try:
         # A copy under another number is inherited by this child alone, whatever other threads start.
         number = max(descriptor, 2) + 1
-        return _start("process", data, config, str(number), descriptors={number: descriptor})
+        return _start("main", data, config, str(number), descriptors={number: descriptor})
     finally:
         os.close(descriptor)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from orchestrator.memory.pages import Entry, Page, Section, parse
 from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Files
-from orchestrator.text import CITATION
+from orchestrator.text.plain import CITATION
 
 HANDBOOK = "MEMORY.md"
 SUMMARY = "memory_summary.md"

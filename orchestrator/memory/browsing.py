@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from orchestrator.errors import UsageError
 from orchestrator.memory.root import Memory
-from orchestrator.text import decode_unicode
+from orchestrator.text.plain import decode_unicode
 
 _ROOT = "memory://root"
 

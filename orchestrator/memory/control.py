@@ -10,11 +10,11 @@ from orchestrator.memory.pages import Entry, without_citations
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
-from orchestrator.private import without_private
-from orchestrator.redact import redact
-from orchestrator.store import events, facts, jobs, projects, revisions, sayings
+from orchestrator.store import claims, events, facts, jobs, projects, revisions
 from orchestrator.store.facts import Claim, Fact, Retirement
-from orchestrator.text import one_line
+from orchestrator.text.plain import one_line
+from orchestrator.text.private import without_private
+from orchestrator.text.redaction import redact
 
 MAX_CHARACTERS = 2000
 
@@ -51,7 +51,7 @@ def add_to_learned(memory: Memory, said: Fact) -> Fact:
         if known and not known.trusted and said.source != "user":
             raise UsageError("That text is held back until the user approves it in `afterword review`.")
         projects.register(db, memory.project)
-        sayings.record(db, project_id, Claim(replace(said, said_at=time.time()), turn_key=time.time_ns()))
+        claims.record(db, project_id, Claim(replace(said, said_at=time.time()), turn_key=time.time_ns()))
         fact = facts.get(db, project_id, said.id) or said
         if fact.state == "retired":
             raise UsageError(

@@ -10,11 +10,11 @@ from orchestrator.memory.book import LEARNED, SUMMARY, Book
 from orchestrator.memory.pages import Entry, Link
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.root import Memory
-from orchestrator.redact import redact
-from orchestrator.store import facts, projects, revisions, sayings
+from orchestrator.store import claims, facts, projects, revisions
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.store.revisions import Files
-from orchestrator.text import fold
+from orchestrator.text.plain import fold
+from orchestrator.text.redaction import redact
 
 _NEGATION = re.compile(r"\b(?:never|no|not|don['’]?ts?|avoid|forbidden|banned|off.limits)\b", re.I)
 
@@ -87,7 +87,7 @@ def record_edits(memory: Memory, head: Files, edited: Files) -> bool:
         return False
     projects.register(db, memory.project)
     for fact in edit.written.values():
-        sayings.record(
+        claims.record(
             db,
             project_id,
             Claim(with_paths(fact, [] if is_global else [memory.project.root]), turn_key=time.time_ns()),

@@ -14,12 +14,12 @@ from orchestrator.memory import layout, rollouts
 from orchestrator.memory.book import HANDBOOK, HEADINGS, Book, is_topic, skill_name
 from orchestrator.memory.pages import Comment, Entry, Link
 from orchestrator.memory.root import Memory
-from orchestrator.store import erasure, events, facts, receipts, revisions, safeguards
+from orchestrator.store import backup, erasure, events, facts, receipts, revisions
 from orchestrator.store.facts import Fact
 from orchestrator.store.receipts import Receipt
 from orchestrator.store.revisions import Files
-from orchestrator.terms import asked, indexed, telling
-from orchestrator.text import CITATION, digest, fold, size
+from orchestrator.text.plain import CITATION, digest, fold, size
+from orchestrator.text.terms import asked, indexed, telling
 
 ERASED = "[forgotten]"
 _MIN_BYTES = 12  # A "yes" or a "test" is in too many other places to be looked for.
@@ -95,7 +95,7 @@ def erase(
         _erase_from_the_rest(memory, words, evidence)
         events.add(db, project_id, "forgotten", {"facts": sorted(words.ids), "thread_id": thread_id})
         _erase_from_the_files(memory, words)
-        safeguards.save(db)
+        backup.save(db)
     return [
         fact
         for fact in facts.every(db, project_id)

@@ -7,7 +7,7 @@ from orchestrator.errors import UsageError
 from orchestrator.memory.root import Memory
 from orchestrator.store import revisions
 from orchestrator.store.revisions import Revision
-from orchestrator.text import iso_time
+from orchestrator.text.plain import iso_time
 
 
 def describe(memory: Memory, revision: Revision) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book, is_topic
 from orchestrator.memory.pages import Comment, Entry, Link, Page, Section
 from orchestrator.store.facts import Fact
-from orchestrator.text import size, slug
+from orchestrator.text.plain import size, slug
 
 HANDBOOK_LINES = 200
 HANDBOOK_BYTES = 25_000

@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from orchestrator import terms
 from orchestrator.errors import UsageError
 from orchestrator.memory.book import Book
 from orchestrator.memory.root import Memory
 from orchestrator.project import GLOBAL
 from orchestrator.store import facts, receipts, search
 from orchestrator.store.facts import Fact
-from orchestrator.text import fold, iso_time, shorten
+from orchestrator.text import terms
+from orchestrator.text.plain import fold, iso_time, shorten
 
 MAX_TERMS = 32
 _ID = re.compile(r"\[?(?:f:)?([0-9a-f]{4,64})\]?")

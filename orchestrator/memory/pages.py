@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
-from orchestrator.markdown import split_front_matter
-from orchestrator.text import CITATION, clean
+from orchestrator.text.markdown import split_front_matter
+from orchestrator.text.plain import CITATION, clean
 
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)(.*)")
 _BULLET = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])(?:\s+|$)")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from orchestrator.store.facts import Fact
-from orchestrator.text import backticked
+from orchestrator.text.plain import backticked
 
 _WORD = re.compile(r"[^\s`'\"()<>,;:=]+")
 

@@ -3,7 +3,7 @@
 from orchestrator.store import sessions
 from orchestrator.store.database import Database
 from orchestrator.store.sessions import Session
-from orchestrator.text import count, iso_time, one_line, size
+from orchestrator.text.plain import count, iso_time, one_line, size
 
 _LEAST_BYTES = 240
 

@@ -6,14 +6,14 @@ publishing, and finishes one that a crash interrupted.
 
 from pathlib import Path
 
-from orchestrator.hook import places
-from orchestrator.memory import adoption, rollouts
+from orchestrator.hook import data_dir
+from orchestrator.memory import recovery, rollouts
 from orchestrator.memory.book import HANDBOOK, is_page
 from orchestrator.memory.edits import record_edits
 from orchestrator.memory.root import Memory
 from orchestrator.store import events, revisions
 from orchestrator.store.revisions import Files
-from orchestrator.text import NotUnicodeError, clean
+from orchestrator.text.plain import NotUnicodeError, clean
 
 
 def reconcile(memory: Memory) -> bool:
@@ -21,11 +21,11 @@ def reconcile(memory: Memory) -> bool:
 
     True if any was due. While a page is not Unicode this raises, and no file is written.
     """
-    notice = places.Places(str(memory.home.data)).unreadable(memory.project.id)
+    notice = data_dir.Places(str(memory.home.data)).unreadable(memory.project.id)
     try:
         was_due = _reconcile(memory)
     except NotUnicodeError as error:
-        places.write(notice, {"line": f"{error}."})
+        data_dir.write(notice, {"line": f"{error}."})
         raise
     Path(notice).unlink(missing_ok=True)
     return was_due
@@ -38,8 +38,8 @@ def _reconcile(memory: Memory) -> bool:
         return False
     while True:
         with db.transaction():
-            if adoption.is_orphaned(memory):
-                adoption.adopt(memory)
+            if recovery.is_orphaned(memory):
+                recovery.adopt(memory)
             head, on_disk = memory.head_files(), memory.read_disk()
             edited = _as_edit_of_head(memory, head, on_disk)
             if edited != head and record_edits(memory, head, edited):

@@ -1,81 +1,68 @@
-"""Going on after the database was damaged or deleted, from the Markdown files."""
+"""Making facts of the files in a memory root that the database knows nothing about."""
 
-import fcntl
-import sqlite3
+import re
 import time
-from contextlib import closing
-from pathlib import Path
 
-from orchestrator.errors import AfterwordError
-from orchestrator.files import is_nearly_full
-from orchestrator.home import Home
-from orchestrator.hook import places
-from orchestrator.memory.adoption import adopt
+from orchestrator.memory import layout, rollouts
+from orchestrator.memory.book import HEADINGS, LEARNED, SUMMARY, Book, Placed, is_page
+from orchestrator.memory.pages import Entry
 from orchestrator.memory.root import Memory
-from orchestrator.project import GLOBAL, Project
-from orchestrator.store import safeguards, soundness
-from orchestrator.store.database import Database
-from orchestrator.text import count
+from orchestrator.store import events, facts, projects, revisions
+from orchestrator.store.facts import Fact
+from orchestrator.text.plain import CITATION
+from orchestrator.text.redaction import redact
 
-_HEADER_BYTES = 100  # SQLite takes a shorter file for a new one, and overwrites it.
-_SET_ASIDE = "afterword.damaged-{}.db"
-
-
-def explain(home: Home, error: sqlite3.DatabaseError) -> str:
-    """What to tell the user about an error of the database, after recovering if it is damaged."""
-    failure = f"the database {home.database} failed: {error}."
-    if home.data.is_dir() and is_nearly_full(home.data):
-        return f"{failure} Its disk is full; make room, and run this again."
-    if not soundness.suggests_damage(error):
-        return failure
-    try:
-        return _recover(home) or f"{failure} It has been checked, and its index rebuilt; run this again."
-    except (OSError, sqlite3.Error) as second:
-        return f"{failure} It could not be recovered yet: {second}."
+_RULES = re.compile("prefer|rule|convention", re.I)
+_KINDS = {heading: kind for kind, heading in HEADINGS.items()}
 
 
-def open_database(home: Home) -> Database:
-    """Raises, once, to tell of a recovery."""
-    if not home.database.exists() or home.database.stat().st_size < _HEADER_BYTES:
-        was_in_use = any(home.data.glob("memory/*/*.md")) or safeguards.file_beside(home.database).exists()
-        if was_in_use and (news := _recover(home)):
-            raise AfterwordError(news)
-    return Database(home.database)
+def is_orphaned(memory: Memory) -> bool:
+    """Taken for the user's edits, such files would make a protected rule of every guess."""
+    if revisions.head(memory.db, memory.project.id).number:
+        return False
+    return any(CITATION.search(text) for path, text in memory.read_disk().items() if is_page(path))
 
 
-def set_aside(home: Home) -> list[Path]:
-    return sorted(home.data.glob(_SET_ASIDE.format("*")))
-
-
-def _recover(home: Home) -> str | None:
-    """What to tell the user; None if the database is sound, perhaps thanks to another process."""
-    where = places.Places(str(home.data))
-    with (home.data / "recovery.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if soundness.is_sound(home.database):
-            return None
-        fresh = home.database.with_name("recovering.db")
-        for leftover in home.data.glob("recovering.db*"):
-            leftover.unlink()
-        recalls = {str(file): places.read(str(file)) for file in Path(where.recalls).glob("*.json")}
-        # A memory root's name is a hash. One whose project is not found here is adopted when next used.
-        known = {GLOBAL, *(Project(recall["root"]) for recall in recalls.values() if recall.get("root"))}
-        with closing(Database(fresh)) as db, db.transaction():
-            safeguards.restore(db)
-            recovered = sum(adopt(Memory(db, home, project)) for project in known)
-        kept = home.database.with_name(_SET_ASIDE.format(time.time_ns()))
-        for suffix in ("-wal", "-shm", ""):
-            if (file := Path(f"{home.database}{suffix}")).exists():
-                file.rename(f"{kept}{suffix}")
-        fresh.rename(home.database)
-        for path, recall in recalls.items():
-            if "built_from" in recall:
-                places.write(path, recall | {"built_from": None})
-    what = f"was damaged, and is kept as {kept.name}" if kept.exists() else "was missing"
-    news = (
-        f"{home.database} {what}. {count(recovered, 'entry', 'entries')} came back from the Markdown files. "
-        "What could not: evidence, history, pending facts, reviews, spending and sync remotes. "
-        "Entries are protected only in learned.md and under a heading of rules or preferences."
+def _fact(placed: Placed) -> Fact:
+    text = redact(placed.entry.text)
+    is_a_rule = placed.path == LEARNED or bool(_RULES.search(placed.heading))
+    kind, source = (
+        ("preference", "user") if is_a_rule else (_KINDS.get(placed.heading, "reference"), "imported")
     )
-    places.write(where.recovered, {"line": news, "at": time.time()})
-    return f"{news} Run the command again."
+    return Fact(facts.fact_id(text), kind, text, source, time.time(), is_a_rule, state="live")
+
+
+def adopt(memory: Memory) -> int:
+    """Returns the number of facts. Call it in a transaction."""
+    db, project_id, on_disk = memory.db, memory.project.id, memory.read_disk()
+    book = Book(on_disk)
+    found: dict[str, Fact] = {}
+    new_ids: dict[str, str] = {}  # An id is a hash of the words, and an entry may have other words.
+    # learned.md has the very words, and the summary only repeats.
+    order = {LEARNED: 0, SUMMARY: 2}
+    adopted: dict[Entry, Entry] = {}
+    for placed in sorted(book.placed(with_summary=True), key=lambda placed: order.get(placed.path, 1)):
+        entry, fact = placed.entry, _fact(placed)
+        if entry.ids and all(id_ in new_ids for id_ in entry.ids):
+            cited = dict.fromkeys(new_ids[id_] for id_ in entry.ids)
+            adopted.setdefault(entry, Entry(fact.text, tuple(cited)))
+            continue
+        if fact.protected or fact.id not in found:
+            found[fact.id] = fact
+        new_ids |= {id_: fact.id for id_ in entry.ids if id_ not in new_ids}
+        adopted[entry] = Entry(fact.text, (fact.id,))
+    book.rewrite(lambda _, entry: adopted[entry])
+    for path, text in book.skills.items():
+        book.skills[path] = CITATION.sub(lambda cited: f"[f:{new_ids.get(cited[1], cited[1])}]", text)
+    for id_ in sorted(found.keys() - book.filed_ids() - book.learned_ids()):
+        book.file(found[id_])
+    layout.tidy(book, book.titles())
+    rollouts.read_back(memory)
+    if found:
+        projects.register(db, memory.project)
+        revisions.add(db, project_id, book.files(), "recovery", "recovery", ())
+        events.add(db, project_id, "recovered", {"facts": len(found)})
+        memory.write_disk(book.files(), on_disk)
+    for fact in found.values():
+        facts.save(db, project_id, fact)
+    return len(found)

@@ -9,7 +9,7 @@ from orchestrator.memory.root import Memory
 from orchestrator.memory.skills import Skill
 from orchestrator.store import events, facts, jobs, reviews, sync
 from orchestrator.store.facts import Fact, Retirement
-from orchestrator.text import shorten
+from orchestrator.text.plain import shorten
 
 
 @dataclass(frozen=True)

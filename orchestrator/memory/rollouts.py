@@ -6,12 +6,12 @@ import re
 from pathlib import Path
 
 from orchestrator.files import write_if_changed
-from orchestrator.hook.places import Places
+from orchestrator.hook.data_dir import Places
 from orchestrator.memory import recap
 from orchestrator.memory.root import Memory
 from orchestrator.store import sessions, transcripts
 from orchestrator.store.sessions import Session
-from orchestrator.text import NotUnicodeError, count, decode_unicode, iso_time, parse_time, size, slug
+from orchestrator.text.plain import NotUnicodeError, count, decode_unicode, iso_time, parse_time, size, slug
 
 FOLDER = "rollout_summaries"
 MAX_BYTES = 8000

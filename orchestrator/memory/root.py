@@ -12,7 +12,7 @@ from orchestrator.project import GLOBAL, Project
 from orchestrator.store import revisions
 from orchestrator.store.database import Database
 from orchestrator.store.revisions import Files
-from orchestrator.text import decode_unicode
+from orchestrator.text.plain import decode_unicode
 
 MAX_FILE_BYTES = 20_000_000
 

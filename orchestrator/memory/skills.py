@@ -8,10 +8,10 @@ from pathlib import Path
 
 from orchestrator.errors import AfterwordError
 from orchestrator.files import make_private_dir, remove, write_atomically
-from orchestrator.installation import Installation
 from orchestrator.memory.book import skill_name
 from orchestrator.memory.root import Memory
 from orchestrator.store import reviews
+from orchestrator.store.installation import Installation
 from orchestrator.store.revisions import Files
 
 

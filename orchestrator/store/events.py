@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from orchestrator.store.database import Database
-from orchestrator.text import iso_time
+from orchestrator.text.plain import iso_time
 
 MAX_EVENTS = 5000
 

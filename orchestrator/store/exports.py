@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from orchestrator.store import safeguards
+from orchestrator.store import backup
 from orchestrator.store.database import Database
 
 
@@ -17,10 +17,10 @@ def of_project(db: Database, project_id: str) -> list[Path]:
 def add(db: Database, project_id: str, path: Path) -> None:
     with db.transaction():
         db.execute("INSERT OR REPLACE INTO exports VALUES (?, ?)", os.fsencode(path), project_id)
-        safeguards.save(db)
+        backup.save(db)
 
 
 def remove(db: Database, path: Path) -> None:
     with db.transaction():
         db.execute("DELETE FROM exports WHERE path = ?", os.fsencode(path))
-        safeguards.save(db)
+        backup.save(db)

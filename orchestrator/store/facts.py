@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 
 from orchestrator.store.database import Database
-from orchestrator.terms import indexed
-from orchestrator.text import fold, literals
+from orchestrator.text.plain import fold, literals
+from orchestrator.text.terms import indexed
 
 KINDS = ("preference", "decision", "pitfall", "procedure", "reference")
 SOURCES = ("user", "command", "assistant", "teammate", "imported", "output")  # The most trusted first.

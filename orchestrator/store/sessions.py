@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from orchestrator.store.database import Database
-from orchestrator.terms import indexed
+from orchestrator.text.terms import indexed
 
 IMPORTED = "imported"
 

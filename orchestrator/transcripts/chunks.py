@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from orchestrator.prompts import json_line
-from orchestrator.text import size
+from orchestrator.text.plain import size
+from orchestrator.text.templates import json_line
 from orchestrator.transcripts.condense import shown
 from orchestrator.transcripts.model import Turn
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from orchestrator.redact import redact
-from orchestrator.text import clean, size
+from orchestrator.text.plain import clean, size
+from orchestrator.text.redaction import redact
 from orchestrator.transcripts.model import Turn
 
 CUT = " […] "

@@ -6,7 +6,7 @@ import shlex
 from functools import lru_cache
 from typing import Any
 
-from orchestrator.text import clean
+from orchestrator.text.plain import clean
 from orchestrator.transcripts.agent_notes import note_of_call, note_of_command
 from orchestrator.transcripts.model import Action, Record, Turn
 

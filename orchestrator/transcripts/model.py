@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from orchestrator.text import count
+from orchestrator.text.plain import count
 
 Record = dict[str, Any]
 

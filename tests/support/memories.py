@@ -4,7 +4,7 @@ import time
 from contextlib import closing
 
 from orchestrator.project import Project
-from orchestrator.store import facts, projects, sayings, sessions
+from orchestrator.store import claims, facts, projects, sessions
 from orchestrator.store.database import Database
 
 
@@ -19,7 +19,7 @@ def add(world, *texts, source="assistant", kind=None, at=None):
             fact = facts.Fact(
                 facts.fact_id(text), kind, text, source, at or time.time(), kind == "preference", True, "t1"
             )
-            sayings.record(db, project.id, facts.Claim(fact, time.time_ns()))
+            claims.record(db, project.id, facts.Claim(fact, time.time_ns()))
     return [cite(text) for text in texts]
 
 

@@ -1,0 +1,80 @@
+"""Running one command under the guard, from the worker's side."""
+
+import json
+import os
+import select
+import subprocess
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.errors import JobError
+from orchestrator.hook.wake import PYTHON
+from orchestrator.jobs import processes
+from orchestrator.jobs.lease import Lease
+
+GUARD = (*PYTHON, "-m", "orchestrator.agents.guard")
+MAX_REPLY_BYTES = 2_000_000
+
+
+@dataclass(frozen=True)
+class Finished:
+    end: str  # exited, timeout, flooded or stopped
+    code: int
+    stdout: str
+    stderr: str
+    is_cut: bool  # Whether stdout is only the end of what was printed.
+
+
+def run_guarded(
+    argv: list[str],
+    *,
+    stdin: str,
+    cwd: Path,
+    env: dict[str, str],
+    timeout: float,
+    scratch: Path,
+    lease: Lease,
+) -> Finished:
+    """Run to the end, renewing the lease. However this returns, no process of the command is left."""
+    (scratch / "stdin").write_text(stdin, encoding="utf-8")
+    marker = {processes.MARKER: lease.token}
+    orders = {"argv": argv, "cwd": str(cwd), "env": env | marker, "timeout": timeout}
+    orders |= {"scratch": str(scratch), "worker": os.getpid()}
+    with subprocess.Popen(
+        GUARD,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | marker,
+        start_new_session=True,
+    ) as guard:
+        assert guard.stdin and guard.stdout
+        report = b""
+        try:
+            with suppress(BrokenPipeError):
+                guard.stdin.write(json.dumps(orders).encode() + b"\n")
+                guard.stdin.flush()
+            while not select.select([guard.stdout], [], [], 0.05)[0]:
+                lease.beat()
+            report = guard.stdout.read()
+        finally:
+            with suppress(BrokenPipeError):
+                guard.stdin.close()
+            if guard.wait() != 0:
+                processes.end_all(lambda: processes.marked(lease.token))
+    lease.confirm()
+    if not report:
+        raise JobError(
+            "agent_failed", f"The guard of {Path(argv[0]).name} was killed (status {guard.returncode})."
+        )
+    outcome = json.loads(report)
+    out, err = scratch / "stdout", scratch / "stderr"
+    is_cut = out.stat().st_size > MAX_REPLY_BYTES
+    return Finished(outcome["end"], outcome["code"], _tail(out), _tail(err), is_cut)
+
+
+def _tail(path: Path) -> str:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - MAX_REPLY_BYTES))
+        return file.read(MAX_REPLY_BYTES).decode("utf-8-sig", "replace")

@@ -1,0 +1,67 @@
+"""Opening a project's memory for one command or call."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
+
+from orchestrator.errors import AfterwordError
+from orchestrator.home import Home
+from orchestrator.memory.database_repair import open_database
+from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.root import Memory
+from orchestrator.project import GLOBAL, Project
+from orchestrator.recall import snapshot
+from orchestrator.store import projects, revisions
+from orchestrator.text.plain import NotUnicodeError
+
+if TYPE_CHECKING:
+    from orchestrator.settings.loading import Config
+
+
+@contextmanager
+def opened(
+    home: Home,
+    project: Project,
+    load_config: Callable[[], "Config"],
+    *,
+    reads_only: bool = False,
+    warn: Callable[[str], None] = warnings.warn,
+) -> Iterator[Memory]:
+    """With the user's edits taken in, and what hooks inject brought up to date before and after."""
+    with closing(open_database(home)) as db:
+        memory = Memory(db, home, project)
+        if db.is_read_only:
+            if not reads_only:
+                raise AfterwordError(
+                    f"{home.data} cannot be written from here. "
+                    "In an agent's sandbox, ask to run this outside it."
+                )
+            yield memory
+            return
+        config = cache(load_config)
+        shared_version = projects.version(db, GLOBAL)
+
+        def refresh() -> None:
+            # Global memory and the settings reach every project.
+            if projects.version(db, GLOBAL) != shared_version or (
+                not snapshot.is_current(memory.shared) and snapshot.has_other_settings(memory, config())
+            ):
+                snapshot.write_all(memory, config())
+            for each in (memory.shared, memory):
+                if not snapshot.is_current(each):
+                    snapshot.write(each, config())
+
+        for each in (memory.shared, memory):
+            try:
+                reconcile(each)
+            except NotUnicodeError as error:  # What changes the files reconciles again, and stops there.
+                warn(f"{error}. Until then, that memory stays as it was.")
+        refresh()
+        try:
+            yield memory
+        finally:
+            if not revisions.head(db, GLOBAL.id).written:
+                reconcile(memory.shared)
+            refresh()

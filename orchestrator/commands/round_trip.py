@@ -1,0 +1,46 @@
+"""Running an installed hook's line as its tool would, down to the process that it detaches."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from orchestrator.agents.replies import last_object
+from orchestrator.errors import AfterwordError
+from orchestrator.hook.wake import DONE
+from orchestrator.hosts.edits import entries
+from orchestrator.jobs.probes import ask
+from orchestrator.memory.root import Memory
+from orchestrator.recall import snapshot
+
+
+def round_trip(command: str, memory: Memory) -> str:
+    """What was seen to work. Raises with the cause if anything did not."""
+    data, root = str(memory.home.data), memory.project.root
+    payload = {"hook_event_name": "SessionStart", "cwd": root, "afterword_doctor": True}
+    argv = ["/bin/sh", "-c", command.removesuffix(entries.SILENCER)]
+    said = ask(argv, memory.home.empty_workspace, json.dumps(payload))[1]
+    answer = last_object(said, "data", "context")
+    if answer is None:
+        last_line = said.rpartition("\n")[2]
+        raise AfterwordError(
+            _what_is_gone(entries.program_of(command)) or f"the hook gave no answer. {last_line}"
+        )
+    if answer["data"] != data:
+        raise AfterwordError(f"the hook uses {answer['data']}, not {data}")
+    if answer.get("worker") != DONE:
+        raise AfterwordError(f"the hook cannot start a worker: {answer.get('worker') or 'no answer'}")
+    expected = snapshot.injected_text(memory, Path(root))
+    if answer["context"] != expected:
+        raise AfterwordError("the hook would not inject what `afterword context` prints")
+    return f"the hook started a detached worker, and has {len(expected.encode()):,} bytes to inject here"
+
+
+def _what_is_gone(program: Path) -> str | None:
+    """A shell says "not found" of the program even where it is the interpreter that is missing."""
+    if program.is_absolute() and not program.exists():
+        return f"the hook's program is gone: {program}"
+    with suppress(OSError), program.open(errors="replace") as file:
+        first_line = file.readline()
+        if first_line.startswith("#!/") and not Path(interpreter := first_line[2:].split()[0]).exists():
+            return f"the hook's interpreter is gone: {interpreter}"
+    return None

@@ -1,0 +1,55 @@
+"""One self-contained HTML page of a project's memory."""
+
+import secrets
+import time
+from datetime import date, timedelta
+from typing import Any
+
+from orchestrator.memory import history, lookup, review
+from orchestrator.memory.book import LEARNED, Book
+from orchestrator.memory.root import Memory
+from orchestrator.store import facts, ledger
+from orchestrator.text.plain import iso_time
+from orchestrator.text.templates import render
+
+DAYS = 30
+MAX_REVISIONS = 30
+
+
+def page(memory: Memory, stale: set[str]) -> str:
+    return render(
+        "view.html",
+        project=memory.project.root,
+        made=iso_time(time.time()),
+        nonce=secrets.token_hex(16),
+        groups=_groups(memory, stale),
+        queue=[review.details(memory, item) for item in review.queue(memory)],
+        revisions=history.latest(memory, MAX_REVISIONS),
+        days=_days(memory),
+    )
+
+
+def _groups(memory: Memory, stale: set[str]) -> dict[str, list[dict[str, Any]]]:
+    groups: dict[str, list[dict[str, Any]]] = {}
+
+    def add(heading: str, scope: Memory, text: str, ids: tuple[str, ...]) -> None:
+        cited = [
+            lookup.explain(scope, fact) for id_ in ids if (fact := facts.get(scope.db, scope.project.id, id_))
+        ]
+        groups.setdefault(heading, []).append(
+            {"text": text, "facts": cited, "stale": not stale.isdisjoint(ids)}
+        )
+
+    for placed in Book(memory.head_files()).placed():
+        add(placed.heading or placed.path, memory, placed.entry.text, placed.entry.ids)
+    for fact in facts.pending(memory.db, memory.project.id):
+        add("Not yet consolidated", memory, fact.text, (fact.id,))
+    for entry in Book(memory.shared.head_files()).page(LEARNED).entries():
+        add("In every project", memory.shared, entry.text, entry.ids)
+    return groups
+
+
+def _days(memory: Memory) -> list[tuple[str, int]]:
+    spent = ledger.tokens_by_day(memory.db, memory.project.id)
+    days = [(date.today() - timedelta(back)).isoformat() for back in reversed(range(DAYS))]
+    return [(day, spent.get(day, 0)) for day in days]

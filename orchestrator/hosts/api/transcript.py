@@ -1,0 +1,41 @@
+"""The turns that a program submitted through `orchestrator.api`. We keep them only until they are read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from orchestrator.text.plain import parse_time
+from orchestrator.transcripts.content import string
+from orchestrator.transcripts.model import Header, Record, Turn
+from orchestrator.transcripts.records import Source
+
+TOOL = "api"
+ROLES = ("user", "assistant", "command", "output")
+END = '{"end": true}\n'
+
+
+def recognises(record: Record) -> bool:
+    return "afterword_session" in record
+
+
+def describe(record: Record, header: Header) -> bool:
+    header.thread_id, header.cwd = string(record["afterword_session"]), string(record.get("cwd")) or None
+    return True
+
+
+def directory_of(record: Record) -> None:
+    """A session stays in the directory of its header."""
+
+
+def turns(source: Source, header: Header) -> Iterator[Turn]:
+    for record in source.records():
+        role: Any = record.get("role")
+        if role in ROLES:
+            at = parse_time(record.get("at")) or 0
+            yield Turn(
+                role,
+                string(record.get("text")),
+                at,
+                f"{header.thread_id} {at}",
+                bool(record.get("failed")),
+                "shell",
+            )

@@ -1,0 +1,112 @@
+"""Sessions of pi, oh-my-pi and OpenClaw: a tree of entries, of which only the active branch counts."""
+
+from collections.abc import Iterator
+
+from orchestrator.errors import JobError
+from orchestrator.text.plain import parse_time
+from orchestrator.transcripts.content import blocks, command_turn, mapping, string, text_of
+from orchestrator.transcripts.envelopes import split_message
+from orchestrator.transcripts.model import Damage, Header, OpenCalls, Record, Turn
+from orchestrator.transcripts.records import Source
+
+TOOL = "pi"
+
+_BOOKKEEPING = {
+    *("session", "title", "model_change", "thinking_level_change", "compaction", "branch_summary", "custom"),
+    *("session_info", "session_init", "mode_change", "service_tier_change", "ttsr_injection", "label"),
+    *("model_usage", "reset_boundary", "usage", "context_edit"),
+}
+
+
+def recognises(record: Record) -> bool:
+    return record.get("type") == "session" and "id" in record
+
+
+def describe(record: Record, header: Header) -> bool:
+    header.thread_id, header.cwd = string(record.get("id")), string(record.get("cwd")) or None
+    return True
+
+
+def directory_of(record: Record) -> None:
+    """A session stays in the directory of its header."""
+
+
+def _abandoned_lines(records: Iterator[Record], thread_id: str) -> set[int]:
+    lines: dict[str, int] = {}
+    parents: dict[str, tuple[object, str | None]] = {}
+    leaf = None
+    for line, record in enumerate(records):
+        if "parentId" in record and (id_ := string(record.get("id"))):
+            lines[id_], parents[id_], leaf = line, (record["parentId"], leaf), id_
+    while leaf is not None:
+        if lines.pop(leaf, None) is None:
+            raise JobError(
+                "bad_transcript",
+                f"The entries of session {thread_id} form a cycle at {leaf!a}, so none was read.",
+            )
+        parent, previous = parents[leaf]
+        # A parent on a broken line must not take all that came before with it.
+        is_root = parent is None or parent == thread_id
+        leaf = None if is_root else string(parent) if string(parent) in parents else previous
+    return set(lines.values())
+
+
+def turns(source: Source, header: Header) -> Iterator[Turn]:
+    abandoned = _abandoned_lines(source.scan(), header.thread_id)
+    # Each kind of branch has its own open calls, so that a call is rewound only with its own entry.
+    calls = {False: OpenCalls(), True: OpenCalls()}
+    for line, record in enumerate(source.records()):
+        kind, at = string(record.get("type")), parse_time(record.get("timestamp")) or 0
+        anchor = f"{string(record.get('id'))} {at}" if at else header.thread_id
+        is_rewound = line in abandoned
+        if kind == "message":
+            for turn in _message(
+                mapping(record.get("message")), calls[is_rewound], source.damage, at, anchor
+            ):
+                turn.is_rewound = is_rewound
+                yield turn
+        elif kind == "custom_message":
+            yield Turn("attached", text_of(record.get("content")), at, anchor)
+        elif kind not in _BOOKKEEPING:
+            source.damage.note("unknown_type")
+    yield from calls[False].flush()
+
+
+def _message(message: Record, calls: OpenCalls, damage: Damage, at: float, anchor: str) -> Iterator[Turn]:
+    text = text_of(message.get("content"))
+    match message.get("role"):
+        case "user":
+            yield from calls.flush()
+            # pi puts a skill's text before the words that came with its command.
+            skill, closing, words = (
+                text.rpartition("</skill>") if text.startswith("<skill ") else ("", "", text)
+            )
+            split = split_message(words.strip() if closing else words, ())
+            if split.is_unknown:
+                damage.note("unknown_message")
+            yield Turn("attached", skill + split.attached, at, anchor)
+            yield Turn("user", split.typed, at, anchor)
+        case "assistant" if message.get("model") != "delivery-mirror":
+            yield Turn("assistant", text, at, anchor)
+            for block in blocks(message.get("content")):
+                if block.get("type") == "toolCall":
+                    yield from calls.open(
+                        block.get("id"), command_turn(block.get("name"), block.get("arguments"), at, anchor)
+                    )
+        case "toolResult":
+            if command := calls.close(message.get("toolCallId")):
+                yield command
+            yield Turn("output", text, at, anchor, failed=bool(message.get("isError")))
+        case "bashExecution":
+            yield command_turn("bash", message, at, anchor)
+            yield Turn(
+                "output", string(message.get("output")), at, anchor, failed=bool(message.get("exitCode"))
+            )
+        case "fileMention" | "pythonExecution":
+            yield Turn("attached", str(message), at, anchor)
+        case "developer" | "hookMessage":
+            yield Turn("recalled", text, at, anchor)
+        case "assistant" | "system" | "custom" | "branchSummary" | "compactionSummary":
+            pass
+        case _:
+            damage.note("unknown_message")

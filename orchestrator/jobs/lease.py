@@ -1,0 +1,95 @@
+"""Holding a job: taking it, keeping it with a heartbeat, and clearing up after whoever lost it."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from orchestrator.errors import JobError
+from orchestrator.home import Home
+from orchestrator.jobs import leftovers, processes
+from orchestrator.store import jobs
+from orchestrator.store.database import Database
+
+if TYPE_CHECKING:
+    from orchestrator.settings.schema import Consolidate
+
+
+@dataclass
+class Lease:
+    db: Database
+    key: jobs.JobKey
+    token: str
+    timing: "Consolidate"
+    check_cancelled: Callable[[], None]
+    _renewed_at: float = field(default_factory=time.time)
+
+    def beat(self) -> None:
+        """Call often. Raises once the work must stop."""
+        self.check_cancelled()
+        if abs(time.time() - self._renewed_at) >= self.timing.heartbeat_seconds:
+            self.confirm()
+
+    def renew(self) -> bool:
+        self._renewed_at = time.time()
+        return jobs.renew(self.db, self.key, self.token, self.timing.lease_seconds)
+
+    def confirm(self) -> None:
+        """Inside a transaction, this also guarantees that the lease holds until the commit."""
+        if not self.renew():
+            raise JobError(
+                "lease_lost", "Another worker took this job over; this run's result was discarded."
+            )
+
+
+def is_held(job: jobs.Job) -> bool:
+    return (
+        job.state == "running"
+        and time.time() < (job.lease_until or 0)
+        and not processes.has_died(job.owner or "")
+    )
+
+
+def scratch_dir(home: Home, token: str) -> Path:
+    return home.launches / token
+
+
+def acquire(
+    db: Database, home: Home, key: jobs.JobKey, timing: "Consolidate", check_cancelled: Callable[[], None]
+) -> Lease | None:
+    """None if another worker holds the job."""
+    with db.transaction():
+        before = jobs.get(db, key)
+        if before is None:
+            jobs.mark_dirty(db, key)
+        elif is_held(before):
+            return None
+        token = jobs.claim(db, key, processes.own_identity(), timing.lease_seconds)
+    if before and before.token:
+        end_run(home, before.token)
+    return Lease(db, key, token, timing, check_cancelled)
+
+
+def end_run(home: Home, token: str) -> None:
+    processes.end_all(lambda: processes.marked(token))
+    leftovers.clean_up(scratch_dir(home, token))
+
+
+def end_abandoned_runs(db: Database, home: Home) -> None:
+    """End the agents of workers that died, and remove their prompts, whether or not their jobs run again."""
+    launched = {folder.name for folder in home.launches.glob("*")}
+    for job in jobs.unfinished(db):
+        if job.token and is_held(job):
+            launched.discard(job.token)
+        elif job.token:
+            with db.transaction():
+                if jobs.get(db, job.key) != job:
+                    launched.discard(job.token)
+                    continue
+                jobs.fail(db, job.key, job.token, _ABANDONED, back_off=False)
+    for token in launched:
+        end_run(home, token)
+
+
+_ABANDONED = JobError("lease_lost", "The worker that ran this job died or froze. Its input is kept.")

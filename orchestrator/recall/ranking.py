@@ -1,0 +1,117 @@
+"""What a session starts with. The hook puts it together, since only then is it known which paths exist."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from orchestrator.memory import layout, paths, skills
+from orchestrator.memory.book import LEARNED, SUMMARY, Book
+from orchestrator.memory.pages import Entry
+from orchestrator.memory.root import Memory
+from orchestrator.store import facts
+from orchestrator.store.facts import Fact
+from orchestrator.store.installation import Installation
+from orchestrator.text.plain import size
+from orchestrator.text.templates import render
+
+FADE_SECONDS = 90 * 86_400
+_AGENT_NOTE_BYTES = 2000  # So that what agents save cannot crowd out the user's rules.
+_FRESH_FACTS = 500  # More than can ever fit.
+
+
+class _Selection:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self.files = memory.head_files()
+        self._book = Book(self.files)
+        self.facts = facts.live(memory.db, memory.project.id)
+
+    def _candidates(self) -> Iterator[Entry]:
+        """In the order in which they get room."""
+        db, project = self._memory.db, self._memory.project
+        for_agents = _AGENT_NOTE_BYTES
+        for entry in self._book.page(LEARNED).entries():
+            self.facts |= {id_: fact for id_ in entry.ids if (fact := facts.get(db, project.id, id_))}
+            is_a_rule = layout.importance(entry, self.facts)[0]
+            for_agents -= 0 if is_a_rule else size(entry.text)
+            if is_a_rule or for_agents >= 0:
+                yield entry
+        for fact in facts.fresh_from_user(db, project.id, _FRESH_FACTS):
+            self.facts[fact.id] = fact
+            yield Entry(fact.text, (fact.id,))
+        if not project.is_global:
+            yield from Book(self._memory.shared.head_files()).page(LEARNED).entries()
+        yield from self._book.page(SUMMARY).entries()
+        # A rule must not go unseen because an agent left it out of the summary.
+        rules = [
+            placed.entry for placed in self._book.placed() if layout.importance(placed.entry, self.facts)[0]
+        ]
+        yield from sorted(rules, key=lambda entry: layout.importance(entry, self.facts), reverse=True)
+
+    def cited(self, entry: Entry) -> list[Fact]:
+        return [self.facts[id_] for id_ in entry.ids if id_ in self.facts]
+
+    def _has_faded(self, entry: Entry) -> bool:
+        cited = self.cited(entry)
+        return bool(cited) and all(
+            not fact.protected and time.time() - fact.used_at > FADE_SECONDS for fact in cited
+        )
+
+    def fitting(self, room: int) -> tuple[list[Entry], int]:
+        """The entries that fit, each fact once, and how many of memory's entries are not among them."""
+        chosen: dict[str, Entry] = {}
+        included: set[str] = set()
+        candidates = list(self._candidates())
+        for entry in candidates:
+            if entry.text in chosen:
+                included.update(entry.ids)
+            elif (
+                not included.issuperset(entry.ids)
+                and size(entry.text) + 3 <= room
+                and not self._has_faded(entry)
+            ):
+                chosen[entry.text] = entry
+                included.update(entry.ids)
+                room -= size(entry.text) + 3
+        everything = [
+            *(placed.entry for placed in self._book.placed()),
+            *self._book.page(LEARNED).entries(),
+            *candidates,
+        ]
+        return list(chosen.values()), len(
+            {entry.ids[0] for entry in everything if not included.issuperset(entry.ids)}
+        )
+
+
+def _native_to(cited: list[Fact]) -> str | None:
+    tools = {fact.native for fact in cited}
+    return tools.pop() if len(tools) == 1 else None
+
+
+def known_texts(memory: Memory, room: int) -> list[str]:
+    return [entry.text for entry in _Selection(memory).fitting(room)[0]]
+
+
+def build(memory: Memory, max_bytes: int) -> dict[str, Any]:
+    """The parts that `hook.injection.compose` needs.
+
+    In a frame, \\0 stands for the entries and \\1 for a count.
+    """
+    selection = _Selection(memory)
+    approved = [skill.name for skill in skills.of(memory, selection.files) if skill.approved][:10]
+    about = {"root": memory.root, "command": Installation.load(memory.home).command, "skills": approved}
+    frames = {
+        name: render("context.md", **about, frame=name, entries="\0", left_out="\1")
+        for name in ("whole", "partial", "update", "matches", "recap")
+    }
+    entries, left_out = selection.fitting(max_bytes - size(frames["partial"]) - 6)
+    lines = [
+        {
+            "text": entry.text,
+            "ids": entry.ids,
+            "native": _native_to(selection.cited(entry)),
+            "paths": [path for fact in selection.cited(entry) for path in paths.named(fact)],
+        }
+        for entry in entries
+    ]
+    return {"frames": frames, "entries": lines, "left_out": left_out, "max_bytes": max_bytes}

@@ -1,0 +1,185 @@
+"""Loading the settings: shipped defaults, then the user's file, then its part for one project."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from orchestrator.errors import UsageError
+from orchestrator.files import SHIPPED, settings_mark
+from orchestrator.project import Project
+from orchestrator.settings.schema import AgentChoice, Settings
+from orchestrator.settings.yaml_file import load_mapping, parse
+from orchestrator.text.plain import shorten
+
+AUTO = "auto"
+BUILTIN = "builtin"
+
+
+class Config:
+    """Every project's settings, all checked when loaded."""
+
+    def __init__(self, file: Path, agent: str | None = None) -> None:
+        self.file = file
+        self.mark = settings_mark(file)
+        user = load_mapping(file) if file.exists() else {}
+        projects = self._mapping(user.pop("projects", None), "projects")
+        self._layers = _merge(_shipped(), user)
+        self._agent = agent
+        self.general = self._validate(self._layers)
+        self._overlays: dict[Path, dict[str, Any]] = {}
+        for directory, overlay in projects.items():
+            path = Path(os.path.expanduser(directory))
+            if not path.is_absolute() or "\0" in directory:
+                raise UsageError(f"{file}: projects.{directory} must be a full path, or start with ~/.")
+            self._overlays[path.resolve()] = overlay = self._mapping(overlay, f"projects.{directory}")
+        # A worktree or a subfolder stands for its whole project.
+        self._named_in: dict[Path, list[Path]] = {}
+        for path in self._overlays:
+            self._named_in.setdefault(Path(Project.containing(path).root), []).append(path)
+        self._by_project: dict[Project, Settings] = {}
+        every = [self.general, *(settings for _, settings in self.by_folder())]
+        self.longest_max_age_days = max(settings.capture.max_age_days for settings in every)
+        self.warnings = [
+            f"{file}: projects.{path}.agents.{name}.{key} has no effect, since a tool has one home for all "
+            "projects. Move it out of `projects`."
+            for path in self._overlays
+            for name, agent in self._layered_for(path).agents.items()
+            for key in ("transcripts", "hooks")
+            if getattr(agent, key) != getattr(self.general.agents.get(name), key, None)
+        ]
+
+    def by_folder(self) -> list[tuple[Path, Settings]]:
+        """The folders that have settings of their own, each after those above it."""
+        return [(path, self._layered_for(path)) for path in sorted({*self._overlays, *self._named_in})]
+
+    def for_project(self, project: Project) -> Settings:
+        if project not in self._by_project:
+            self._by_project[project] = self._layered_for(Path(project.root))
+        return self._by_project[project]
+
+    def captures(self, project: Project, cwd: str | None = None) -> bool:
+        """Whether sessions may be read. A folder that is switched off covers all below it."""
+        places = [Path(project.root), *([Path(os.path.realpath(cwd))] if cwd else [])]
+        return all(_allows_capture(self._layered_for(place), place) for place in places)
+
+    def _layered_for(self, directory: Path) -> Settings:
+        above = (folder for folder in (directory, *directory.parents) if folder in self._overlays)
+        matching = sorted({*above, *self._named_in.get(directory, ())})
+        if not matching:
+            return self.general
+        layers = self._layers
+        for path in matching:
+            layers = _merge(layers, self._overlays[path])
+        return self._validate(layers, f"projects.{matching[-1]}.")
+
+    def _mapping(self, value: object, key: str) -> dict[str, Any]:
+        if value is not None and not isinstance(value, dict):
+            raise UsageError(f"{self.file}: {key} must hold `key: value` pairs.")
+        return value or {}
+
+    def _validate(self, layers: dict[str, Any], prefix: str = "") -> Settings:
+        try:
+            settings = Settings.model_validate(layers)
+        except ValidationError as error:
+            # A misspelt key also makes the right one missing; the misspelling is the cause.
+            first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+            raise UsageError(f"{self.file}: {prefix}{_explain(first)}") from None
+        for name in (AUTO, BUILTIN):
+            if name in settings.agents:
+                raise UsageError(f"{self.file}: {prefix}agents.{name} is a reserved name. Choose another.")
+        for stage, choice in (
+            ("extract", settings.extract.agent),
+            ("consolidate", settings.consolidate.agent),
+        ):
+            _check_choice(settings, choice, f"{self.file}: {prefix}{stage}.agent")
+        if self._agent is None:
+            return settings
+        chosen = {"agent": [name.strip() for name in self._agent.split(",")]}
+        if not prefix:
+            _check_choice(settings, chosen["agent"], "--agent")
+        return Settings.model_validate(_merge(layers, {"extract": chosen, "consolidate": chosen}))
+
+
+def agent_names(choice: AgentChoice) -> list[str]:
+    return [choice] if isinstance(choice, str) else choice
+
+
+def _allows_capture(settings: Settings, place: Path) -> bool:
+    patterns = [os.path.expanduser(pattern) for pattern in settings.capture.exclude]
+    patterns += [os.path.realpath(pattern) for pattern in patterns if os.path.isabs(pattern)]
+    patterns = [pattern.rstrip("/") for pattern in patterns]
+    excluded = any(folder.match(pattern) for folder in (place, *place.parents) for pattern in patterns)
+    return settings.capture.enabled and not excluded
+
+
+@cache
+def _shipped() -> dict[str, Any]:
+    folder = SHIPPED / "config"
+    agents = {
+        file.stem: parse(file.read_text("utf-8")) for file in sorted((folder / "agents").glob("*.yaml"))
+    }
+    return _merge(parse((folder / "default.yaml").read_text("utf-8")), {"agents": agents})
+
+
+def _merge(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in overlay.items():
+        if isinstance(base.get(key), dict) and (value is None or isinstance(value, dict)):
+            merged[key] = _merge(base[key], value or {})
+        else:
+            merged[key] = value
+    return merged
+
+
+def _check_choice(settings: Settings, choice: AgentChoice, where: str) -> None:
+    known = [AUTO, BUILTIN, *settings.agents]
+    for name in agent_names(choice):
+        if name not in known:
+            raise UsageError(f"{where} names the unknown agent {name!r}. {_suggest(name, known)}")
+
+
+def _suggest(word: str, known: Iterable[str]) -> str:
+    names = list(known)
+    close = difflib.get_close_matches(word.lower(), names, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(names)}."
+
+
+def _keys_beside(location: tuple[int | str, ...]) -> list[str]:
+    model: Any = Settings
+    for part in location[:-1]:
+        if part in model.model_fields:
+            annotation = model.model_fields[part].annotation
+            kinds = (annotation, *get_args(annotation))
+            model = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel))
+    return [*model.model_fields, *(["projects"] if len(location) == 1 else [])]
+
+
+def _explain(problem: ErrorDetails) -> str:
+    location = problem["loc"]
+    if location[1:2] == ("agent",) and location[0] != "agents":
+        return f"{location[0]}.agent must be an agent's name or a list of names, such as [codex, claude]."
+    key, given = ".".join(map(str, location)), shorten(repr(problem["input"]), 80)
+    match problem["type"]:
+        case "extra_forbidden":
+            return f"{key} is not a setting. {_suggest(str(location[-1]), _keys_beside(location))}"
+        case "missing":
+            return f"{key} is missing. Add it; `afterword config` shows how the shipped agents do."
+        case "list_type":
+            return f"{key} must be a list, such as [my-llm, --json]. No shell splits it for you."
+        case "model_type" | "dict_type":
+            return f"{key} must hold `key: value` pairs."
+        case "bool_parsing" | "bool_type":
+            return f"{key} must be true or false, not {given}."
+        case "value_error":
+            return f"{key} {problem['msg'].removeprefix('Value error, ')}."
+    if problem["input"] is None:
+        return f"{key} has no value. Give it one, or remove the line."
+    demand = re.sub(r"^\w+ should|, unable to parse.*", "", problem["msg"])
+    return f"{key} must{demand}, not {given}."

@@ -1,0 +1,40 @@
+"""The record of what `install` did. A plain file, so that `uninstall` works whatever the database's state."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+from orchestrator.files import write_atomically
+from orchestrator.home import Home
+from orchestrator.hook import data_dir
+
+JsonPath = list[str | int]
+
+
+@dataclass
+class EditedFile:
+    tool: str
+    original: str | None  # None if there was no file.
+    written: str
+    created: list[JsonPath] = field(default_factory=list)  # Objects and lists that were not there.
+    rules: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Installation:
+    since: dict[str, float] = field(default_factory=dict)  # By tool.
+    files: dict[str, EditedFile] = field(default_factory=dict)
+    command: str = "afterword"  # How a session can call us.
+    watched_since: float = 0  # When `watch` first ran.
+    links: list[str] = field(default_factory=list)
+
+    @classmethod
+    def load(cls, home: Home) -> "Installation":
+        saved = data_dir.read(str(home.data / "installation.json"))
+        try:
+            saved["files"] = {path: EditedFile(**file) for path, file in saved.get("files", {}).items()}
+            return cls(**saved)
+        except (TypeError, AttributeError):  # Our entries can be told without it.
+            return cls()
+
+    def save(self, home: Home) -> None:
+        write_atomically(home.data / "installation.json", json.dumps(asdict(self), indent=1), durable=True)

@@ -1,0 +1,156 @@
+"""Deciding, fact by fact, between what this machine has done and what the remote says."""
+
+import time
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from orchestrator.memory import control, forgetting
+from orchestrator.memory.root import Memory
+from orchestrator.store import claims, erasure, facts, sync
+from orchestrator.store.facts import Claim, Fact, Retirement
+from orchestrator.store.sync import Standing
+from orchestrator.sync.records import Record
+from orchestrator.text.plain import digest, one_line
+from orchestrator.text.redaction import redact
+
+
+def _status(fact: Fact) -> str:
+    return "forget" if fact.retired_as == "forgotten" else "retire" if fact.state == "retired" else "fact"
+
+
+def own_changes(memory: Memory, me: str) -> list[Standing]:
+    """Untrusted facts never leave, and neither do a teammate's under our name."""
+    standings = sync.standings_of(memory.db, memory.project.id, me)
+    changes = []
+    for fact in facts.every(memory.db, memory.project.id):
+        last, status = standings.get(fact.id) or Standing(me, fact.id, ""), _status(fact)
+        is_user_wide = fact.source == "imported" and fact.scope != "project"
+        if status != last.status and fact.trusted and fact.source != "teammate" and not is_user_wide:
+            is_taught_anew = last.status == "forget" and last.is_shared
+            generation = last.generation + is_taught_anew
+            changes.append(
+                replace(
+                    last,
+                    status=status,
+                    generation=generation,
+                    clock=last.clock + 1,
+                    successor=fact.superseded_by or "",
+                    is_unsent=True,
+                )
+            )
+    return changes
+
+
+class Merge:
+    """Use it in a transaction."""
+
+    def __init__(self, memory: Memory, me: str) -> None:
+        self._memory, self._me = memory, me
+        self._db, self._project_id = memory.db, memory.project.id
+        self._trusted = sync.trusted_authors(self._db, self._project_id)
+        self._retired: dict[str, Retirement] = {}
+        self._arrived: list[Fact] = []
+        self.to_forget: set[str] = set()
+        self.withdrawn: set[str] = set()
+        self.counts: Counter[str] = Counter()
+
+    def take(self, records: list[Record]) -> None:
+        grouped: dict[tuple[str, str], list[Record]] = defaultdict(list)
+        for record in records:
+            grouped[record.author.casefold(), record.id].append(record)
+        for (author, id_), group in sorted(grouped.items(), key=lambda item: item[0][0] != self._me):
+            latest = max(group, key=lambda record: record.standing.rank)
+            last = sync.standings_on(self._db, self._project_id, id_).get(author)
+            # A forgetting that never left this machine beats whatever others said before it.
+            if last and last.status == "forget" and not last.is_shared:
+                last = replace(last, generation=max(last.generation, latest.generation))
+            if last and last.rank >= latest.standing.rank:
+                is_unsent = last.is_unsent and last.rank > latest.standing.rank
+                sync.save_standings(
+                    self._db, self._project_id, [replace(last, is_shared=True, is_unsent=is_unsent)]
+                )
+                continue
+            sync.save_standings(self._db, self._project_id, [latest.standing])
+            if author == self._me:
+                self._take_own(latest, next((record for record in group if record.type == "fact"), None))
+            else:
+                self._take_teammates(latest)
+        control.apply_from_elsewhere(self._memory, self._arrived, self._retired)
+        # In the same transaction: a fact left standing would pass for one that the user taught anew.
+        if self.to_forget:
+            forgetting.erase(self._memory, self.to_forget)
+        if self.withdrawn:  # A teammate chooses their words, so nothing of ours goes for holding the same.
+            forgetting.erase(self._memory, self.withdrawn, by_words=False)
+            facts.retire(self._db, self._project_id, dict.fromkeys(self.withdrawn, Retirement("withdrawn")))
+
+    def _fact(self, record: Record) -> Fact:
+        return Fact(
+            record.id,
+            record.kind,
+            redact(record.text),
+            record.source,
+            min(record.time, time.time()),
+            protected=record.protected and record.source == "user",
+            author=one_line(record.author).casefold(),
+            machine=one_line(record.machine),
+        )
+
+    def _add(self, fact: Fact) -> None:
+        claims.record(self._db, self._project_id, Claim(fact, digest(f"{fact.author} {fact.machine}")))
+        stored = facts.get(self._db, self._project_id, fact.id)
+        # The remote has decided, whatever our own rules of revival say.
+        if stored and stored.state == "retired":
+            facts.save(self._db, self._project_id, fact)
+        self.counts["received" if fact.trusted else "for_review"] += 1
+        self._arrived += [fact] if fact.trusted else []
+
+    def _take_own(self, latest: Record, worded: Record | None) -> None:
+        known = facts.get(self._db, self._project_id, latest.id)
+        if latest.type == "fact":
+            if not known or _status(known) != "fact" or not known.trusted or known.source == "teammate":
+                self._add(self._fact(latest))
+                facts.claim_as(self._db, self._project_id, self._fact(latest))
+        elif latest.type == "forget":
+            self._forget(latest, known)
+        elif known is None or not known.text:
+            fact = self._fact(worded or latest)
+            facts.save(
+                self._db,
+                self._project_id,
+                replace(fact, state="retired", retired_as="deleted", retired_at=latest.time),
+            )
+        elif known.state != "retired" and known.source != "teammate":
+            self._retire(latest, "superseded" if latest.successor else "deleted")
+
+    def _take_teammates(self, latest: Record) -> None:
+        """They can add to the review queue and take back their own facts, and nothing else."""
+        known = facts.get(self._db, self._project_id, latest.id)
+        author = latest.author.casefold()
+        if latest.type == "fact":
+            if known is None or known.retired_as == "withdrawn":
+                self._add(
+                    replace(
+                        self._fact(latest),
+                        source="teammate",
+                        protected=False,
+                        trusted=author in self._trusted,
+                    )
+                )
+        elif known and known.source == "teammate" and known.author == author and known.text:
+            if latest.type == "forget":
+                self.withdrawn.add(known.id)
+                self.counts["forgotten"] += 1
+            elif known.state != "retired":
+                self._retire(latest, "withdrawn")
+
+    def _retire(self, record: Record, how: str) -> None:
+        self._retired[record.id] = Retirement(how, record.successor or None)
+        self.counts["retired"] += 1
+
+    def _forget(self, record: Record, known: Fact | None) -> None:
+        if known is None:  # A marker, so that this machine's own transcripts do not teach it again.
+            facts.save(self._db, self._project_id, replace(self._fact(record), text=""))
+            erasure.blank_fact(self._db, self._project_id, record.id)
+        elif known.text:
+            self.to_forget.add(record.id)
+            self.counts["forgotten"] += 1

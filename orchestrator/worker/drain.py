@@ -1,0 +1,42 @@
+"""Waiting for background work, and having the deferred part done at once."""
+
+import time
+from collections.abc import Callable
+
+from orchestrator.commands import status
+from orchestrator.home import Home
+from orchestrator.hook import data_dir
+from orchestrator.hook.wake import DONE, Errand
+from orchestrator.jobs.outcome import Outcome, gravest
+from orchestrator.project import Project
+from orchestrator.store import capture, events, jobs
+from orchestrator.store.database import Database
+
+
+def drain(
+    home: Home, db: Database, project: Project, timeout: float | None, progress: Callable[[str], None]
+) -> Outcome:
+    """The work is done by a worker of its own, so that giving up the wait wastes none of it."""
+    started_at, deadline = time.time(), time.monotonic() + (float("inf") if timeout is None else timeout)
+    seen = events.last_id(db)
+    worked = has_ended = False
+    with Errand("main", str(home.data), str(home.config_file), "now") as worker:
+        while not has_ended:
+            has_ended = worker.ends_within(0.05)
+            for id_, event in events.after(db, seen):
+                seen = id_
+                worked = worked or event["event"] == "completed"
+                if event["event"] == "started":
+                    progress(f"Running {event['stage']} for {event['project']} with {event['agent']}")
+            if not has_ended and time.monotonic() > deadline:
+                return Outcome("running")
+    if worker.last_line != DONE:
+        problem = data_dir.read(data_dir.Places(str(home.data)).problem)
+        return Outcome("error", "worker_failed", problem.get("line", "The worker was killed."))
+    left = [
+        job
+        for job in jobs.unfinished(db)
+        if job.project_id == project.id or (job.finished_at or 0) >= started_at
+    ]
+    outcomes = [status.job_outcome(job) for job in left if not capture.is_paused(db, job.project_id)]
+    return gravest([*outcomes, Outcome("completed" if worked else "idle")])

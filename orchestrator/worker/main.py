@@ -1,0 +1,95 @@
+"""The detached worker: DATA CONFIG and the descriptor of its lock, or `now` for a drain."""
+
+import os
+import sqlite3
+import threading
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from orchestrator.agents.runtime import on_signals
+from orchestrator.errors import AfterwordError
+from orchestrator.home import Home
+from orchestrator.hook import data_dir
+from orchestrator.hook.wake import DONE, try_lock
+from orchestrator.jobs.lease import is_held
+from orchestrator.memory.database_repair import explain, open_database
+from orchestrator.store import jobs
+from orchestrator.text.plain import one_line
+from orchestrator.worker.schedule import Rounds
+from orchestrator.worker.spool import remove_old_files, spooled
+
+_TOUCH_SECONDS = 5
+
+
+def _keep_fresh(lock: int, done: threading.Event) -> None:
+    while not done.wait(_TOUCH_SECONDS):
+        os.utime(lock)
+
+
+def _serve(rounds: Rounds, name: str, lock: int | None) -> None:
+    while lock is not None:
+        os.set_inheritable(lock, False)
+        done = threading.Event()
+        toucher = threading.Thread(target=_keep_fresh, args=(lock, done))
+        toucher.start()
+        try:
+            rounds.run()
+        finally:
+            done.set()
+            toucher.join()
+            os.close(lock)
+        # A hook that came just now found the lock held, and counts on us.
+        has_more = spooled(rounds.spools()) and not rounds.cancelled.is_set()
+        lock = try_lock(rounds.places.lock(name)) if has_more else None
+
+
+def _others_are_busy(rounds: Rounds) -> bool:
+    for spool in rounds.spools():
+        if (lock := try_lock(rounds.places.lock(spool.name))) is None:
+            return True
+        os.close(lock)
+    return any(map(is_held, jobs.unfinished(rounds.db)))
+
+
+def _drain(rounds: Rounds) -> None:
+    is_done = False
+    while not rounds.cancelled.is_set():
+        if _others_are_busy(rounds):
+            is_done = False
+            time.sleep(0.05)
+        elif is_done and not spooled(rounds.spools()):
+            return
+        else:
+            rounds.run()
+            is_done = True
+
+
+def main(data: str, config: str, mode: str) -> None:
+    home = Home(Path(data), Path(config))
+    name = data_dir.environment()
+    try:
+        with closing(open_database(home)) as db:
+            rounds = Rounds(home, db, None if mode == "now" else name)
+            with on_signals(rounds.cancelled.set):
+                if mode == "now":
+                    _drain(rounds)
+                else:
+                    _serve(rounds, name, int(mode))
+            remove_old_files(rounds.places.states)
+            remove_old_files(str(home.submitted))
+    except Exception as error:
+        if isinstance(error, sqlite3.DatabaseError):
+            cause = explain(home, error)
+        else:
+            cause = (
+                str(error)
+                if isinstance(error, AfterwordError | OSError)
+                else f"internal error ({type(error).__name__})."
+            )
+        with suppress(OSError):
+            data_dir.write(
+                data_dir.Places(data).problem, {"line": f"Background work has stopped: {one_line(cause)}"}
+            )
+    else:
+        print(DONE)

@@ -1,0 +1,26 @@
+"""Takes in the user's edits for a hook that has seen them: DATA CONFIG PROJECT_ROOT."""
+
+from contextlib import closing
+from pathlib import Path
+
+from orchestrator.home import Home
+from orchestrator.memory.database_repair import open_database
+from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.root import Memory
+from orchestrator.project import Project
+from orchestrator.recall import snapshot
+from orchestrator.settings.live import settings_in_force
+
+
+def main(data: str, config: str, root: str) -> None:
+    """Not through `opened`, which rebuilds every project after a global edit: a session is waiting.
+
+    Faults are left for the worker to report.
+    """
+    home = Home(Path(data), Path(config))
+    settings = settings_in_force(home)[0]
+    with closing(open_database(home)) as db:
+        memory = Memory(db, home, Project(root))
+        for each in (memory.shared, memory):
+            reconcile(each)
+            snapshot.write(each, settings)

@@ -1,0 +1,152 @@
+"""Turning what hooks have spooled, and sessions whose hook never fired, into jobs."""
+
+import os
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from orchestrator.agents.runtime import Runtime
+from orchestrator.errors import JobError
+from orchestrator.extraction import stage as extraction
+from orchestrator.extraction.selection import Selected, Selector
+from orchestrator.hook import data_dir
+from orchestrator.hosts.reader import open_transcript
+from orchestrator.project import Project
+from orchestrator.store import capture, events, facts, jobs, projects
+from orchestrator.store.database import Database
+from orchestrator.store.installation import Installation
+from orchestrator.store.ledger import DAY_SECONDS
+from orchestrator.text.plain import one_line
+
+
+def spooled(folders: list[Path]) -> list[Path]:
+    return [
+        file for folder in folders for pattern in ("[!.]*.json", "*.taken") for file in folder.glob(pattern)
+    ]
+
+
+class Intake:
+    def __init__(self, runtime: Runtime, db: Database) -> None:
+        self._runtime, self._db = runtime, db
+        self.selector = Selector(runtime, db, None)
+        self.live: dict[tuple[str, Project], Selected] = {}
+        self.touched: set[Project] = set()
+
+    def take_spool(self, folders: list[Path]) -> None:
+        taken = {}
+        for file in sorted(spooled(folders), reverse=True):
+            # Renamed first, so that a hook can write the same name again; removed last, in case we die.
+            with suppress(FileNotFoundError):
+                claimed = file.rename(file.with_suffix(".taken"))
+                taken[claimed] = data_dir.read(str(claimed))
+        for file, record in sorted(taken.items(), key=lambda item: item[1].get("at", 0)):
+            try:
+                if record:
+                    self._take(record, environment=file.parent.name)
+            except (ValueError, LookupError, TypeError):  # One bad record must not stop all others for good.
+                events.add(self._db, None, "skipped", {"stage": "hook", "reason": "bad_event"})
+            file.unlink(missing_ok=True)
+
+    def _take(self, record: dict[str, Any], environment: str) -> None:
+        about = {"tool": one_line(record["tool"])}
+        if record["kind"] == "failed":
+            events.add(
+                self._db, None, "failed", about | {"stage": "hook", "reason": record["reason"]}, record["at"]
+            )
+            return
+        project = Project(record["root"])
+        about["thread_id"] = one_line(record["session_id"])[:200]
+        self.touched.add(project)
+        capture.note_environment(self._db, project.id, environment)
+        if record["kind"] == "injected":
+            facts.note_use(self._db, project.id, record.get("matched", ()))
+            events.add(
+                self._db,
+                project.id,
+                "injected",
+                about | {key: record[key] for key in ("source", "bytes")},
+                record["at"],
+            )
+        elif record["kind"] != "start":
+            ended = record["kind"] == "end"
+            found = self.selector.hooked(record["path"], record["cwd"], project)
+            if isinstance(found, str):
+                verdict = found
+            else:
+                verdicts = [self._take_session(selected, record, environment) for selected in found]
+                verdict = "captured" if "captured" in verdicts else verdicts[0]
+            if ended and verdict in ("captured", "coalesced"):
+                events.add(self._db, project.id, verdict, about, record["at"])
+            elif ended:
+                events.add(self._db, project.id, "skipped", about | {"reason": verdict}, record["at"])
+
+    def _take_session(self, selected: Selected, record: dict[str, Any], environment: str) -> str:
+        capture.note_environment(self._db, selected.project.id, environment)
+        if self._is_kept_out(selected, record["at"]):
+            return "paused"
+        if record["kind"] == "turns":
+            self.live[selected.file.path, selected.project] = replace(selected, is_live=True)
+        return self._offer(selected, ended=record["kind"] == "end")
+
+    def catch_up(self, *, watching: bool) -> None:
+        """Only sessions active since `install`: older history is read when the user asks."""
+        installation = Installation.load(self._runtime.home)
+        if any(since > time.time() + DAY_SECONDS for since in installation.since.values()):  # A wrong clock.
+            installation.since = {tool: min(at, time.time()) for tool, at in installation.since.items()}
+            installation.save(self._runtime.home)
+        watched = self._runtime.config.general.agents if watching else ()
+        since = dict.fromkeys(watched, installation.watched_since) | installation.since
+        for selected in self.selector.active_since(since):
+            if not selected.file.offered and not self._is_kept_out(selected, selected.modified_at):
+                self._offer(selected, ended=False)
+
+    def _is_kept_out(self, selected: Selected, at: float) -> bool:
+        """Extraction leaves out the turns dated in a pause.
+
+        A session that ends in one with none is left whole.
+        """
+        began = [
+            since for since, until in capture.pauses(self._db, selected.project.id) if since <= at < until
+        ]
+        with suppress(JobError, OSError):
+            return bool(began) and all(
+                turn.at < min(began) for turn in open_transcript(Path(selected.file.path)).turns()
+            )
+        return True
+
+    def _offer(self, selected: Selected, ended: bool) -> str:
+        key = jobs.JobKey(selected.project.id, "extract", selected.file.thread_id)
+        idle_at = (
+            selected.modified_at
+            + self._runtime.config.for_project(selected.project).capture.min_idle_minutes * 60
+        )
+        is_over = ended or idle_at <= time.time()
+        job = jobs.get(self._db, key)
+        is_deferred = bool(job and job.is_deferred)
+        if selected.file.offered and not (is_over and is_deferred):
+            return "coalesced"
+        if not is_deferred and not extraction.has_unread(self._runtime, self._db, selected):
+            return "coalesced"
+        if job and job.state == "running" and not is_over:
+            return "coalesced"  # A later scan finds what that run leaves.
+        with self._db.transaction():
+            projects.register(self._db, selected.project)
+            jobs.mark_dirty(self._db, key, selected.file.path)
+            if is_over:
+                jobs.hurry(self._db, key)
+            elif not job or job.state != "queued":
+                jobs.defer(
+                    self._db, key, idle_at, "The session is still open. `afterword drain` reads it now."
+                )
+            self.selector.catalog.mark_offered(selected.file)
+        self.touched.add(selected.project)
+        return "captured"
+
+
+def remove_old_files(folder: str, days: float = 90) -> None:
+    with suppress(FileNotFoundError), os.scandir(folder) as files:
+        for file in files:
+            if time.time() - file.stat().st_mtime > days * 86_400:
+                os.unlink(file)

@@ -1,0 +1,175 @@
+"""`install` adds only its own entries, and `uninstall` gives the user's bytes back."""
+
+import json
+import os
+import shutil
+import stat
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from orchestrator.hosts.edits import jsonc
+from tests.support.memories import add
+
+FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
+THEIR_HOOK = {"hooks": [{"type": "command", "command": "say done"}]}
+STYLES = {
+    "empty": "{}",
+    "plain": json.dumps({"autoMemoryEnabled": True, "hooks": {"SessionEnd": [THEIR_HOOK]}}, indent=2) + "\n",
+    "one line": json.dumps({"permissions": {"allow": ["Read(x)"]}, "hooks": {"Other": []}}),
+    "crlf, tabs and a bom": '\ufeff{\r\n\t"theme": "é"\r\n}\r\n',
+    "comments": '// top\n{\n    /* "hooks": { */\n    "url": "a://b", // why\n'
+    '    "b": [1] // last\n}\n// end',
+    "trailing commas": '{\n  "hooks": {\n    "SessionEnd": [\n      {"hooks": []},\n    ],\n  },\n}\n',
+}
+
+
+def place(world, tool, text):
+    file = world.home / FILES[tool]
+    file.parent.mkdir(exist_ok=True)
+    file.write_bytes(text.encode())
+    return file
+
+
+def is_subsequence(small, large):
+    remaining = iter(large)
+    return all(character in remaining for character in small)
+
+
+@pytest.mark.parametrize("tool", FILES)
+@pytest.mark.parametrize("text", STYLES.values(), ids=STYLES)
+def test_install_only_adds_is_idempotent_and_is_undone_exactly(world, tool, text):
+    file = place(world, tool, text)
+    assert world.afterword("install").code == 0
+    installed = file.read_bytes().decode()
+    assert installed.count("afterword-hook") == 4
+    assert is_subsequence(text, installed)
+    assert "\r" not in text or "\n" not in installed.replace("\r\n", "")
+    assert f"{tool}: nothing to change" in world.afterword("install").out
+    world.afterword("uninstall")
+    assert file.read_bytes().decode() == text
+    assert list(world.home.rglob("*.*/*")) == [file]
+
+
+@pytest.mark.parametrize("again", [False, True], ids=["", "installed again"])
+@pytest.mark.parametrize("text", STYLES.values(), ids=STYLES)
+def test_uninstall_keeps_what_the_user_changed_since(world, text, again):
+    file = place(world, "claude", text)
+    world.afterword("install")
+    file.write_bytes(file.read_bytes() + b"\n// mine")
+    if again:
+        world.afterword("install")
+    world.afterword("uninstall")
+    assert file.read_bytes().decode() == text + "\n// mine"
+
+
+def test_the_users_hook_beside_ours_and_a_rule_that_they_had_already_survive(world):
+    rule = f"Read(/{world.data}/memory/**)"
+    file = place(world, "claude", json.dumps({"permissions": {"allow": [rule]}}))
+    world.afterword("install")
+    changed = json.loads(file.read_text())
+    changed["hooks"]["Stop"][0]["hooks"].append(THEIR_HOOK["hooks"][0])
+    changed["hooks"]["SessionEnd"].append(THEIR_HOOK)
+    file.write_text(json.dumps(changed))
+    world.afterword("uninstall")
+    hooks = {"Stop": [THEIR_HOOK], "SessionEnd": [THEIR_HOOK]}
+    assert json.loads(file.read_text()) == {"permissions": {"allow": [rule]}, "hooks": hooks}
+
+
+def test_a_linked_dotfile_stays_a_link_and_keeps_its_mode(world):
+    file, real = place(world, "claude", ""), world.folder / "dotfiles.json"
+    file.unlink()
+    real.write_text("{}")
+    real.chmod(0o644)
+    file.symlink_to(real)
+    world.afterword("install")
+    assert (file.is_symlink(), "afterword-hook" in real.read_text(), stat.S_IMODE(real.stat().st_mode)) == (
+        True,
+        True,
+        0o644,
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ['{"a": ', "[]", '{"hooks": []}', '{"hooks": {"SessionEnd": {}}}', "[" * 9999], ids=range(5)
+)
+def test_a_file_that_does_not_parse_is_refused_and_the_other_tools_are_done(world, text):
+    file = place(world, "claude", text)
+    result = world.afterword("install", "claude", "codex")
+    assert (result.code, file.read_text(), f"{file} was left alone" in result.err) == (1, text, True)
+    assert "afterword-hook" in world.hook_command("codex")
+
+
+def test_a_dry_run_shows_the_diff_and_writes_nothing(world):
+    file = place(world, "claude", '{\n  "env": {"MY_API_KEY": "Zq7Zq7Zq7"}\n}')
+    shown = world.afterword("install", "--dry-run").out
+    assert ('+    "SessionEnd": [' in shown, "Zq7" in shown) == (True, False)
+    assert ("hooks" in file.read_text(), world.data.exists()) == (False, False)
+
+
+def test_install_says_what_will_happen_and_uninstall_removes_files_that_it_made(world):
+    assert "None of claude, codex and gemini was found" in world.afterword("install").err
+    said = world.afterword("install", "codex", "gemini").out
+    assert all(
+        words in said
+        for words in ("the tool that recorded it", "60 launches", "`afterword run`", "approve the hooks")
+    )
+    world.afterword("uninstall")
+    assert [path for path in world.home.rglob("*") if path.is_file()] == []
+
+
+def test_a_moved_installation_replaces_its_entries_in_place(world):
+    file = place(world, "codex", "{}")
+    world.afterword("install")
+    before = json.loads(file.read_text())
+    before["hooks"]["Stop"].append(THEIR_HOOK)
+    file.write_text(json.dumps(before).replace("/afterword-hook", "/old/afterword-hook"))
+    world.afterword("install")
+    assert json.loads(file.read_text()) == before
+
+
+def test_uninstall_works_with_the_data_folder_gone(world):
+    file = place(world, "claude", STYLES["plain"])
+    world.afterword("install")
+    shutil.rmtree(world.data)
+    world.afterword("uninstall")
+    assert ("afterword" in file.read_text(), "say done" in file.read_text()) == (False, True)
+
+
+def test_hooks_work_from_awkward_paths_and_use_the_link_that_outlives_an_upgrade(world):
+    world.data = world.folder / "my $HOME's data"
+    link = world.folder / "my bin/afterword-hook"
+    link.parent.mkdir()
+    link.symlink_to(os.path.join(os.path.dirname(os.sys.executable), "afterword-hook"))
+    os.environ.update(AFTERWORD_HOME=str(world.data), PATH=f"{link.parent}:{os.environ['PATH']}")
+    add(world, "A rule.", source="user")
+    world.afterword("install", "claude")
+    del os.environ["AFTERWORD_HOME"]
+    assert f" '{link}' claude " in world.hook_command("claude")
+    assert "$HOME" not in world.hook_command("claude")
+    assert "A rule." in world.injected()
+    world.settle()
+
+
+values = st.recursive(
+    st.none() | st.text('a"/*,]\\', max_size=4), lambda inner: st.lists(inner, max_size=3), max_leaves=5
+)
+gaps = st.sampled_from(["", " ", "\n", "\r\n\t", " // a, ] \n", '/* " */'])
+
+
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.tuples(gaps, values, gaps), max_size=3), st.booleans(), gaps, values, st.data())
+def test_splicing_changes_exactly_one_item_and_keeps_every_comment(items, trailing, gap, value, data):
+    inside = ",".join(f"{before}{json.dumps(item)}{after}" for before, item, after in items)
+    text = f'{{"a": [{inside}{"," * (trailing and bool(items))}{gap}]}}'
+    expected = [item for _, item, _ in items] + [value]
+    grown = jsonc.append(text, ["a"], value)
+    assert jsonc.parse(grown) == {"a": expected}
+    index = data.draw(st.integers(0, len(items)))
+    shrunk = jsonc.remove(grown, ["a", index])
+    assert jsonc.parse(shrunk) == {"a": expected[:index] + expected[index + 1 :]}
+    assert [shrunk.count(comment) for comment in ("// a, ]", '/* " */')] == [
+        text.count("// a, ]"),
+        text.count('/* " */'),
+    ]
