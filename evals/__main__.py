@@ -17,7 +17,7 @@ from typing import Any
 
 import yaml
 
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.settings.loading import Config
 
 CONSOLIDATIONS = 50
@@ -60,7 +60,7 @@ class Run:
     def __init__(self, folder: Path, agent: str) -> None:
         self._folder, self._agent = folder, agent
         self._ticks = count(int(time.time()) - 86_400)
-        agents = Config(Home.locate().config_file).general.model_dump()["agents"]
+        agents = Config(DataDir.locate().config_file).general.model_dump()["agents"]
         settings = {"agents": agents, "budget": {"runs_per_day": 1000, "tokens_per_day": 20_000_000}}
         (folder / "config.yaml").write_text(json.dumps(settings))
         self.spent = {"tokens": 0, "runs": 0}

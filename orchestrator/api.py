@@ -8,14 +8,14 @@ import uuid
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from orchestrator.commands.opening import opened
 from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.files import make_private_dir
-from orchestrator.home import Home
-from orchestrator.hook import data_dir, injection, wake
+from orchestrator.hook import injection, wake
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.environment import is_private, provider_environment
 from orchestrator.hook.repository import working_tree
 from orchestrator.hook.state import Given
 from orchestrator.hosts.api import transcript as submitted
@@ -67,10 +67,9 @@ class Memory:
             raise UsageError(f"{project} is not a folder.")
         self._directory = os.path.realpath(project)
         self._project = Project.containing(project)
-        self._home = Home.at(Path(home)) if home else Home.locate()
-        self._places = data_dir.Places(str(self._home.data))
-        self._config = settings_in_force(self._home)[0]
-        self._records = not (subagent or os.environ.get("AFTERWORD_INTERNAL") or data_dir.is_private())
+        self._data_dir = DataDir.at(home) if home else DataDir.locate()
+        self._config = settings_in_force(self._data_dir)[0]
+        self._records = not (subagent or os.environ.get("AFTERWORD_INTERNAL") or is_private())
         self._lock = threading.RLock()
         self._enabled, self._closed = True, False
         self._given = Given()
@@ -138,7 +137,13 @@ class Memory:
             if "frames" not in recall:
                 return ""
             return injection.matching(
-                self._places, recall, self._given, self._trees(), prompt, recall["max_bytes"], submitted.TOOL
+                self._data_dir,
+                recall,
+                self._given,
+                self._trees(),
+                prompt,
+                recall["max_bytes"],
+                submitted.TOOL,
             )[0]
 
     def search(self, query: str, limit: int = 10) -> list[Hit]:
@@ -180,7 +185,7 @@ class Memory:
         On: the settings are loaded again. If anything fails, this raises and the switch stays as it was.
         """
         with self._lock:
-            config = Config(self._home.config_file) if enabled else self._config
+            config = Config(self._data_dir.config_file) if enabled else self._config
             with self._open() as root, root.db.transaction():
                 for session_id in self._session_ids if self._records else ():
                     (capture.resume if enabled else capture.pause)(root.db, capture.session_scope(session_id))
@@ -190,7 +195,7 @@ class Memory:
         """Have all that was submitted read and consolidated now. On a timeout, the status is `running`."""
         with self._open() as root:
             return (
-                drain(self._home, root.db, self._project, timeout, lambda _: None)
+                drain(self._data_dir, root.db, self._project, timeout, lambda _: None)
                 if self._records
                 else Outcome("idle")
             )
@@ -216,17 +221,17 @@ class Memory:
 
     def _open(self) -> AbstractContextManager[_Root]:
         self._check_open()
-        return opened(self._home, self._project, lambda: self._config)
+        return opened(self._data_dir, self._project, lambda: self._config)
 
     def _recall(self) -> dict[str, Any]:
-        return injection.prebuilt(self._places, self._project.root) if self._enabled else {}
+        return injection.prebuilt(self._data_dir, self._project.root) if self._enabled else {}
 
     def _trees(self) -> tuple[str, str]:
         return working_tree(self._directory), self._project.root
 
     def _begin(self, session_id: str | None) -> None:
         self._session_ids.append(one_line(session_id or "")[:200] or str(uuid.uuid4()))
-        self._file = self._home.submitted / f"{uuid.uuid4()}.jsonl"
+        self._file = self._data_dir.submitted / f"{uuid.uuid4()}.jsonl"
         self._typed = 0
         # An earlier program may have left it switched off.
         if session_id and self._enabled and self._records:
@@ -246,11 +251,9 @@ class Memory:
             file.write(text)
 
     def _spool(self, kind: str, *, wakes: bool) -> None:
-        name = data_dir.environment()
-        self._places.add_to_spool(
+        name = provider_environment()
+        self._data_dir.add_to_spool(
             name, kind, submitted.TOOL, self.session_id, str(self._file), self._directory, self._project.root
         )
-        if wakes and (
-            worker := wake.wake(str(self._home.data), str(self._home.config_file), self._places.lock(name))
-        ):
+        if wakes and (worker := wake.wake(self._data_dir, name)):
             threading.Thread(target=os.waitpid, args=(worker, 0), daemon=True).start()

@@ -16,7 +16,7 @@ from orchestrator.agents.guard_client import Finished, run_guarded
 from orchestrator.agents.refusals import Refusals
 from orchestrator.errors import JobError
 from orchestrator.files import is_nearly_full, make_private_dir, write_atomically
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.hosts.claude.driver import ClaudeDriver
 from orchestrator.hosts.codex.driver import CodexDriver
 from orchestrator.hosts.driver import Driver, Launch
@@ -50,8 +50,8 @@ class Call:
 class Launcher:
     """Lives for one run of the worker, and remembers what that run has learned about each CLI."""
 
-    def __init__(self, home: Home, overall_budget: Budget, announce: Callable[[str], None]) -> None:
-        self._home = home
+    def __init__(self, data_dir: DataDir, overall_budget: Budget, announce: Callable[[str], None]) -> None:
+        self._data_dir = data_dir
         self._overall_budget = overall_budget
         self._announce = announce
         self._announcing = threading.Lock()
@@ -82,7 +82,7 @@ class Launcher:
         agent = settings.agents.get(name, Agent())
         command = agent.command(call.recipe)
         model = call.model or (command.model if command else None)
-        refusals, subject = Refusals(self._home, agent), f"model {model}"
+        refusals, subject = Refusals(self._data_dir, agent), f"model {model}"
         setting = f"agents.{name}.{lease.key.stage}.model"
         can_leave_out = model and command and "{model}" in command.argv
         was_refused = can_leave_out and refusals.recent(subject)
@@ -110,14 +110,14 @@ class Launcher:
 
     def _launch(self, name: str, settings: Settings, call: Call, lease: Lease) -> str:
         agent = settings.agents.get(name, Agent())
-        refusals = Refusals(self._home, agent)
+        refusals = Refusals(self._data_dir, agent)
         if call.work and (denial := refusals.recent("writes")):
             raise JobError("no_writes", denial)
         estimate = budget.estimate(call.prompt, call.file_tokens, writes=bool(call.work))
         self._check_budget(settings, estimate, lease)
-        if is_nearly_full(self._home.data):  # Or the answer would be paid for, and lost.
+        if is_nearly_full(self._data_dir.path):  # Or the answer would be paid for, and lost.
             raise JobError("io_error", f"The disk is full, so {name} was not launched. Make room.")
-        scratch = scratch_dir(self._home, lease.token)
+        scratch = scratch_dir(self._data_dir, lease.token)
         try:
             launch = self._draft(name, agent, call, scratch, lease)
             self._driver(name).prepare(launch)
@@ -151,7 +151,7 @@ class Launcher:
                 f"{choice.program(agent, call.recipe)} is not installed or not on PATH. "
                 "Install it, or name another agent with --agent or in your settings.",
             )
-        cwd = call.work or make_private_dir(self._home.empty_workspace)
+        cwd = call.work or make_private_dir(self._data_dir.empty_workspace)
         schema = json.dumps(call.schema or {}, separators=(",", ":"))
         write_atomically(scratch / "system.md", render("system.md"))
         write_atomically(scratch / "schema.json", schema)
@@ -224,7 +224,7 @@ class Launcher:
             lease.db, entry, problem.reason if problem else "ok", tokens, estimated=not reply.tokens
         )
         if problem and problem.reason == "no_writes":  # It was paid for, so once is enough.
-            Refusals(self._home, launch.agent).add("writes", str(problem))
+            Refusals(self._data_dir, launch.agent).add("writes", str(problem))
         if problem:
             raise problem
         return reply.text

@@ -2,8 +2,9 @@
 
 import time
 
-from orchestrator.home import Home
-from orchestrator.hook import data_dir
+from orchestrator.hook import json_files
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.environment import provider_environment
 from orchestrator.settings.schema import Agent
 
 KEPT_SECONDS = 7 * 86_400
@@ -12,20 +13,20 @@ KEPT_SECONDS = 7 * 86_400
 class Refusals:
     """Those of one agent. Other settings for it, or another provider, start afresh."""
 
-    def __init__(self, home: Home, agent: Agent) -> None:
-        self._folder = home.data / "refusals"
-        self._account = f"{data_dir.environment()} {agent.model_dump_json()}"
+    def __init__(self, data_dir: DataDir, agent: Agent) -> None:
+        self._folder = data_dir.refusals
+        self._account = f"{provider_environment()} {agent.model_dump_json()}"
 
     def _file(self, subject: str) -> str:
-        return str(self._folder / f"{data_dir.key(f'{self._account} {subject}')}.json")
+        return str(self._folder / f"{json_files.key(f'{self._account} {subject}')}.json")
 
     def recent(self, subject: str) -> str | None:
         """The message of a refusal that still stands."""
-        kept = data_dir.read(self._file(subject))
+        kept = json_files.read(self._file(subject))
         return kept.get("message") if abs(time.time() - kept.get("at", 0)) < KEPT_SECONDS else None
 
     def add(self, subject: str, message: str) -> bool:
         """Whether it is the first of its kind."""
-        is_new = not data_dir.read(self._file(subject))
-        data_dir.write(self._file(subject), {"at": time.time(), "message": message})
+        is_new = not json_files.read(self._file(subject))
+        json_files.write(self._file(subject), {"at": time.time(), "message": message})
         return is_new

@@ -11,8 +11,8 @@ from typing import TypeVar
 from orchestrator.agents import choice
 from orchestrator.agents.launcher import Launcher
 from orchestrator.errors import Cancelled, JobError
-from orchestrator.home import Home
-from orchestrator.hook import data_dir
+from orchestrator.hook import json_files
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.jobs.lease import Lease, acquire
 from orchestrator.jobs.outcome import Outcome
 from orchestrator.project import Project
@@ -27,7 +27,7 @@ _WATCH_SECONDS = 0.2
 
 @dataclass
 class Runtime:
-    home: Home
+    data_dir: DataDir
     config: Config
     began: interruptions.Mark
     progress: Callable[[str], None] = lambda message: None
@@ -36,7 +36,7 @@ class Runtime:
     is_outdated: Callable[[Project], bool] = lambda project: False
 
     def __post_init__(self) -> None:
-        self.launcher = Launcher(self.home, self.config.general.budget, self.announce)
+        self.launcher = Launcher(self.data_dir, self.config.general.budget, self.announce)
 
     def note(self, message: str) -> None:
         """Something the user should know about this run, said once."""
@@ -46,11 +46,10 @@ class Runtime:
     def announce(self, message: str) -> None:
         """A note that must not get lost in the background, so the next session shows it too, once."""
         self.note(message)
-        where = data_dir.Places(str(self.home.data))
-        earlier = data_dir.read(where.recovered)
-        if earlier and data_dir.read(where.told).get("recovered") != earlier["at"]:
+        earlier = json_files.read(self.data_dir.news)
+        if earlier and json_files.read(self.data_dir.told).get("recovered") != earlier["at"]:
             message = f"{earlier['line']} {message}"
-        data_dir.write(where.recovered, {"at": time.time(), "line": message})
+        json_files.write(self.data_dir.news, {"at": time.time(), "line": message})
 
     def agents(self, project: Project, stage: Stage, tool: str | None) -> list[str]:
         settings = self.config.for_project(project)
@@ -92,7 +91,7 @@ class Runtime:
         check()
         projects.register(db, project)
         about = {"stage": key.stage, "thread_id": key.thread_id}
-        lease = acquire(db, self.home, key, self.config.for_project(project).consolidate, check)
+        lease = acquire(db, self.data_dir, key, self.config.for_project(project).consolidate, check)
         if lease is None:
             events.add(db, project.id, "coalesced", about)
             return Outcome("running")

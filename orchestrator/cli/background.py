@@ -8,7 +8,7 @@ from orchestrator.cli.options import JsonOption, ProjectOption, in_scope, open_m
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.cli.pipeline import say_ending
 from orchestrator.errors import AfterwordError
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 
 commands = typer.Typer()
 
@@ -34,8 +34,8 @@ def drain(
         warn(problem)
     with open_memory(project, config=config) as memory:
         with progress() as show:
-            outcome = wait(memory.home, memory.db, memory.project, timeout, show)
-        state = status.describe(memory.db, memory.home, [memory.project], outcome)
+            outcome = wait(memory.data_dir, memory.db, memory.project, timeout, show)
+        state = status.describe(memory.db, memory.data_dir, [memory.project], outcome)
     if as_json:
         say_json(state)
     else:
@@ -88,17 +88,17 @@ def watch(
     from orchestrator.store.installation import Installation
     from orchestrator.worker.schedule import Rounds
 
-    home, stop = Home.locate(), Event()
+    data_dir, stop = DataDir.locate(), Event()
     settings_in_force()
-    installation = Installation.load(home)
+    installation = Installation.load(data_dir)
     installation.watched_since = installation.watched_since or time.time()
-    installation.save(home)
+    installation.save(data_dir)
     with on_signals(stop.set):
         if not once:
             warn(f"Watching every {interval:g} s. Ctrl-C stops it; `afterword status` shows what waits.")
         while not stop.is_set():
-            with closing(open_database(home)) as db:  # Anew each time: a recovery replaces the file.
-                Rounds(home, db, None, watching=True, progress=warn, cancelled=stop).run()
+            with closing(open_database(data_dir)) as db:  # Anew each time: a recovery replaces the file.
+                Rounds(data_dir, db, None, watching=True, progress=warn, cancelled=stop).run()
             if once:
                 return
             stop.wait(interval)

@@ -79,7 +79,7 @@ def forget(
     for other in remaining:
         place = f"the fact {other['id']} of {other['project']}"
         warn(f"The same words, or an earlier version, are still in {place}.")
-    for file in database_repair.set_aside(memory.home):
+    for file in database_repair.set_aside(memory.data_dir):
         warn(f"{file}, a damaged database that was set aside, may hold the words too. Delete it.")
 
 

@@ -16,7 +16,7 @@ from orchestrator.cli.options import (
 )
 from orchestrator.cli.output import local_time, say, say_json, warn
 from orchestrator.errors import UsageError
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.project import Project
 from orchestrator.text.plain import count
 
@@ -37,7 +37,7 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
             config, problem = settings_in_force()
             budget = config.general.budget.model_dump()
         state = report.describe(
-            memory.db, memory.home, [memory.project], report.standing(memory.db, memory.project)
+            memory.db, memory.data_dir, [memory.project], report.standing(memory.db, memory.project)
         )
         state["stale"] = report.stale(memory, directory(project))
         state["repeated_rules"] = receipts.count_repeated_rules(memory.db, memory.project.id)
@@ -81,7 +81,7 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         say(f"Problem   {warning} {report.FORMAT_FIX}")
     if state["paused"]:
         say(in_scope("Capture   paused; `afterword resume` starts it again"))
-    if problem := problem or report.background_problem(memory.home):
+    if problem := problem or report.background_problem(memory.data_dir):
         say(f"Problem   {problem}")
     for job in state["jobs"]:
         say(in_scope(_job_lines(job)))
@@ -170,7 +170,7 @@ def context(project: ProjectOption = None, as_json: JsonOption = False) -> None:
 def path(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Print the folder that holds the project's memory."""
     found = Project.containing(directory(project))
-    root = str(Home.locate().memory_root(found.id))
+    root = str(DataDir.locate().memory_root(found.id))
     if as_json:
         say_json({"root": found.root, "memory_root": root})
     else:

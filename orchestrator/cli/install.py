@@ -18,7 +18,7 @@ from orchestrator.cli.options import (
 )
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.errors import AfterwordError
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 
 if TYPE_CHECKING:
     from orchestrator.commands.install import Change
@@ -47,24 +47,24 @@ def install(
 ) -> None:
     """Add the hooks to each tool's settings. After that, memory keeps itself."""
     from orchestrator.commands import install as installer
-    from orchestrator.hook.data_dir import environment
+    from orchestrator.hook.environment import provider_environment
     from orchestrator.recall import snapshot
     from orchestrator.settings.live import LiveConfig
     from orchestrator.store import capture
     from orchestrator.store.database import require_capable_sqlite
 
     require_capable_sqlite()
-    home, settings = Home.locate(), load_config().general
+    data_dir, settings = DataDir.locate(), load_config().general
     chosen = installer.check_names(tools or []) or installer.detect(settings)
     if not chosen:
         raise AfterwordError("None of claude, codex and gemini was found. Install one, or name it.")
-    plan = partial(installer.plan_install, settings=settings, home=home, mcp=mcp)
+    plan = partial(installer.plan_install, settings=settings, data_dir=data_dir, mcp=mcp)
     done = _change(chosen, plan, installed=True, dry_run=dry_run, as_json=as_json)
     if done and not dry_run:
-        LiveConfig(home).current()
+        LiveConfig(data_dir).current()
         with open_memory(None) as memory:
             snapshot.write_all(memory, load_config())
-            capture.note_environment(memory.db, "", environment())
+            capture.note_environment(memory.db, "", provider_environment())
         if not as_json:
             say(_what_to_expect(settings, done))
     raise typer.Exit(done != chosen)
@@ -100,11 +100,11 @@ def uninstall(tools: Tools = None, dry_run: DryRunOption = False, as_json: JsonO
 
     settings = settings_in_force(or_defaults=True)[0].general
     chosen = installer.check_names(tools or list(SUPPORTED))
-    plan = partial(installer.plan_uninstall, settings=settings, home=Home.locate())
+    plan = partial(installer.plan_uninstall, settings=settings, data_dir=DataDir.locate())
     done = _change(chosen, plan, installed=False, dry_run=dry_run, as_json=as_json)
     if not as_json and not dry_run:
-        say(f"Your memory is still in {Home.locate().data}.")
-    for file in installer.exported_files(Home.locate()):
+        say(f"Your memory is still in {DataDir.locate().path}.")
+    for file in installer.exported_files(DataDir.locate()):
         (warn if as_json else say)(
             f"{file} keeps its block of exported rules. "
             f"To take it out: afterword export --stop {shlex.quote(str(file))}"
@@ -124,14 +124,14 @@ def _change(
     from orchestrator.commands import install as installer
     from orchestrator.store.installation import Installation
 
-    home = Home.locate()
-    installation = Installation.load(home)
+    data_dir = DataDir.locate()
+    installation = Installation.load(data_dir)
     results: list[dict[str, object]] = []
     for tool in tools:
         try:
             changes = plan(tool, installation)
             if not dry_run:
-                installer.apply(tool, changes, home, installation, installed=installed)
+                installer.apply(tool, changes, data_dir, installation, installed=installed)
         except (AfterwordError, OSError) as error:
             results.append({"tool": tool, "changed": [], "error": str(error)})
             warn(f"{tool}: {error}")

@@ -17,7 +17,7 @@ from orchestrator.cli.options import ProjectOption, given, in_scope
 from orchestrator.cli.output import say, warn
 from orchestrator.errors import AfterwordError, Cancelled
 from orchestrator.files import write_atomically
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 
 app = typer.Typer(
     help="One memory for Claude Code, Codex and Gemini CLI.\n\n"
@@ -88,13 +88,13 @@ def main() -> None:
     except sqlite3.DatabaseError as error:
         from orchestrator.memory.database_repair import explain
 
-        warn(f"afterword: {explain(Home.locate(), error)}")
+        warn(f"afterword: {explain(DataDir.locate(), error)}")
         sys.exit(1)
     except OSError as error:
         warn(f"afterword: {_explain(error)}.")
         sys.exit(1)
     except Exception as error:
-        report = Home.locate().data / "crash.log"
+        report = DataDir.locate().crash_log
         with suppress(OSError):  # Only the frames: the message may hold a transcript's words.
             write_atomically(report, "".join(traceback.format_tb(error.__traceback__)))
         warn(f"afterword: internal error: {error!r}. Please report it with {report}.")

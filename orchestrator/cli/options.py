@@ -12,7 +12,7 @@ import typer
 
 from orchestrator.cli.output import warn
 from orchestrator.errors import UsageError
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.project import Project
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def directory(option: Path | None) -> Path:
         return Path.cwd()
     given.project = chosen
     chosen = Path(os.path.expanduser(chosen))
-    if not chosen.is_dir() and not Home.locate().memory_root(Project.containing(chosen).id).is_dir():
+    if not chosen.is_dir() and not DataDir.locate().memory_root(Project.containing(chosen).id).is_dir():
         raise UsageError(f"--project {chosen} is not a folder. Name the project's folder, or one inside it.")
     return chosen
 
@@ -81,7 +81,7 @@ def directory(option: Path | None) -> Path:
 def load_config(agent: str | None = None) -> "Config":
     from orchestrator.settings.loading import Config
 
-    config = Config(Home.locate().config_file, agent)
+    config = Config(DataDir.locate().config_file, agent)
     for warning in config.warnings:
         warn(warning)
     return config
@@ -90,7 +90,7 @@ def load_config(agent: str | None = None) -> "Config":
 def settings_in_force(*, or_defaults: bool = False) -> tuple["Config", str | None]:
     from orchestrator.settings import live
 
-    return live.settings_in_force(Home.locate(), or_defaults=or_defaults)
+    return live.settings_in_force(DataDir.locate(), or_defaults=or_defaults)
 
 
 def open_memory(
@@ -99,7 +99,7 @@ def open_memory(
     from orchestrator.commands.opening import opened
 
     return opened(
-        Home.locate(),
+        DataDir.locate(),
         Project.containing(directory(option)),
         lambda: config or settings_in_force()[0],
         reads_only=reads_only,

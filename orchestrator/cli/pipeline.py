@@ -9,7 +9,7 @@ import typer
 from orchestrator.cli.options import JsonOption, ProjectOption, directory, given, in_scope, load_config
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.errors import UsageError
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.text.plain import count
 
 if TYPE_CHECKING:
@@ -110,13 +110,13 @@ def _work(request: "Request", agent: str | None, dry_run: bool, as_json: bool) -
     from orchestrator.store import interruptions
     from orchestrator.worker import pipeline
 
-    home, config = Home.locate(), load_config(agent)
-    with closing(open_database(home)) as db:
+    data_dir, config = DataDir.locate(), load_config(agent)
+    with closing(open_database(data_dir)) as db:
         with progress() as show:
-            runtime = Runtime(home, config, interruptions.mark(db), show)
+            runtime = Runtime(data_dir, config, interruptions.mark(db), show)
             with on_signals(runtime.cancelled.set):
                 result = (pipeline.plan if dry_run else pipeline.run)(runtime, db, request)
-        state = status.describe(db, home, result.projects, gravest(result.outcomes))
+        state = status.describe(db, data_dir, result.projects, gravest(result.outcomes))
     problems = list(dict.fromkeys(outcome.message for outcome in result.outcomes if outcome.message))
     if as_json:
         extras = {"skipped": result.skipped, "notes": runtime.notes, "problems": problems}

@@ -179,7 +179,7 @@ def view(
     from orchestrator.files import write_atomically
 
     with open_memory(project) as memory:
-        file = (output or memory.home.data / "views" / f"{memory.project.id}.html").resolve()
+        file = (output or memory.data_dir.views / f"{memory.project.id}.html").resolve()
         write_atomically(
             file, page(memory, {each["id"] for each in status.stale(memory, directory(project))})
         )

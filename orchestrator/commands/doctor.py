@@ -18,12 +18,12 @@ _STAGES: tuple[Stage, ...] = ("extract", "consolidate")
 def check_up(
     memory: Memory, config: Config, folder: Path, progress: Callable[[str], None], *, has_valid_settings: bool
 ) -> Iterator[Finding]:
-    if has_valid_settings and (stopped := status.background_problem(memory.home)):
+    if has_valid_settings and (stopped := status.background_problem(memory.data_dir)):
         yield Finding("afterword", "worker", stopped, "Remove the cause, and run `afterword drain`.")
     settings = config.for_project(memory.project)
     found = install.detect(config.general)
     # Before any `install`, what is missing is the problem.
-    hooked = install.installed_tools(config.general, memory.home) or found
+    hooked = install.installed_tools(config.general, memory.data_dir) or found
     if not hooked:
         yield Finding("afterword", "tools", "none was found", "Install claude, codex or gemini.")
     launched = {name for tool in hooked for stage in _STAGES for name in _agents(settings, stage, tool)}
@@ -57,7 +57,7 @@ def _models(memory: Memory, settings: Settings, stage: Stage, tool: str) -> Find
         command = agent.command(stage) if agent else None
         if not (agent and command and command.model):
             return f"{name}, with its own default model"
-        if Refusals(memory.home, agent).recent(f"model {command.model}"):
+        if Refusals(memory.data_dir, agent).recent(f"model {command.model}"):
             return f"{name}, with your own model, since its provider has no {command.model}"
         return f"{name}, with {command.model}"
 

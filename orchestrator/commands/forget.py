@@ -55,7 +55,7 @@ class Forgetting:
             forgetting.erase(self.memory.shared, shared)
         for scope in scopes:
             reconcile(scope)
-            remove(scope.home.clones / f"{scope.project.id}.git")  # The next sync fetches it again.
+            remove(scope.data_dir.clones / f"{scope.project.id}.git")  # The next sync fetches it again.
         for project in projects.known(db):
             remaining += [
                 {"id": id_, "project": project.root}
@@ -84,4 +84,4 @@ class Forgetting:
             and time.monotonic() < deadline
         ):
             time.sleep(0.05)
-        end_abandoned_runs(db, self.memory.home)
+        end_abandoned_runs(db, self.memory.data_dir)

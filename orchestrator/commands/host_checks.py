@@ -76,10 +76,10 @@ class Examination:
         return Finding(self.tool, check, shorten(one_line(found), 300), fix)
 
     def _ask(self, argv: list[str], stdin: str = "", until: bytes | None = None) -> tuple[int, str]:
-        return ask(argv, self.memory.home.empty_workspace, stdin, until)
+        return ask(argv, self.memory.data_dir.empty_workspace, stdin, until)
 
     def _login(self, executable: str) -> Finding:
-        if payer := logins.who_pays(self.tool, self.agent, executable, self.memory.home.empty_workspace):
+        if payer := logins.who_pays(self.tool, self.agent, executable, self.memory.data_dir.empty_workspace):
             hint = "; to use your plan, see unset_env in docs/hooks.md" if "_API_KEY" in payer else ""
             return self._finding("login", payer + hint)
         withheld = self.tool == "claude" and "CLAUDE_CODE_OAUTH_TOKEN" in os.environ
@@ -123,7 +123,11 @@ class Examination:
                 "params": {"clientInfo": {"name": "afterword", "version": "0"}},
             },
             {"method": "initialized"},
-            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(self.memory.home.empty_workspace)]}},
+            {
+                "id": 2,
+                "method": "hooks/list",
+                "params": {"cwds": [str(self.memory.data_dir.empty_workspace)]},
+            },
         ]
         lines = "".join(json.dumps(request) + "\n" for request in requests)
         said = self._ask([executable, "--disable", "plugins", "app-server"], lines, until=b'"id":2')[1]

@@ -37,7 +37,7 @@ def import_store(here: Memory, config: Config, store: str, *, only_here: bool, d
             result.unplaced.append(found.output.thread_id)
     for project, parts in placed.items():
         if (project == here.project or not only_here) and config.captures(project):
-            memory = Memory(here.db, here.home, project)
+            memory = Memory(here.db, here.data_dir, project)
             result.new_facts[project.root] = sum(
                 importing.store(
                     memory, [part.output], native=store, user_wide=part.is_user_wide, dry_run=dry_run

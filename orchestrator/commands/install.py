@@ -11,8 +11,8 @@ from pathlib import Path
 from orchestrator.agents.choice import SUPPORTED, find_executable
 from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.files import require_replaceable, rewrite_users_file
-from orchestrator.home import Home
-from orchestrator.hook import data_dir
+from orchestrator.hook import json_files
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.hosts.codex import mcp_config
 from orchestrator.hosts.edits import entries, json_settings, jsonc
 from orchestrator.hosts.edits.entries import Wiring
@@ -56,7 +56,7 @@ def detect(settings: Settings) -> list[str]:
     ]
 
 
-def installed_tools(settings: Settings, home: Home) -> list[str]:
+def installed_tools(settings: Settings, data_dir: DataDir) -> list[str]:
     """Those that `install` set up here, and those whose settings came with our hooks from elsewhere."""
 
     def has_our_hooks(tool: str) -> bool:
@@ -65,7 +65,7 @@ def installed_tools(settings: Settings, home: Home) -> list[str]:
             return any(json_settings.our_handlers(jsonc.parse(text)))
         return False
 
-    recorded = Installation.load(home).since
+    recorded = Installation.load(data_dir).since
     return [tool for tool in SUPPORTED if tool in recorded or has_our_hooks(tool)]
 
 
@@ -119,10 +119,10 @@ def _registered_with_codex(file: Path, installation: Installation) -> Change:
 
 
 def plan_install(
-    tool: str, installation: Installation, *, settings: Settings, home: Home, mcp: bool
+    tool: str, installation: Installation, *, settings: Settings, data_dir: DataDir, mcp: bool
 ) -> list[Change]:
     agent = settings.agents[tool]
-    wanted = entries.hook_wiring(tool, agent, home)
+    wanted = entries.hook_wiring(tool, agent, data_dir)
     if mcp and tool == "gemini":
         wanted = replace(wanted, server=entries.mcp_server())
     changes = [_wired(tool, wanted, installation)]
@@ -156,10 +156,12 @@ def _unwired(file: Path, record: EditedFile) -> Change:
     return Change(file, before, None if record.original is None and after == _EMPTY else after, None)
 
 
-def plan_uninstall(tool: str, installation: Installation, *, settings: Settings, home: Home) -> list[Change]:
+def plan_uninstall(
+    tool: str, installation: Installation, *, settings: Settings, data_dir: DataDir
+) -> list[Change]:
     """Where the record is lost, our entries are still known by their command."""
     agent = settings.agents[tool]
-    wanted = entries.hook_wiring(tool, agent, home)
+    wanted = entries.hook_wiring(tool, agent, data_dir)
     rules = [*wanted.rules, *wanted.former_rules]
     records = {entries.settings_file(agent): EditedFile(tool, "", "\0", rules=rules)}
     if tool == "gemini":
@@ -168,9 +170,9 @@ def plan_uninstall(tool: str, installation: Installation, *, settings: Settings,
     return [_unwired(file, record) for file, record in records.items()]
 
 
-def exported_files(home: Home) -> list[Path]:
+def exported_files(data_dir: DataDir) -> list[Path]:
     """Those that hold a block from `export`. The database may be damaged, so its safeguards are read."""
-    rows = data_dir.read(str(backup.file_beside(home.database))).get("exports", ())
+    rows = json_files.read(str(backup.file_beside(data_dir.database))).get("exports", ())
     found = []
     for file in (Path(row["path"]) for row in rows):
         with suppress(OSError):
@@ -180,7 +182,7 @@ def exported_files(home: Home) -> list[Path]:
 
 
 def apply(
-    tool: str, changes: list[Change], home: Home, installation: Installation, *, installed: bool
+    tool: str, changes: list[Change], data_dir: DataDir, installation: Installation, *, installed: bool
 ) -> None:
     try:
         for change in changes:
@@ -192,7 +194,7 @@ def apply(
     for change in changes:
         if change.record:  # The record is the backup, so it is saved first.
             installation.files[str(change.file)] = change.record
-            installation.save(home)
+            installation.save(data_dir)
         if change.after != change.before:
             _write(change)
         if not change.record:
@@ -202,8 +204,8 @@ def apply(
         installation.command = entries.session_command()
     else:
         installation.since.pop(tool, None)
-        _remove_skill_links(installation, home, changes[0].file.with_name("skills"))
-    installation.save(home)
+        _remove_skill_links(installation, data_dir, changes[0].file.with_name("skills"))
+    installation.save(data_dir)
 
 
 def _write(change: Change) -> None:
@@ -219,8 +221,8 @@ def _write(change: Change) -> None:
     rewrite_users_file(target, change.after)
 
 
-def _remove_skill_links(installation: Installation, home: Home, folder: Path) -> None:
+def _remove_skill_links(installation: Installation, data_dir: DataDir, folder: Path) -> None:
     for link in [Path(each) for each in installation.links if Path(each).parent == folder]:
-        if link.is_symlink() and link.readlink().is_relative_to(home.data):
+        if link.is_symlink() and link.readlink().is_relative_to(data_dir.path):
             link.unlink()
         installation.links.remove(str(link))

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from orchestrator.errors import AfterwordError
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def opened(
-    home: Home,
+    data_dir: DataDir,
     project: Project,
     load_config: Callable[[], "Config"],
     *,
@@ -30,12 +30,12 @@ def opened(
     warn: Callable[[str], None] = warnings.warn,
 ) -> Iterator[Memory]:
     """With the user's edits taken in, and what hooks inject brought up to date before and after."""
-    with closing(open_database(home)) as db:
-        memory = Memory(db, home, project)
+    with closing(open_database(data_dir)) as db:
+        memory = Memory(db, data_dir, project)
         if db.is_read_only:
             if not reads_only:
                 raise AfterwordError(
-                    f"{home.data} cannot be written from here. "
+                    f"{data_dir.path} cannot be written from here. "
                     "In an agent's sandbox, ask to run this outside it."
                 )
             yield memory

@@ -15,10 +15,10 @@ from orchestrator.recall import snapshot
 
 def round_trip(command: str, memory: Memory) -> str:
     """What was seen to work. Raises with the cause if anything did not."""
-    data, root = str(memory.home.data), memory.project.root
+    data, root = memory.data_dir.folder, memory.project.root
     payload = {"hook_event_name": "SessionStart", "cwd": root, "afterword_doctor": True}
     argv = ["/bin/sh", "-c", command.removesuffix(entries.SILENCER)]
-    said = ask(argv, memory.home.empty_workspace, json.dumps(payload))[1]
+    said = ask(argv, memory.data_dir.empty_workspace, json.dumps(payload))[1]
     answer = last_object(said, "data", "context")
     if answer is None:
         last_line = said.rpartition("\n")[2]

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from orchestrator.home import Home
-from orchestrator.hook import data_dir, injection
+from orchestrator.hook import injection, json_files
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.repository import working_tree
 from orchestrator.jobs.outcome import Outcome, gravest
 from orchestrator.memory import paths
@@ -32,8 +32,8 @@ def job_outcome(job: jobs.Job) -> Outcome:
     return Outcome("error" if job.state == "error" else "waiting", job.reason, job.message)
 
 
-def background_problem(home: Home) -> str | None:
-    line: str | None = data_dir.read(data_dir.Places(str(home.data)).problem).get("line")
+def background_problem(data_dir: DataDir) -> str | None:
+    line: str | None = json_files.read(data_dir.problem).get("line")
     return line
 
 
@@ -46,7 +46,7 @@ def standing(db: Database, project: Project) -> Outcome:
     return gravest([*outcomes, Outcome("completed" if jobs.last_finished_at(db, project.id) else "idle")])
 
 
-def describe(db: Database, home: Home, projects: list[Project], outcome: Outcome) -> dict[str, Any]:
+def describe(db: Database, data_dir: DataDir, projects: list[Project], outcome: Outcome) -> dict[str, Any]:
     unfinished = [job for project in projects for job in jobs.unfinished(db, project.id)]
     last_run = max(
         (at for project in projects if (at := jobs.last_finished_at(db, project.id))), default=None
@@ -60,16 +60,19 @@ def describe(db: Database, home: Home, projects: list[Project], outcome: Outcome
     return {
         "status": outcome.status,
         "reason": outcome.reason,
-        "memory_md_exists": any((home.memory_root(project.id) / HANDBOOK).is_file() for project in projects),
+        "memory_md_exists": any(
+            (data_dir.memory_root(project.id) / HANDBOOK).is_file() for project in projects
+        ),
         "input_count": sum(sessions.count(db, project.id) for project in projects),
         "pending_facts": sum(facts.count(db, project.id, "pending") for project in projects),
         "live_facts": sum(facts.count(db, project.id, "live") for project in projects),
         "untrusted_facts": sum(facts.count(db, project.id, "pending", trusted=False) for project in projects),
         "last_run": last_run and iso_time(last_run),
-        "last_error": problems[0] if problems else background_problem(home),
+        "last_error": problems[0] if problems else background_problem(data_dir),
         "paused": all(capture.is_paused(db, project.id) for project in projects),
         "projects": [
-            {"root": project.root, "memory_root": str(home.memory_root(project.id))} for project in projects
+            {"root": project.root, "memory_root": str(data_dir.memory_root(project.id))}
+            for project in projects
         ],
         "jobs": [_job(job) for job in unfinished],
         "spent": {"runs": spent.runs, "tokens": spent.tokens},

@@ -12,8 +12,7 @@ from typing import Literal
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
 from orchestrator.extraction.catalog import Catalog, file_status
-from orchestrator.home import Home
-from orchestrator.hook.data_dir import Places
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.hosts import sessions as discovery
 from orchestrator.project import Project
 from orchestrator.settings.loading import BUILTIN
@@ -47,10 +46,9 @@ def reader_of(agent: str) -> Reader:
     return "builtin" if agent == BUILTIN else "model"
 
 
-def is_private(home: Home, file: TranscriptFile) -> bool:
+def is_private(data_dir: DataDir, file: TranscriptFile) -> bool:
     """Whether a hook saw AFTERWORD_PRIVATE in this session."""
-    places = Places(str(home.data))
-    return any(os.path.exists(places.private(name)) for name in (file.thread_id, file.path))
+    return any(os.path.exists(data_dir.private(name)) for name in (file.thread_id, file.path))
 
 
 class Selector:
@@ -61,7 +59,7 @@ class Selector:
         self.catalog = Catalog(db, here, runtime.note, quiet=dry_run)
         self._selection = Selection(errors=self.catalog.errors)
         self._captures = cache(runtime.config.captures)
-        self._is_ours = cache(runtime.home.contains)
+        self._is_ours = cache(runtime.data_dir.is_agents_folder)
         self._reader = cache(lambda project, tool: reader_of(runtime.agents(project, "extract", tool)[0]))
 
     def named(self, paths: list[Path], forced: Project | None, fallback: Project) -> Selection:
@@ -225,7 +223,7 @@ class Selector:
             return "forgotten"
         if file.cwd and self._is_ours(file.cwd):
             return "own_session"
-        if is_private(self._runtime.home, file):
+        if is_private(self._runtime.data_dir, file):
             return "private"
         if not self._captures(selected.project, None if selected.share == "later" else file.cwd):
             return "capture_disabled"

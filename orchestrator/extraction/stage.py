@@ -65,7 +65,7 @@ def has_unread(runtime: Runtime, db: Database, selected: Selected) -> bool:
     offered = replace(selected, file=replace(selected.file, offered=True))
     try:
         unread = Unread(runtime, db, offered, reader, runtime.check_cancelled)
-        memory = Memory(db, runtime.home, selected.project)
+        memory = Memory(db, runtime.data_dir, selected.project)
         if unread.chunks.peek() or rewinds.keys_to_take_back(memory, unread.transcript.rewound_keys):
             return True
         unread.finish()
@@ -94,7 +94,7 @@ class _Reading:
         self.project_id = self.selected.project.id
         self.thread_id = self.selected.file.thread_id
         self.reader = reader_of(self.agent)
-        self.memory = Memory(self.db, self.runtime.home, self.selected.project)
+        self.memory = Memory(self.db, self.runtime.data_dir, self.selected.project)
         self.settings = self.runtime.config.for_project(self.selected.project)
         self.budget = prompt.PromptBudget(self.settings.extract.chunk_tokens)
         self.about = {"stage": "extract", "thread_id": self.thread_id, "agent": self.agent}

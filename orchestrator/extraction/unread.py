@@ -68,7 +68,7 @@ class Unread:
         keys: set[int] = set()
         for file in transcripts.of_lineage(self._db, self._file.lineage):
             with suppress(JobError, OSError):
-                if is_private(self._runtime.home, file):
+                if is_private(self._runtime.data_dir, file):
                     keys.update(turn.key for turn in open_transcript(Path(file.path)).turns())
         return keys
 
@@ -110,7 +110,7 @@ class Unread:
             visits.mark_read(self._db, file.path, self._selected.project.root, file.stamp, self._reader)
             return
         transcripts.save(self._db, replace(file, read_by=self._reader, read_for=self._project_id))
-        is_our_copy = file.tool == submitted.TOOL and path.parent == self._runtime.home.submitted
+        is_our_copy = file.tool == submitted.TOOL and path.parent == self._runtime.data_dir.submitted
         if (
             is_our_copy
             and stamp_of(path.stat()) == file.stamp

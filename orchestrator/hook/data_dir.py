@@ -1,99 +1,67 @@
-"""The files through which hooks and workers talk.
+"""Where Afterword keeps its data and settings.
 
 This package imports only the cheap parts of the standard library, since a session waits for it.
+So the places that hooks use are strings, and only the others are paths.
 """
 
 from __future__ import annotations
 
-import json
 import os
 import time
-import zlib
+
+from orchestrator.hook.json_files import key, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from pathlib import Path
 
-    Json = dict[str, Any]
-
-# What decides where an agent sends a transcript, and who pays.
-_PROVIDER_PREFIXES = ("ANTHROPIC_", "OPENAI_", "GOOGLE_", "CLAUDE_CODE_USE_")
-_PROVIDER_NAMES = ("CODEX_API_KEY", "GEMINI_API_KEY", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
-PRIVATE_VARIABLE = "AFTERWORD_PRIVATE"
+    from orchestrator.hook.json_files import Json
 
 
-def key(text: str) -> str:
-    """A file name for any text. zlib, because importing hashlib takes a tenth of a hook's time."""
-    data = text.encode("utf-8", "replace")
-    return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
-
-
-def environment() -> str:
-    """Names the provider settings that this process has inherited.
-
-    A project can set its own endpoint or key, and its hooks inherit them. Each set has its own
-    spool and worker, which serves only the projects in which that set was seen.
-    """
-    chosen = [name for name in os.environ if name.startswith(_PROVIDER_PREFIXES) or name in _PROVIDER_NAMES]
-    chosen += [name for name in os.environ if name.upper() in ("HTTP_PROXY", "HTTPS_PROXY")]
-    return key(repr(sorted((name, os.environ[name]) for name in chosen)))
-
-
-def is_private() -> bool:
-    """Whether the user has asked that this session be never read. `true` or `yes` must not fail them."""
-    return os.environ.get(PRIVATE_VARIABLE, "").lower() not in ("", "0", "false", "no", "off")
-
-
-def stamp(path: str) -> list[int]:
-    """Changes whenever the file is saved. Empty if it is missing."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return []
-    return [status.st_mtime_ns, status.st_size]
-
-
-def read(path: str) -> Json:
-    """Empty if the file is missing or broken."""
-    try:
-        with open(path, "rb") as file:
-            content = json.loads(file.read())
-    except (OSError, ValueError):
-        return {}
-    return content if isinstance(content, dict) else {}
-
-
-def write(path: str, content: Json) -> None:
-    folder, name = os.path.split(path)
-    os.makedirs(folder, mode=0o700, exist_ok=True)
-    draft = f"{folder}/.{name}.{os.getpid()}.{time.monotonic_ns()}"
-    try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
-            file.write(json.dumps(content))
-        os.replace(draft, path)
-    except OSError:
-        if os.path.exists(draft):
-            os.unlink(draft)
-        raise
-
-
-class Places:
-    def __init__(self, data: str) -> None:
-        self.data = data
-        self.spools = f"{data}/spool"
-        self.states = f"{data}/sessions"
-        self.recalls = f"{data}/recall"
+class DataDir:
+    def __init__(self, folder: str, settings_file: str | None = None) -> None:
+        self.folder = folder
+        self.settings_file = settings_file or f"{folder}/config.yaml"
+        self.database_file = f"{folder}/afterword.db"
+        self.memories = f"{folder}/memory"
+        # Where agents without tools run. It is fixed, since Gemini registers each folder that it sees.
+        self._empty_workspace = f"{folder}/afterword-workspace"
+        self.spools = f"{folder}/spool"
+        self.states = f"{folder}/sessions"
+        self.recalls = f"{folder}/recall"
         self.general = f"{self.recalls}/general.json"
         self.problem = f"{self.recalls}/problem.json"
-        self.recovered = f"{self.recalls}/recovered.json"
+        self.news = f"{self.recalls}/recovered.json"  # A line that the next session shows once.
         self.told = f"{self.recalls}/told.json"
+
+    @classmethod
+    def at(cls, folder: str | os.PathLike[str]) -> DataDir:
+        return cls(os.path.realpath(os.path.expanduser(folder)))
+
+    @classmethod
+    def locate(cls) -> DataDir:
+        if override := os.environ.get("AFTERWORD_HOME"):
+            return cls.at(override)
+        import platformdirs
+
+        settings_file = f"{platformdirs.user_config_dir('afterword')}/config.yaml"
+        return cls(os.path.realpath(platformdirs.user_data_dir("afterword")), settings_file)
+
+    def __repr__(self) -> str:
+        return f"DataDir({self.folder!r})"
+
+    def is_agents_folder(self, directory: str) -> bool:
+        """Whether a session in this directory was one of our own agents."""
+        return f"{os.path.realpath(directory)}/".startswith(
+            (f"{self.memories}/", f"{self._empty_workspace}/")
+        )
 
     def recall(self, project_root: str) -> str:
         return f"{self.recalls}/{key(project_root)}.json"
 
     def private(self, session_id: str) -> str:
         """The empty file that marks a session as never to be read. A transcript's real path has one too."""
-        return f"{self.data}/private/{key(session_id)}"
+        return f"{self.folder}/private/{key(session_id)}"
 
     def unreadable(self, project_id: str) -> str:
         """What to tell the user while a page of this memory cannot be taken in."""
@@ -109,14 +77,14 @@ class Places:
         return f"{self.spool(name)}/due"
 
     def recap(self, project_id: str, thread_id: str) -> str:
-        return f"{self.data}/memory/{project_id}/.recaps/{key(thread_id)}.json"
+        return f"{self.memories}/{project_id}/.recaps/{key(thread_id)}.json"
 
     def stamps(self, project_id: str) -> Json:
         """Changes whenever a page of the project's memory, or of global memory, is saved."""
         found = {}
         for folder in ("global", project_id, f"{project_id}/topics"):
             try:
-                with os.scandir(f"{self.data}/memory/{folder}") as files:
+                with os.scandir(f"{self.memories}/{folder}") as files:
                     for file in files:
                         if file.name.endswith(".md") and file.name != "raw_memories.md":
                             status = file.stat()
@@ -134,3 +102,67 @@ class Places:
         write(
             f"{self.spool(name)}/{file}-{kind}.json", record | {"path": path, "cwd": cwd, "root": root} | more
         )
+
+    @property
+    def path(self) -> Path:
+        return _path(self.folder)
+
+    @property
+    def config_file(self) -> Path:
+        return _path(self.settings_file)
+
+    @property
+    def last_good_config(self) -> Path:
+        return self.path / "last-good-config.yaml"
+
+    @property
+    def database(self) -> Path:
+        return _path(self.database_file)
+
+    @property
+    def installation(self) -> Path:
+        return self.path / "installation.json"
+
+    @property
+    def launches(self) -> Path:
+        """One folder for each agent that is running, with its prompt and its output."""
+        return self.path / "launches"
+
+    @property
+    def empty_workspace(self) -> Path:
+        return _path(self._empty_workspace)
+
+    @property
+    def refusals(self) -> Path:
+        """What each agent's provider has lately refused, so that it is not paid for again."""
+        return self.path / "refusals"
+
+    @property
+    def submitted(self) -> Path:
+        """Turns from `orchestrator.api` that are still to be read."""
+        return self.path / "submitted"
+
+    @property
+    def clones(self) -> Path:
+        return self.path / "sync"
+
+    @property
+    def views(self) -> Path:
+        return self.path / "views"
+
+    @property
+    def crash_log(self) -> Path:
+        return self.path / "crash.log"
+
+    @property
+    def recovery_lock(self) -> Path:
+        return self.path / "recovery.lock"
+
+    def memory_root(self, project_id: str) -> Path:
+        return _path(self.memories) / project_id
+
+
+def _path(name: str) -> Path:
+    from pathlib import Path
+
+    return Path(name)

@@ -5,45 +5,46 @@ from __future__ import annotations
 import os
 import time
 
-from orchestrator.hook.data_dir import Places, key, read, stamp, write
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.json_files import key, read, stamp, write
 from orchestrator.hook.state import Given
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orchestrator.hook.data_dir import Json
+    from orchestrator.hook.json_files import Json
 
     Trees = tuple[str, str]
 
 _DAY_SECONDS = 86_400
 
 
-def _general(places: Places, root: str) -> Json:
+def _general(data_dir: DataDir, root: str) -> Json:
     """Global memory's file, with the settings that hold for a project."""
-    general = read(places.general)
+    general = read(data_dir.general)
     for folder, own in general.get("folders", ()):  # The deepest comes last.
         if f"{root}/".startswith(folder.rstrip("/") + "/"):
             general |= own if isinstance(own, dict) else {"enabled": own}  # Version 0.1 wrote only that.
     return general
 
 
-def every_n_turns(places: Places, root: str) -> int:
-    return int(_general(places, root).get("every_n_turns", 10))
+def every_n_turns(data_dir: DataDir, root: str) -> int:
+    return int(_general(data_dir, root).get("every_n_turns", 10))
 
 
-def prebuilt(places: Places, root: str) -> Json:
-    recall = read(places.recall(root))
+def prebuilt(data_dir: DataDir, root: str) -> Json:
+    recall = read(data_dir.recall(root))
     if recall.get("root") != root:
-        recall = _general(places, root)
+        recall = _general(data_dir, root)
     if recall.get("enabled"):
         return recall
     return {name: recall[name] for name in ("stuck", "changed", "settings_stamp") if name in recall}
 
 
-def is_outdated(places: Places, recall: Json, settings_file: str) -> bool:
+def is_outdated(data_dir: DataDir, recall: Json) -> bool:
     """Whether the user has saved their settings or a page of memory since `recall` was built."""
-    if recall and recall.get("settings_stamp") != stamp(settings_file):
+    if recall and recall.get("settings_stamp") != stamp(data_dir.settings_file):
         return True
-    return "id" in recall and recall.get("stamps") != places.stamps(recall["id"])
+    return "id" in recall and recall.get("stamps") != data_dir.stamps(recall["id"])
 
 
 def current(entries: list[Json], trees: Trees) -> list[Json]:
@@ -83,9 +84,9 @@ def compose(recall: Json, trees: Trees, tool: str = "", reserved: int = 0) -> tu
         entries.pop()
 
 
-def recap(places: Places, recall: Json, session_id: str) -> str:
+def recap(data_dir: DataDir, recall: Json, session_id: str) -> str:
     """The session's own record, after a compaction; at most a third of the room."""
-    lines = read(places.recap(recall["id"], session_id)).get("lines", []) if "frames" in recall else []
+    lines = read(data_dir.recap(recall["id"], session_id)).get("lines", []) if "frames" in recall else []
     while lines and len(_framed(recall, "recap", lines).encode()) > recall["max_bytes"] // 3:
         del lines[0]
     return _framed(recall, "recap", lines) if lines else ""
@@ -117,12 +118,12 @@ def unseen(recall: Json, state: Given, trees: Trees, tool: str, reserved: int = 
 
 
 def matching(
-    places: Places, recall: Json, state: Given, trees: Trees, prompt: str, room: int, tool: str
+    data_dir: DataDir, recall: Json, state: Given, trees: Trees, prompt: str, room: int, tool: str
 ) -> tuple[str, list[str]]:
     """The text for the entries that match a prompt and are new to the session, and their ids."""
     from orchestrator.hook.matching import MAX_MATCHES, matches
 
-    found = _for_tool(matches(f"{places.data}/afterword.db", recall["id"], prompt), tool)
+    found = _for_tool(matches(data_dir.database_file, recall["id"], prompt), tool)
     entries = current(_lacking(found, state), trees)[:MAX_MATCHES]
     while entries and len(_framed(recall, "matches", entries).encode()) > room:
         entries.pop()
@@ -132,28 +133,28 @@ def matching(
     return _framed(recall, "matches", entries), [entry["ids"][0] for entry in entries]
 
 
-def notice(places: Places, root: str, recall: Json) -> str:
+def notice(data_dir: DataDir, root: str, recall: Json) -> str:
     """One line for the user: each change once, and each lasting problem once a day."""
     today = int(time.time() // _DAY_SECONDS)
-    problem, stuck, changed = read(places.problem), recall.get("stuck"), recall.get("changed")
+    problem, stuck, changed = read(data_dir.problem), recall.get("stuck"), recall.get("changed")
     due = []
-    if recovered := read(places.recovered):
+    if recovered := read(data_dir.news):
         due.append(("recovered", recovered["at"], recovered["line"]))
     if problem and not (recovered and recovered["line"] in problem["line"]):
         due.append(("problem", f"{today} {key(problem['line'])}", problem["line"]))
     if stuck and time.time() - stuck["since"] >= _DAY_SECONDS:
         due.append((f"stuck {key(root)}", str(today), stuck["line"]))
     for project_id in dict.fromkeys(("global", recall.get("id", "global"))):
-        if line := read(places.unreadable(project_id)).get("line"):
+        if line := read(data_dir.unreadable(project_id)).get("line"):
             due.append((f"unreadable {project_id}", f"{today} {key(line)}", line))
     if changed:
         due.append((f"changed {key(root)}", changed["revision"], changed["line"]))
-    told = read(places.told) if due else {}
+    told = read(data_dir.told) if due else {}
     due = [(subject, version, line) for subject, version, line in due if told.get(subject) != version]
     if not due:
         return ""
     try:
-        write(places.told, told | {subject: version for subject, version, _ in due})
+        write(data_dir.told, told | {subject: version for subject, version, _ in due})
     except OSError:
         return ""
     return "Afterword: " + " ".join(line for _, _, line in due)

@@ -9,7 +9,9 @@ import sys
 import time
 
 from orchestrator.hook import injection
-from orchestrator.hook.data_dir import PRIVATE_VARIABLE, Places, environment, is_private, key, read, write
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.environment import PRIVATE_VARIABLE, is_private, provider_environment
+from orchestrator.hook.json_files import key, read, write
 from orchestrator.hook.repository import project_root, working_tree
 from orchestrator.hook.state import State
 from orchestrator.hook.wake import Errand, take_in_edits, wake
@@ -18,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from orchestrator.hook.data_dir import Json
+    from orchestrator.hook.json_files import Json
 
 _KINDS = {
     "SessionStart": "start",
@@ -35,10 +37,9 @@ _MAX_PAYLOAD_BYTES = 16_000_000
 
 
 class _Hook:
-    def __init__(self, tool: str, data: str, config: str) -> None:
-        self.tool, self.config = tool, config
-        self.places = Places(data)
-        self.environment = environment()
+    def __init__(self, tool: str, data_dir: DataDir) -> None:
+        self.tool, self.data_dir = tool, data_dir
+        self.environment = provider_environment()
         self.reply: Json = {}
         self.injected = ""
         self.lacks_marker = is_private()
@@ -57,36 +58,35 @@ class _Hook:
             self.attempt(self.mark_private)
         self.cwd = text("cwd") or os.getcwd()
         kind = _KINDS.get(self.event)
-        own = (f"{self.places.data}/memory/", f"{self.places.data}/afterword-workspace/")
-        if kind is None or payload.get("agent_id") or f"{os.path.realpath(self.cwd)}/".startswith(own):
+        if kind is None or payload.get("agent_id") or self.data_dir.is_agents_folder(self.cwd):
             return
         tree = working_tree(self.cwd)
         self.root = project_root(tree)
         self.trees = (tree, self.root)
         self.words = text("prompt")
-        self.state = State(self.places, self.tool, self.session_id, self.transcript)
+        self.state = State(self.data_dir, self.tool, self.session_id, self.transcript)
         if self.is_rehearsal:
             self.rehearse()
             return
         steps = {"start": self.start, "prompt": self.prompt, "turn": self.turn, "end": self.end}
         wakes = steps[kind]()
-        if wakes or read(self.places.due(self.environment)).get("at", float("inf")) <= time.time():
-            self.attempt(lambda: wake(self.places.data, self.config, self.places.lock(self.environment)))
+        if wakes or read(self.data_dir.due(self.environment)).get("at", float("inf")) <= time.time():
+            self.attempt(lambda: wake(self.data_dir, self.environment))
 
     def mark_private(self) -> None:
         for name in filter(None, (self.session_id, self.transcript and os.path.realpath(self.transcript))):
-            marker = self.places.private(name)
+            marker = self.data_dir.private(name)
             os.makedirs(os.path.dirname(marker), mode=0o700, exist_ok=True)
             os.close(os.open(marker, os.O_WRONLY | os.O_CREAT, 0o600))
         self.lacks_marker = False
 
     def up_to_date(self) -> Json:
         """A rule that the user has just deleted, or memory that they have switched off, must not be given."""
-        recall = injection.prebuilt(self.places, self.root)
-        if not injection.is_outdated(self.places, recall, self.config):
+        recall = injection.prebuilt(self.data_dir, self.root)
+        if not injection.is_outdated(self.data_dir, recall):
             return recall
-        self.attempt(lambda: take_in_edits(self.places.data, self.config, self.root))
-        return injection.prebuilt(self.places, self.root)
+        self.attempt(lambda: take_in_edits(self.data_dir, self.root))
+        return injection.prebuilt(self.data_dir, self.root)
 
     def start(self) -> bool:
         recall = self.up_to_date()
@@ -95,7 +95,7 @@ class _Hook:
         else:
             self.state.values = {}
         if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0" and (
-            line := injection.notice(self.places, self.root, recall)
+            line := injection.notice(self.data_dir, self.root, recall)
         ):
             self.reply["systemMessage"] = line
         # Gemini drops what this event injects on resume and /clear, so there the first prompt does it.
@@ -113,7 +113,7 @@ class _Hook:
         was_compacted = self.tool == "gemini" and self.state.gemini_lost_it()
         if was_compacted:
             self.state.values["given"] = []
-        recall = injection.prebuilt(self.places, self.root)
+        recall = injection.prebuilt(self.data_dir, self.root)
         if is_early or (self.tool == "gemini" and not self.state.values.get("given")):
             self.give(recall, was_compacted=was_compacted)
         if recall.get("per_prompt"):
@@ -123,20 +123,20 @@ class _Hook:
         return False
 
     def give(self, recall: Json, *, was_compacted: bool) -> None:
-        recap = injection.recap(self.places, recall, self.session_id) if was_compacted else ""
+        recap = injection.recap(self.data_dir, recall, self.session_id) if was_compacted else ""
         self.inject(injection.unseen(recall, self.state, self.trees, self.tool, len(recap.encode())) + recap)
 
     def add_matches(self, recall: Json) -> None:
         room = recall["max_bytes"] - len(self.injected.encode())
         text, ids = injection.matching(
-            self.places, recall, self.state, self.trees, self.words, room, self.tool
+            self.data_dir, recall, self.state, self.trees, self.words, room, self.tool
         )
         self.inject(text, matched=ids)
 
     def turn(self) -> bool:
         turns = self.state.values["turns"] = self.state.values.get("turns", 0) + 1
         self.attempt(self.state.save)
-        is_due = turns % injection.every_n_turns(self.places, self.root) == 0
+        is_due = turns % injection.every_n_turns(self.data_dir, self.root) == 0
         self.spool("turns" if is_due else "turn")
         return bool(is_due)
 
@@ -146,19 +146,19 @@ class _Hook:
 
     def rehearse(self) -> None:
         """For `doctor`: prove that work can be queued, a worker started and memory read."""
-        probe = f"{self.places.spool(self.environment)}/rehearsal"
+        probe = f"{self.data_dir.spool(self.environment)}/rehearsal"
         try:
             write(probe, {})
             os.unlink(probe)
-            with Errand("self_test", self.places.data, self.config) as worker:
+            with Errand("self_test", self.data_dir) as worker:
                 worker.ends_within(_REHEARSAL_SECONDS)
             outcome = worker.last_line
         except Exception as error:
             outcome = f"{type(error).__name__}: {error}"
         self.reply = {
-            "data": self.places.data,
+            "data": self.data_dir.folder,
             "worker": outcome,
-            "context": injection.compose(injection.prebuilt(self.places, self.root), self.trees)[0],
+            "context": injection.compose(injection.prebuilt(self.data_dir, self.root), self.trees)[0],
         }
 
     def inject(self, text: str, **more: object) -> None:
@@ -174,7 +174,7 @@ class _Hook:
         if self.lacks_marker:  # The worker would take a private session for any other.
             return
         self.attempt(
-            lambda: self.places.add_to_spool(
+            lambda: self.data_dir.add_to_spool(
                 self.environment,
                 kind,
                 self.tool,
@@ -194,7 +194,9 @@ class _Hook:
             reason = os.strerror(error.errno or 0) if isinstance(error, OSError) else type(error).__name__
             record = {"kind": "failed", "tool": self.tool, "at": time.time(), "reason": reason}
             try:
-                write(f"{self.places.spool(self.environment)}/{key(self.tool + reason)}-failed.json", record)
+                write(
+                    f"{self.data_dir.spool(self.environment)}/{key(self.tool + reason)}-failed.json", record
+                )
             except OSError:
                 return
 
@@ -217,13 +219,11 @@ def _run(tool: str, options: dict[str, str]) -> None:
         # The line may reach the data through a home folder that is a link. Commands use the real path.
         data = os.path.realpath(options["--data"])
         inside = f"{options['--data']}/config.yaml"
-        config = f"{data}/config.yaml" if options.get("--config", inside) == inside else options["--config"]
+        data_dir = DataDir(data, None if options.get("--config", inside) == inside else options["--config"])
     else:
-        from orchestrator.home import Home
-
-        data, config = str(Home.locate().data), str(Home.locate().config_file)
+        data_dir = DataDir.locate()
     os.umask(0o077)
-    hook = _Hook(tool, data, config)
+    hook = _Hook(tool, data_dir)
     hook.attempt(lambda: hook.handle(_payload()))
     if hook.reply:
         with open(1, "w", closefd=False) as stdout:

@@ -12,7 +12,7 @@ from orchestrator.text import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orchestrator.hook.data_dir import Json
+    from orchestrator.hook.json_files import Json
 
 MAX_MATCHES = 3
 _MAX_TERMS = 24

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
-from orchestrator.hook.data_dir import Places, key, read, write
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.json_files import key, read, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orchestrator.hook.data_dir import Json
+    from orchestrator.hook.json_files import Json
 
 _MAX_SCAN_BYTES = 8_000_000
 
@@ -26,8 +27,8 @@ class Given:
 class State(Given):
     """It belongs to the transcript: it follows a change of session id, and a new one starts afresh."""
 
-    def __init__(self, places: Places, tool: str, session_id: str, transcript: str) -> None:
-        self._places, self._tool = places, tool
+    def __init__(self, data_dir: DataDir, tool: str, session_id: str, transcript: str) -> None:
+        self._places, self._tool = data_dir, tool
         self._transcript = transcript
         self._by_id = self._path(session_id)
         self._own = self._path(transcript) if transcript else self._by_id

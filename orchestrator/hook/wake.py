@@ -6,6 +6,8 @@ import select
 import sys
 import time
 
+from orchestrator.hook.data_dir import DataDir
+
 # A worker touches its lock every few seconds. One that has stopped doing so must not block the next.
 STALE_SECONDS = 120
 # Without these flags, a project's own modules could be imported in place of ours.
@@ -33,7 +35,7 @@ def try_lock(path: str) -> int | None:
     return None
 
 
-def _start(module: str, *arguments: str, descriptors: dict[int, int]) -> int:
+def _start(module: str, data_dir: DataDir, *arguments: str, descriptors: dict[int, int]) -> int:
     """Start a module of `worker/`, detached. The id is that of a go-between, which ends at once.
 
     `descriptors` maps its numbers to ours. It gets no stream of ours: a CLI waits for whoever
@@ -44,6 +46,8 @@ def _start(module: str, *arguments: str, descriptors: dict[int, int]) -> int:
         "-m",
         "orchestrator.worker.detached",
         f"orchestrator.worker.{module}",
+        data_dir.folder,
+        data_dir.settings_file,
         *arguments,
     ]
     given = [(os.POSIX_SPAWN_DUP2, ours, number) for number, ours in descriptors.items()]
@@ -56,11 +60,11 @@ def _start(module: str, *arguments: str, descriptors: dict[int, int]) -> int:
 class Errand:
     """A detached process that we may wait for. It goes on if we stop waiting."""
 
-    def __init__(self, module: str, *arguments: str) -> None:
+    def __init__(self, module: str, data_dir: DataDir, *arguments: str) -> None:
         self._output = b""
         self._pipe, theirs = os.pipe()
         try:
-            os.waitpid(_start(module, *arguments, descriptors={1: theirs, 2: theirs}), 0)
+            os.waitpid(_start(module, data_dir, *arguments, descriptors={1: theirs, 2: theirs}), 0)
         except BaseException:
             os.close(self._pipe)
             raise
@@ -86,23 +90,23 @@ class Errand:
         return self._output.decode(errors="replace").strip().rpartition("\n")[2]
 
 
-def take_in_edits(data: str, config: str, root: str) -> None:
+def take_in_edits(data_dir: DataDir, root: str) -> None:
     """Not left to the worker, which may be busy for minutes. If it is slow, it goes on without us."""
-    with Errand("refresh", data, config, root) as refresh:
+    with Errand("refresh", data_dir, root) as refresh:
         refresh.ends_within(_EDIT_SECONDS)
 
 
-def wake(data: str, config: str, lock: str) -> int | None:
+def wake(data_dir: DataDir, environment: str) -> int | None:
     """The worker inherits the lock, so a burst of hooks starts one worker and not a hundred.
 
     A caller that lives on has to wait for the process whose id is returned.
     """
-    descriptor = try_lock(lock)
+    descriptor = try_lock(data_dir.lock(environment))
     if descriptor is None:
         return None
     try:
         # A copy under another number is inherited by this child alone, whatever other threads start.
         number = max(descriptor, 2) + 1
-        return _start("main", data, config, str(number), descriptors={number: descriptor})
+        return _start("main", data_dir, str(number), descriptors={number: descriptor})
     finally:
         os.close(descriptor)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from orchestrator.errors import JobError
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.jobs import leftovers, processes
 from orchestrator.store import jobs
 from orchestrator.store.database import Database
@@ -51,12 +51,16 @@ def is_held(job: jobs.Job) -> bool:
     )
 
 
-def scratch_dir(home: Home, token: str) -> Path:
-    return home.launches / token
+def scratch_dir(data_dir: DataDir, token: str) -> Path:
+    return data_dir.launches / token
 
 
 def acquire(
-    db: Database, home: Home, key: jobs.JobKey, timing: "Consolidate", check_cancelled: Callable[[], None]
+    db: Database,
+    data_dir: DataDir,
+    key: jobs.JobKey,
+    timing: "Consolidate",
+    check_cancelled: Callable[[], None],
 ) -> Lease | None:
     """None if another worker holds the job."""
     with db.transaction():
@@ -67,18 +71,18 @@ def acquire(
             return None
         token = jobs.claim(db, key, processes.own_identity(), timing.lease_seconds)
     if before and before.token:
-        end_run(home, before.token)
+        end_run(data_dir, before.token)
     return Lease(db, key, token, timing, check_cancelled)
 
 
-def end_run(home: Home, token: str) -> None:
+def end_run(data_dir: DataDir, token: str) -> None:
     processes.end_all(lambda: processes.marked(token))
-    leftovers.clean_up(scratch_dir(home, token))
+    leftovers.clean_up(scratch_dir(data_dir, token))
 
 
-def end_abandoned_runs(db: Database, home: Home) -> None:
+def end_abandoned_runs(db: Database, data_dir: DataDir) -> None:
     """End the agents of workers that died, and remove their prompts, whether or not their jobs run again."""
-    launched = {folder.name for folder in home.launches.glob("*")}
+    launched = {folder.name for folder in data_dir.launches.glob("*")}
     for job in jobs.unfinished(db):
         if job.token and is_held(job):
             launched.discard(job.token)
@@ -89,7 +93,7 @@ def end_abandoned_runs(db: Database, home: Home) -> None:
                     continue
                 jobs.fail(db, job.key, job.token, _ABANDONED, back_off=False)
     for token in launched:
-        end_run(home, token)
+        end_run(data_dir, token)
 
 
 _ABANDONED = JobError("lease_lost", "The worker that ran this job died or froze. Its input is kept.")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from orchestrator.errors import AfterwordError
 from orchestrator.files import is_nearly_full
-from orchestrator.home import Home
-from orchestrator.hook import data_dir
+from orchestrator.hook import json_files
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.recovery import adopt
 from orchestrator.memory.root import Memory
 from orchestrator.project import GLOBAL, Project
@@ -21,61 +21,63 @@ _HEADER_BYTES = 100  # SQLite takes a shorter file for a new one, and overwrites
 _SET_ASIDE = "afterword.damaged-{}.db"
 
 
-def explain(home: Home, error: sqlite3.DatabaseError) -> str:
+def explain(data_dir: DataDir, error: sqlite3.DatabaseError) -> str:
     """What to tell the user about an error of the database, after recovering if it is damaged."""
-    failure = f"the database {home.database} failed: {error}."
-    if home.data.is_dir() and is_nearly_full(home.data):
+    failure = f"the database {data_dir.database} failed: {error}."
+    if data_dir.path.is_dir() and is_nearly_full(data_dir.path):
         return f"{failure} Its disk is full; make room, and run this again."
     if not integrity.suggests_damage(error):
         return failure
     try:
-        return _recover(home) or f"{failure} It has been checked, and its index rebuilt; run this again."
+        return _recover(data_dir) or f"{failure} It has been checked, and its index rebuilt; run this again."
     except (OSError, sqlite3.Error) as second:
         return f"{failure} It could not be recovered yet: {second}."
 
 
-def open_database(home: Home) -> Database:
+def open_database(data_dir: DataDir) -> Database:
     """Raises, once, to tell of a recovery."""
-    if not home.database.exists() or home.database.stat().st_size < _HEADER_BYTES:
-        was_in_use = any(home.data.glob("memory/*/*.md")) or backup.file_beside(home.database).exists()
-        if was_in_use and (news := _recover(home)):
+    if not data_dir.database.exists() or data_dir.database.stat().st_size < _HEADER_BYTES:
+        was_in_use = (
+            any(data_dir.path.glob("memory/*/*.md")) or backup.file_beside(data_dir.database).exists()
+        )
+        if was_in_use and (news := _recover(data_dir)):
             raise AfterwordError(news)
-    return Database(home.database)
+    return Database(data_dir.database)
 
 
-def set_aside(home: Home) -> list[Path]:
-    return sorted(home.data.glob(_SET_ASIDE.format("*")))
+def set_aside(data_dir: DataDir) -> list[Path]:
+    return sorted(data_dir.path.glob(_SET_ASIDE.format("*")))
 
 
-def _recover(home: Home) -> str | None:
+def _recover(data_dir: DataDir) -> str | None:
     """What to tell the user; None if the database is sound, perhaps thanks to another process."""
-    where = data_dir.Places(str(home.data))
-    with (home.data / "recovery.lock").open("w") as lock:
+    with data_dir.recovery_lock.open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if integrity.is_sound(home.database):
+        if integrity.is_sound(data_dir.database):
             return None
-        fresh = home.database.with_name("recovering.db")
-        for leftover in home.data.glob("recovering.db*"):
+        fresh = data_dir.database.with_name("recovering.db")
+        for leftover in data_dir.path.glob("recovering.db*"):
             leftover.unlink()
-        recalls = {str(file): data_dir.read(str(file)) for file in Path(where.recalls).glob("*.json")}
+        recalls = {str(file): json_files.read(str(file)) for file in Path(data_dir.recalls).glob("*.json")}
         # A memory root's name is a hash. One whose project is not found here is adopted when next used.
         known = {GLOBAL, *(Project(recall["root"]) for recall in recalls.values() if recall.get("root"))}
         with closing(Database(fresh)) as db, db.transaction():
             backup.restore(db)
-            recovered = sum(adopt(Memory(db, home, project)) for project in known)
-        kept = home.database.with_name(_SET_ASIDE.format(time.time_ns()))
+            recovered = sum(adopt(Memory(db, data_dir, project)) for project in known)
+        kept = data_dir.database.with_name(_SET_ASIDE.format(time.time_ns()))
         for suffix in ("-wal", "-shm", ""):
-            if (file := Path(f"{home.database}{suffix}")).exists():
+            if (file := Path(f"{data_dir.database}{suffix}")).exists():
                 file.rename(f"{kept}{suffix}")
-        fresh.rename(home.database)
+        fresh.rename(data_dir.database)
         for path, recall in recalls.items():
             if "built_from" in recall:
-                data_dir.write(path, recall | {"built_from": None})
+                json_files.write(path, recall | {"built_from": None})
     what = f"was damaged, and is kept as {kept.name}" if kept.exists() else "was missing"
     news = (
-        f"{home.database} {what}. {count(recovered, 'entry', 'entries')} came back from the Markdown files. "
+        f"{data_dir.database} {what}. {count(recovered, 'entry', 'entries')} came back "
+        "from the Markdown files. "
         "What could not: evidence, history, pending facts, reviews, spending and sync remotes. "
         "Entries are protected only in learned.md and under a heading of rules or preferences."
     )
-    data_dir.write(where.recovered, {"line": news, "at": time.time()})
+    json_files.write(data_dir.news, {"line": news, "at": time.time()})
     return f"{news} Run the command again."

@@ -138,8 +138,8 @@ def _erase_from_the_files(memory: Memory, words: _Words) -> None:
         memory.write_disk(memory.head_files(), on_disk)
     for name in ("raw_memories.md", ".work", ".recaps", rollouts.FOLDER, "logs"):
         remove(memory.root / name)
-    remove(memory.home.data / "views")
-    for file in memory.home.submitted.glob("*.jsonl"):
+    remove(memory.data_dir.views)
+    for file in memory.data_dir.submitted.glob("*.jsonl"):
         _blank_lines(file, words)
 
 

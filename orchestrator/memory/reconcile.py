@@ -6,7 +6,7 @@ publishing, and finishes one that a crash interrupted.
 
 from pathlib import Path
 
-from orchestrator.hook import data_dir
+from orchestrator.hook import json_files
 from orchestrator.memory import recovery, rollouts
 from orchestrator.memory.book import HANDBOOK, is_page
 from orchestrator.memory.edits import record_edits
@@ -21,11 +21,11 @@ def reconcile(memory: Memory) -> bool:
 
     True if any was due. While a page is not Unicode this raises, and no file is written.
     """
-    notice = data_dir.Places(str(memory.home.data)).unreadable(memory.project.id)
+    notice = memory.data_dir.unreadable(memory.project.id)
     try:
         was_due = _reconcile(memory)
     except NotUnicodeError as error:
-        data_dir.write(notice, {"line": f"{error}."})
+        json_files.write(notice, {"line": f"{error}."})
         raise
     Path(notice).unlink(missing_ok=True)
     return was_due

@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 from orchestrator.files import write_if_changed
-from orchestrator.hook.data_dir import Places
 from orchestrator.memory import recap
 from orchestrator.memory.root import Memory
 from orchestrator.store import sessions, transcripts
@@ -47,9 +46,7 @@ def write(memory: Memory, thread_id: str) -> str | None:
     text = render(memory, session)
     write_if_changed(memory.root / path_of(thread_id), text)
     lines = [{"text": line[2:]} for line in recap.of_session(memory.db, session, _RECAP_BYTES).splitlines()]
-    write_if_changed(
-        Path(Places(str(memory.home.data)).recap(memory.project.id, thread_id)), json.dumps({"lines": lines})
-    )
+    write_if_changed(Path(memory.data_dir.recap(memory.project.id, thread_id)), json.dumps({"lines": lines}))
     return text
 
 

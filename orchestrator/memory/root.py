@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.files import rewrite_users_file
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.book import HANDBOOK, LEARNED, SUMMARY, is_page, skill_name
 from orchestrator.project import GLOBAL, Project
 from orchestrator.store import revisions
@@ -20,16 +20,16 @@ MAX_FILE_BYTES = 20_000_000
 @dataclass(frozen=True)
 class Memory:
     db: Database
-    home: Home
+    data_dir: DataDir
     project: Project
 
     @property
     def root(self) -> Path:
-        return self.home.memory_root(self.project.id)
+        return self.data_dir.memory_root(self.project.id)
 
     @property
     def shared(self) -> "Memory":
-        return Memory(self.db, self.home, GLOBAL)
+        return Memory(self.db, self.data_dir, GLOBAL)
 
     def head_files(self) -> Files:
         return revisions.files(self.db, self.project.id, revisions.head(self.db, self.project.id).number)

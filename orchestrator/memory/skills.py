@@ -47,9 +47,9 @@ def link(memory: Memory, skill: Skill, folders: list[Path]) -> list[Path]:
         )
     for path, text in skill.files.items():
         write_atomically(copy / path.split("/", 2)[2], text, mode=0o700 if "/scripts/" in path else 0o600)
-    installation = Installation.load(memory.home)
+    installation = Installation.load(memory.data_dir)
     installation.links = sorted({*installation.links, *map(str, links)})
-    installation.save(memory.home)
+    installation.save(memory.data_dir)
     for each in links:
         if not each.is_symlink():
             make_private_dir(each.parent)
@@ -61,7 +61,7 @@ def withdraw_outdated(memory: Memory, skills: list[Skill]) -> None:
     approved = {skill.digest for skill in skills if skill.approved}
     for copy in _copies(memory).glob("*"):
         if copy.name not in approved:
-            for each in map(Path, Installation.load(memory.home).links):
+            for each in map(Path, Installation.load(memory.data_dir).links):
                 if each.is_symlink() and each.resolve() == copy:
                     each.unlink()
             remove(copy)

@@ -99,7 +99,7 @@ def build(memory: Memory, max_bytes: int) -> dict[str, Any]:
     """
     selection = _Selection(memory)
     approved = [skill.name for skill in skills.of(memory, selection.files) if skill.approved][:10]
-    about = {"root": memory.root, "command": Installation.load(memory.home).command, "skills": approved}
+    about = {"root": memory.root, "command": Installation.load(memory.data_dir).command, "skills": approved}
     frames = {
         name: render("context.md", **about, frame=name, entries="\0", left_out="\1")
         for name in ("whole", "partial", "update", "matches", "recap")

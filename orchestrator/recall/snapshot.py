@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from orchestrator.files import settings_mark, write_if_changed
-from orchestrator.hook import data_dir, injection
+from orchestrator.hook import injection, json_files
 from orchestrator.hook.repository import working_tree
 from orchestrator.memory import daily_log, skills
 from orchestrator.memory.root import Memory
@@ -25,29 +25,30 @@ def write_all(memory: Memory, config: "Config") -> None:
     """After a change that may reach every project: to global memory, or to the settings."""
     write(memory.shared, config)
     for project in projects.known(memory.db):
-        write(Memory(memory.db, memory.home, project), config)
+        write(Memory(memory.db, memory.data_dir, project), config)
 
 
 def _file(memory: Memory) -> str:
-    where = data_dir.Places(str(memory.home.data))
-    return where.general if memory.project.is_global else where.recall(memory.project.root)
+    return (
+        memory.data_dir.general if memory.project.is_global else memory.data_dir.recall(memory.project.root)
+    )
 
 
 def _inputs(memory: Memory) -> list[object]:
     """All that a file is built from. Entries fade by the day; every other change is counted."""
     versions = [projects.version(memory.db, each) for each in (memory.project, GLOBAL)]
-    return [*versions, int(time.time() // 86_400), Installation.load(memory.home).command]
+    return [*versions, int(time.time() // 86_400), Installation.load(memory.data_dir).command]
 
 
 def is_current(memory: Memory) -> bool:
     """Then a command need not load the settings, which takes longer than all else that it does."""
     if not memory.project.is_global and not projects.is_known(memory.db, memory.project):
         return True
-    content = data_dir.read(_file(memory))
+    content = json_files.read(_file(memory))
     now = {
         "built_from": _inputs(memory),
-        "settings": settings_mark(memory.home.config_file),
-        "settings_stamp": data_dir.stamp(str(memory.home.config_file)),
+        "settings": settings_mark(memory.data_dir.config_file),
+        "settings_stamp": json_files.stamp(memory.data_dir.settings_file),
         "stuck": _stuck(memory),
         "stamps": _stamps(memory),
     }
@@ -55,7 +56,7 @@ def is_current(memory: Memory) -> bool:
 
 
 def _stamps(memory: Memory) -> dict[str, object]:
-    return data_dir.Places(str(memory.home.data)).stamps(memory.project.id)
+    return memory.data_dir.stamps(memory.project.id)
 
 
 def _is_unedited(memory: Memory) -> bool:
@@ -67,12 +68,14 @@ def _is_unedited(memory: Memory) -> bool:
 
 def budget(memory: Memory) -> dict[str, int] | None:
     """The limits, if the settings are known to load."""
-    general = data_dir.read(_file(memory.shared))
-    return general["budget"] if general.get("settings") == settings_mark(memory.home.config_file) else None
+    general = json_files.read(_file(memory.shared))
+    return (
+        general["budget"] if general.get("settings") == settings_mark(memory.data_dir.config_file) else None
+    )
 
 
 def has_other_settings(memory: Memory, config: "Config") -> bool:
-    return data_dir.read(_file(memory.shared)).get("settings") != config.mark
+    return json_files.read(_file(memory.shared)).get("settings") != config.mark
 
 
 def _for_hooks(settings: "Settings") -> dict[str, object]:
@@ -81,8 +84,8 @@ def _for_hooks(settings: "Settings") -> dict[str, object]:
 
 def _settings_stamp(memory: Memory, config: "Config") -> list[int] | None:
     """None if the file has changed since it was loaded. A file that does not load has been seen, too."""
-    file = memory.home.config_file
-    stamp = data_dir.stamp(str(file))
+    file = memory.data_dir.config_file
+    stamp = json_files.stamp(str(file))
     return stamp if config.file != file or config.mark == settings_mark(file) else None
 
 
@@ -95,7 +98,7 @@ def write(memory: Memory, config: "Config") -> None:
     recall = settings.recall
     # In a transaction, or a slow writer could replace a newer file with an older one.
     with memory.db.transaction():
-        content = data_dir.read(_file(memory))
+        content = json_files.read(_file(memory))
         if (content.get("built_from"), content.get("max_bytes")) != (_inputs(memory), recall.max_bytes):
             content = ranking.build(memory, recall.max_bytes)
             content |= {"built_from": _inputs(memory), "changed": _changed(memory)}
@@ -115,7 +118,7 @@ def write(memory: Memory, config: "Config") -> None:
 
 def injected_text(memory: Memory, directory: Path) -> str:
     """What the hook would give a session that starts there now."""
-    recall = injection.prebuilt(data_dir.Places(str(memory.home.data)), memory.project.root)
+    recall = injection.prebuilt(memory.data_dir, memory.project.root)
     return injection.compose(recall, (working_tree(str(directory)), memory.project.root))[0]
 
 

@@ -6,32 +6,32 @@ from pathlib import Path
 
 from orchestrator.errors import UsageError
 from orchestrator.files import write_atomically
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.project import Project
 from orchestrator.settings.loading import Config
 
 
-def last_good_file(home: Home) -> Path:
-    return home.data / "last-good-config.yaml"
+def last_good_file(data_dir: DataDir) -> Path:
+    return data_dir.last_good_config
 
 
-def settings_in_force(home: Home, *, or_defaults: bool = False) -> tuple[Config, str | None]:
+def settings_in_force(data_dir: DataDir, *, or_defaults: bool = False) -> tuple[Config, str | None]:
     """The settings that background work goes by, and what is wrong with the user's file, if anything."""
     try:
-        return Config(home.config_file), None
+        return Config(data_dir.config_file), None
     except UsageError as error:
-        if not last_good_file(home).exists() and not or_defaults:
+        if not last_good_file(data_dir).exists() and not or_defaults:
             raise
-        return Config(last_good_file(home)), f"{error} The last settings that worked stay in force."
+        return Config(last_good_file(data_dir)), f"{error} The last settings that worked stay in force."
 
 
 class LiveConfig:
     """The latest settings that loaded. A copy on disk carries them over to the next worker."""
 
-    def __init__(self, home: Home) -> None:
-        self._home = home
-        self._file = home.config_file
-        self._last_good = last_good_file(home)
+    def __init__(self, data_dir: DataDir) -> None:
+        self._data_dir = data_dir
+        self._file = data_dir.config_file
+        self._last_good = last_good_file(data_dir)
         self._lock = threading.Lock()
         self._seen: bytes | None = None
         self._config: Config | None = None
@@ -48,7 +48,7 @@ class LiveConfig:
             return self._config
 
     def _load(self, content: bytes) -> None:
-        config, self.problem = settings_in_force(self._home, or_defaults=self._config is not None)
+        config, self.problem = settings_in_force(self._data_dir, or_defaults=self._config is not None)
         if self.problem:
             self._config = self._config or config
             return

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass, field
 
 from orchestrator.files import write_atomically
-from orchestrator.home import Home
-from orchestrator.hook import data_dir
+from orchestrator.hook import json_files
+from orchestrator.hook.data_dir import DataDir
 
 JsonPath = list[str | int]
 
@@ -28,13 +28,13 @@ class Installation:
     links: list[str] = field(default_factory=list)
 
     @classmethod
-    def load(cls, home: Home) -> "Installation":
-        saved = data_dir.read(str(home.data / "installation.json"))
+    def load(cls, data_dir: DataDir) -> "Installation":
+        saved = json_files.read(str(data_dir.installation))
         try:
             saved["files"] = {path: EditedFile(**file) for path, file in saved.get("files", {}).items()}
             return cls(**saved)
         except (TypeError, AttributeError):  # Our entries can be told without it.
             return cls()
 
-    def save(self, home: Home) -> None:
-        write_atomically(home.data / "installation.json", json.dumps(asdict(self), indent=1), durable=True)
+    def save(self, data_dir: DataDir) -> None:
+        write_atomically(data_dir.installation, json.dumps(asdict(self), indent=1), durable=True)

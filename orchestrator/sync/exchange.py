@@ -71,7 +71,7 @@ def _folder(memory: Memory) -> str:
     return (
         memory.project.root
         if Path(memory.project.root or "\n").is_dir()
-        else str(make_private_dir(memory.home.data))
+        else str(make_private_dir(memory.data_dir.path))
     )
 
 
@@ -99,7 +99,7 @@ def leaving(memory: Memory, remote: Remote) -> list[Fact]:
 
 def exchange(memory: Memory, remote: Remote, timeout: float) -> Exchanged:
     deadline, me, result = time.monotonic() + timeout, author(memory), Exchanged()
-    folder = make_private_dir(memory.home.clones) / f"{memory.project.id}.git"
+    folder = make_private_dir(memory.data_dir.clones) / f"{memory.project.id}.git"
     with folder.with_suffix(".lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 
 from orchestrator.commands import status
-from orchestrator.home import Home
-from orchestrator.hook import data_dir
+from orchestrator.hook import json_files
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.wake import DONE, Errand
 from orchestrator.jobs.outcome import Outcome, gravest
 from orchestrator.project import Project
@@ -14,13 +14,13 @@ from orchestrator.store.database import Database
 
 
 def drain(
-    home: Home, db: Database, project: Project, timeout: float | None, progress: Callable[[str], None]
+    data_dir: DataDir, db: Database, project: Project, timeout: float | None, progress: Callable[[str], None]
 ) -> Outcome:
     """The work is done by a worker of its own, so that giving up the wait wastes none of it."""
     started_at, deadline = time.time(), time.monotonic() + (float("inf") if timeout is None else timeout)
     seen = events.last_id(db)
     worked = has_ended = False
-    with Errand("main", str(home.data), str(home.config_file), "now") as worker:
+    with Errand("main", data_dir, "now") as worker:
         while not has_ended:
             has_ended = worker.ends_within(0.05)
             for id_, event in events.after(db, seen):
@@ -31,7 +31,7 @@ def drain(
             if not has_ended and time.monotonic() > deadline:
                 return Outcome("running")
     if worker.last_line != DONE:
-        problem = data_dir.read(data_dir.Places(str(home.data)).problem)
+        problem = json_files.read(data_dir.problem)
         return Outcome("error", "worker_failed", problem.get("line", "The worker was killed."))
     left = [
         job

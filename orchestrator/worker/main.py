@@ -5,12 +5,12 @@ import sqlite3
 import threading
 import time
 from contextlib import closing, suppress
-from pathlib import Path
 
 from orchestrator.agents.runtime import on_signals
 from orchestrator.errors import AfterwordError
-from orchestrator.home import Home
-from orchestrator.hook import data_dir
+from orchestrator.hook import json_files
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.environment import provider_environment
 from orchestrator.hook.wake import DONE, try_lock
 from orchestrator.jobs.lease import is_held
 from orchestrator.memory.database_repair import explain, open_database
@@ -41,12 +41,12 @@ def _serve(rounds: Rounds, name: str, lock: int | None) -> None:
             os.close(lock)
         # A hook that came just now found the lock held, and counts on us.
         has_more = spooled(rounds.spools()) and not rounds.cancelled.is_set()
-        lock = try_lock(rounds.places.lock(name)) if has_more else None
+        lock = try_lock(rounds.data_dir.lock(name)) if has_more else None
 
 
 def _others_are_busy(rounds: Rounds) -> bool:
     for spool in rounds.spools():
-        if (lock := try_lock(rounds.places.lock(spool.name))) is None:
+        if (lock := try_lock(rounds.data_dir.lock(spool.name))) is None:
             return True
         os.close(lock)
     return any(map(is_held, jobs.unfinished(rounds.db)))
@@ -66,21 +66,21 @@ def _drain(rounds: Rounds) -> None:
 
 
 def main(data: str, config: str, mode: str) -> None:
-    home = Home(Path(data), Path(config))
-    name = data_dir.environment()
+    data_dir = DataDir(data, config)
+    name = provider_environment()
     try:
-        with closing(open_database(home)) as db:
-            rounds = Rounds(home, db, None if mode == "now" else name)
+        with closing(open_database(data_dir)) as db:
+            rounds = Rounds(data_dir, db, None if mode == "now" else name)
             with on_signals(rounds.cancelled.set):
                 if mode == "now":
                     _drain(rounds)
                 else:
                     _serve(rounds, name, int(mode))
-            remove_old_files(rounds.places.states)
-            remove_old_files(str(home.submitted))
+            remove_old_files(rounds.data_dir.states)
+            remove_old_files(str(data_dir.submitted))
     except Exception as error:
         if isinstance(error, sqlite3.DatabaseError):
-            cause = explain(home, error)
+            cause = explain(data_dir, error)
         else:
             cause = (
                 str(error)
@@ -88,8 +88,6 @@ def main(data: str, config: str, mode: str) -> None:
                 else f"internal error ({type(error).__name__})."
             )
         with suppress(OSError):
-            data_dir.write(
-                data_dir.Places(data).problem, {"line": f"Background work has stopped: {one_line(cause)}"}
-            )
+            json_files.write(data_dir.problem, {"line": f"Background work has stopped: {one_line(cause)}"})
     else:
         print(DONE)

@@ -1,9 +1,8 @@
 """Takes in the user's edits for a hook that has seen them: DATA CONFIG PROJECT_ROOT."""
 
 from contextlib import closing
-from pathlib import Path
 
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import Memory
@@ -17,10 +16,10 @@ def main(data: str, config: str, root: str) -> None:
 
     Faults are left for the worker to report.
     """
-    home = Home(Path(data), Path(config))
-    settings = settings_in_force(home)[0]
-    with closing(open_database(home)) as db:
-        memory = Memory(db, home, Project(root))
+    data_dir = DataDir(data, config)
+    settings = settings_in_force(data_dir)[0]
+    with closing(open_database(data_dir)) as db:
+        memory = Memory(db, data_dir, Project(root))
         for each in (memory.shared, memory):
             reconcile(each)
             snapshot.write(each, settings)

@@ -11,8 +11,8 @@ from orchestrator.consolidation import stage as consolidation
 from orchestrator.errors import AfterwordError, Cancelled
 from orchestrator.extraction import stage as extraction
 from orchestrator.extraction.selection import Selected
-from orchestrator.home import Home
-from orchestrator.hook import data_dir
+from orchestrator.hook import json_files
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.jobs.lease import end_abandoned_runs
 from orchestrator.memory import daily_log
 from orchestrator.memory.reconcile import reconcile
@@ -30,7 +30,7 @@ from orchestrator.worker.spool import Intake, spooled
 
 @dataclass
 class Rounds:
-    home: Home
+    data_dir: DataDir
     db: Database
     environment: str | None  # None serves every project.
     watching: bool = False  # Otherwise, with no environment, it is a drain and does deferred work at once.
@@ -38,8 +38,7 @@ class Rounds:
     cancelled: threading.Event = field(default_factory=threading.Event)
 
     def __post_init__(self) -> None:
-        self.places = data_dir.Places(str(self.home.data))
-        self.live = LiveConfig(self.home)
+        self.live = LiveConfig(self.data_dir)
         self._hurries = self.environment is None and not self.watching
         self._started_at = time.time()
         self._hurried: set[jobs.JobKey] = set()
@@ -48,10 +47,10 @@ class Rounds:
         self._runtime: Runtime | None = None
 
     def spools(self) -> list[Path]:
-        return list(Path(self.places.spools).glob(self.environment or "*"))
+        return list(Path(self.data_dir.spools).glob(self.environment or "*"))
 
     def run(self) -> None:
-        end_abandoned_runs(self.db, self.home)
+        end_abandoned_runs(self.db, self.data_dir)
         while not self.cancelled.is_set():
             try:
                 if not self._round() and not spooled(self.spools()):
@@ -65,7 +64,7 @@ class Rounds:
         config, now = self.live.current(), interruptions.mark(self.db)
         if self._runtime is None or self._runtime.config is not config:
             self._refreshed.clear()
-            self._runtime = Runtime(self.home, config, now, self.progress, cancelled=self.cancelled)
+            self._runtime = Runtime(self.data_dir, config, now, self.progress, cancelled=self.cancelled)
             self._runtime.is_outdated = lambda project: self.live.outdates(config, project)
         self._runtime.began = now
         return self._runtime
@@ -86,7 +85,7 @@ class Rounds:
         for project in (GLOBAL, *projects.known(self.db)):
             if project.id not in self._refreshed or project in intake.touched:
                 try:
-                    reconcile(Memory(self.db, self.home, project))
+                    reconcile(Memory(self.db, self.data_dir, project))
                 except OSError as error:  # One project's files must not stop the others.
                     events.add(self.db, project.id, "failed", {"reason": "io_error", "path": error.filename})
                 self._prebuild(project)
@@ -128,7 +127,7 @@ class Rounds:
             self._prebuild(selected.project)
 
     def _prebuild(self, project: Project) -> None:
-        snapshot.write(Memory(self.db, self.home, project), self.live.current())
+        snapshot.write(Memory(self.db, self.data_dir, project), self.live.current())
 
     def _serves(self, project: Project) -> bool:
         if capture.is_paused(self.db, project.id):
@@ -167,7 +166,7 @@ class Rounds:
         if not self._hurries and time.time() < earliest:
             jobs.defer(self.db, key, earliest, f"{why} `afterword drain` does it now.")
             return
-        memory = Memory(self.db, self.home, project)
+        memory = Memory(self.db, self.data_dir, project)
         syncing = runtime.config.for_project(project).sync
         if (
             consolidation.consolidate(runtime, memory).status == "completed"
@@ -194,12 +193,12 @@ class Rounds:
                 for job in waiting
                 if capture.may_serve(self.db, job.project_id, spool.name)
             ]
-            data_dir.write(self.places.due(spool.name), {"at": min(times)} if times else {})
-        if self.live.problem and self.live.problem != data_dir.read(self.places.problem).get("line"):
+            json_files.write(self.data_dir.due(spool.name), {"at": min(times)} if times else {})
+        if self.live.problem and self.live.problem != json_files.read(self.data_dir.problem).get("line"):
             events.add(
                 self.db,
                 None,
                 "failed",
-                {"stage": "settings", "reason": "bad_settings", "path": str(self.home.config_file)},
+                {"stage": "settings", "reason": "bad_settings", "path": self.data_dir.settings_file},
             )
-        data_dir.write(self.places.problem, {"line": self.live.problem} if self.live.problem else {})
+        json_files.write(self.data_dir.problem, {"line": self.live.problem} if self.live.problem else {})

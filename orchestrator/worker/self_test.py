@@ -2,10 +2,9 @@
 
 import subprocess
 from contextlib import closing
-from pathlib import Path
 
 from orchestrator.agents.guard_client import GUARD
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.wake import DONE
 from orchestrator.memory.database_repair import open_database
 from orchestrator.worker.schedule import Rounds
@@ -13,8 +12,8 @@ from orchestrator.worker.schedule import Rounds
 
 def main(data: str, config: str) -> None:
     """A fault ends it with a traceback, whose last line `doctor` shows."""
-    home = Home(Path(data), Path(config))
-    with closing(open_database(home)) as db:
-        Rounds(home, db, None)
+    data_dir = DataDir(data, config)
+    with closing(open_database(data_dir)) as db:
+        Rounds(data_dir, db, None)
     if subprocess.run(GUARD, stdin=subprocess.DEVNULL).returncode == 0:
         print(DONE)

@@ -11,7 +11,7 @@ from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
 from orchestrator.extraction import stage as extraction
 from orchestrator.extraction.selection import Selected, Selector
-from orchestrator.hook import data_dir
+from orchestrator.hook import json_files
 from orchestrator.hosts.reader import open_transcript
 from orchestrator.project import Project
 from orchestrator.store import capture, events, facts, jobs, projects
@@ -40,7 +40,7 @@ class Intake:
             # Renamed first, so that a hook can write the same name again; removed last, in case we die.
             with suppress(FileNotFoundError):
                 claimed = file.rename(file.with_suffix(".taken"))
-                taken[claimed] = data_dir.read(str(claimed))
+                taken[claimed] = json_files.read(str(claimed))
         for file, record in sorted(taken.items(), key=lambda item: item[1].get("at", 0)):
             try:
                 if record:
@@ -92,10 +92,10 @@ class Intake:
 
     def catch_up(self, *, watching: bool) -> None:
         """Only sessions active since `install`: older history is read when the user asks."""
-        installation = Installation.load(self._runtime.home)
+        installation = Installation.load(self._runtime.data_dir)
         if any(since > time.time() + DAY_SECONDS for since in installation.since.values()):  # A wrong clock.
             installation.since = {tool: min(at, time.time()) for tool, at in installation.since.items()}
-            installation.save(self._runtime.home)
+            installation.save(self._runtime.data_dir)
         watched = self._runtime.config.general.agents if watching else ()
         since = dict.fromkeys(watched, installation.watched_since) | installation.since
         for selected in self.selector.active_since(since):

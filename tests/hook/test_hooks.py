@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from orchestrator.hook import data_dir
+from orchestrator.hook import json_files
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.environment import provider_environment
 from orchestrator.hook.wake import try_lock
 from tests.support.memories import add
 from tests.support.world import git, make_repository, wait_for
@@ -29,7 +31,7 @@ def installed(world):
     """With the worker's lock held, as if one were busy, so that these tests see the hook alone."""
     learn(world, "First rule.")
     world.afterword("install", "claude", "codex", "gemini")
-    lock = try_lock(data_dir.Places(str(world.data)).lock(data_dir.environment()))
+    lock = try_lock(DataDir(str(world.data)).lock(provider_environment()))
     yield
     os.close(lock)
 
@@ -225,10 +227,10 @@ def test_an_edit_reaches_the_very_next_session_while_the_worker_is_busy(world, t
 
 def test_only_an_edit_makes_a_hook_wait_and_only_once(world):
     def is_current():
-        recall = data_dir.read(where.recall(str(world.project)))
+        recall = json_files.read(where.recall(str(world.project)))
         return recall["stamps"] == where.stamps(recall["id"])
 
-    where = data_dir.Places(str(world.data))
+    where = DataDir(str(world.data))
     for command in (["remember", "More."], ["consolidate"], ["remember", "--global", "All."], ["rollback"]):
         assert (world.afterword(*command).code, is_current()) == (0, True)
     (world.root / "MEMORY.md").touch()
@@ -238,7 +240,7 @@ def test_only_an_edit_makes_a_hook_wait_and_only_once(world):
 
 def pass_five_minutes(world):
     for file in world.data.glob("sessions/*.json"):
-        data_dir.write(str(file), data_dir.read(str(file)) | {"started_at": time.time() - 301})
+        json_files.write(str(file), json_files.read(str(file)) | {"started_at": time.time() - 301})
 
 
 def test_prompts_bring_what_is_new_only_early_in_a_session(world):
@@ -269,7 +271,7 @@ def test_every_n_turns_can_be_set_for_a_folder_also_before_it_has_memory(world):
     for name, folder in (("here", world.project), ("there", world.home)):
         for _ in range(2):
             world.fire("Stop", session_id=name, cwd=str(folder))
-    due = [data_dir.read(str(file))["session_id"] for file in world.data.glob("spool/*/*-turns.json")]
+    due = [json_files.read(str(file))["session_id"] for file in world.data.glob("spool/*/*-turns.json")]
     assert due == ["there"]
 
 
@@ -305,7 +307,7 @@ def test_every_event_marks_a_private_session_by_its_id_and_its_real_path(world, 
     link.symlink_to(session.path)
     os.environ["AFTERWORD_PRIVATE"] = "1"
     world.fire(event, session, transcript_path=str(link))
-    where = data_dir.Places(str(world.data))
+    where = DataDir(str(world.data))
     assert {str(file): file.read_text() for file in world.data.glob("private/*")} == {
         where.private(session.thread_id): "",
         where.private(str(session.path)): "",

@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.database_repair import explain
 from tests.support.memories import add, cite, consolidate, entry, writing
 from tests.support.world import files_holding
@@ -62,7 +62,7 @@ def test_a_damaged_search_index_is_rebuilt_and_nothing_is_set_aside(world):
 
 def test_an_error_that_is_no_damage_sets_nothing_aside(world):
     world.json("remember", "Sign your commits.")
-    assert "no such thing" in explain(Home.locate(), sqlite3.OperationalError("no such thing"))
+    assert "no such thing" in explain(DataDir.locate(), sqlite3.OperationalError("no such thing"))
     assert (len(world.json("history")), list(world.data.glob("*damaged*"))) == (1, [])
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import AfterwordError
-from orchestrator.home import Home
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.settings.schema import Agent
 
 HOOK_PROGRAM = "afterword-hook"
@@ -48,7 +48,9 @@ def own_program(name: str) -> str:
 def _below_home(path: str | Path) -> Path | None:
     """Settings are shared between machines, whose home folders differ. So we write such a path with `~`."""
     homes = (Path.home(), Path.home().resolve())
-    return next((Path(path).relative_to(home) for home in homes if Path(path).is_relative_to(home)), None)
+    return next(
+        (Path(path).relative_to(data_dir) for data_dir in homes if Path(path).is_relative_to(data_dir)), None
+    )
 
 
 def _shell_word(path: str | Path) -> str:
@@ -66,9 +68,9 @@ def session_command() -> str:
     return "afterword" if shutil.which("afterword") == program else _shell_word(program)
 
 
-def hook_command(tool: str, home: Home) -> str:
+def hook_command(tool: str, data_dir: DataDir) -> str:
     words = [*_OWN_MODULES, _shell_word(own_program(HOOK_PROGRAM)), tool]
-    words += ["--data", _shell_word(home.data), "--config", _shell_word(home.config_file)]
+    words += ["--data", _shell_word(data_dir.path), "--config", _shell_word(data_dir.config_file)]
     return _literal(" ".join(words)) + SILENCER
 
 
@@ -91,25 +93,25 @@ def settings_file(agent: Agent) -> Path:
     return agent.transcripts.folder() / agent.hooks.file
 
 
-def hook_wiring(tool: str, agent: Agent, home: Home) -> Wiring:
+def hook_wiring(tool: str, agent: Agent, data_dir: DataDir) -> Wiring:
     assert agent.hooks
-    command = {"type": "command", "command": hook_command(tool, home)}
+    command = {"type": "command", "command": hook_command(tool, data_dir)}
     handlers = {event: command | options for event, options in agent.hooks.events.items()}
     if tool == "gemini":
         handlers = {event: {"name": "afterword"} | handler for event, handler in handlers.items()}
     wiring = Wiring(settings_file(agent), handlers)
-    return _with_claude_rules(wiring, home) if tool == "claude" else wiring
+    return _with_claude_rules(wiring, data_dir) if tool == "claude" else wiring
 
 
-def _with_claude_rules(wiring: Wiring, home: Home) -> Wiring:
+def _with_claude_rules(wiring: Wiring, data_dir: DataDir) -> Wiring:
     def rules(data: str, command: str) -> list[str]:
         return [f"Read({data}/memory/**)", *(f"Bash({command} {each}:*)" for each in READING_COMMANDS)]
 
-    relative = _below_home(home.data)
+    relative = _below_home(data_dir.path)
     return replace(
         wiring,
-        rules=rules(f"~/{relative}" if relative else f"/{home.data}", session_command()),
-        former_rules=rules(f"/{home.data}", shlex.quote(own_program("afterword"))),
+        rules=rules(f"~/{relative}" if relative else f"/{data_dir.path}", session_command()),
+        former_rules=rules(f"/{data_dir.path}", shlex.quote(own_program("afterword"))),
     )
 
 
@@ -137,7 +139,7 @@ def mcp_server() -> dict[str, Any]:
     require_mcp()
     env = {name: os.environ[name] for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME") if os.environ.get(name)}
     if os.environ.get("AFTERWORD_HOME"):
-        env = {"AFTERWORD_HOME": str(Home.locate().data)}
+        env = {"AFTERWORD_HOME": DataDir.locate().folder}
     program = own_program("afterword")
     if not any(map(_below_home, (program, *env.values()))):
         return {"command": program, "args": ["mcp"]} | ({"env": env} if env else {})

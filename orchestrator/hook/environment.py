@@ -1,0 +1,26 @@
+"""What a hook's environment says about its session."""
+
+import os
+
+from orchestrator.hook.json_files import key
+
+# What decides where an agent sends a transcript, and who pays.
+_PROVIDER_PREFIXES = ("ANTHROPIC_", "OPENAI_", "GOOGLE_", "CLAUDE_CODE_USE_")
+_PROVIDER_NAMES = ("CODEX_API_KEY", "GEMINI_API_KEY", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+PRIVATE_VARIABLE = "AFTERWORD_PRIVATE"
+
+
+def provider_environment() -> str:
+    """Names the provider settings that this process has inherited.
+
+    A project can set its own endpoint or key, and its hooks inherit them. Each set has its own
+    spool and worker, which serves only the projects in which that set was seen.
+    """
+    chosen = [name for name in os.environ if name.startswith(_PROVIDER_PREFIXES) or name in _PROVIDER_NAMES]
+    chosen += [name for name in os.environ if name.upper() in ("HTTP_PROXY", "HTTPS_PROXY")]
+    return key(repr(sorted((name, os.environ[name]) for name in chosen)))
+
+
+def is_private() -> bool:
+    """Whether the user has asked that this session be never read. `true` or `yes` must not fail them."""
+    return os.environ.get(PRIVATE_VARIABLE, "").lower() not in ("", "0", "false", "no", "off")
