@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from orchestrator.commands.opening import opened
 from orchestrator.errors import AfterwordError, UsageError
@@ -19,9 +19,10 @@ from orchestrator.hook.environment import is_private, provider_environment
 from orchestrator.hook.repository import working_tree
 from orchestrator.hook.state import Given
 from orchestrator.hosts.api import transcript as submitted
+from orchestrator.hosts.api.transcript import SubmittedTurn as Turn
 from orchestrator.jobs.outcome import Outcome
 from orchestrator.memory import control, lookup
-from orchestrator.memory.root import Memory as _Root
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.settings.live import settings_in_force
 from orchestrator.settings.loading import Config
@@ -32,15 +33,6 @@ from orchestrator.text.redaction import redact
 from orchestrator.worker.drain import drain
 
 __all__ = ["AfterwordError", "Hit", "Memory", "Outcome", "Turn"]
-
-
-@dataclass(frozen=True)
-class Turn:
-    """`user` is only for words that a person typed. `command` is a tool call, and `output` its result."""
-
-    role: Literal["user", "assistant", "command", "output"]
-    text: str
-    failed: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,6 +66,7 @@ class Memory:
         self._enabled, self._closed = True, False
         self._given = Given()
         self._session_ids: list[str] = []
+        self._typed = 0
         self._begin(session_id)
 
     def __enter__(self) -> Self:
@@ -121,14 +114,15 @@ class Memory:
             self._append("".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
             self._typed += sum(turn.role == "user" for turn in turns)
             is_due = self._typed >= self._config.for_project(self._project).capture.every_n_turns
-            self._typed *= not is_due
+            if is_due:
+                self._typed = 0
             self._spool("turns" if is_due else "turn", wakes=is_due)
 
     def context(self) -> str:
         """The text to start a conversation with; empty if there is no memory, or it is switched off."""
         with self._lock, self._open():
             self._given = Given()
-            return injection.unseen(self._recall(), self._given, self._trees(), submitted.TOOL)
+            return injection.unseen(self._recall(), self._given, self._trees(), submitted.HOST)
 
     def recall(self, prompt: str) -> str:
         """The few entries that clearly match a prompt and that this conversation has not been given."""
@@ -143,7 +137,7 @@ class Memory:
                 self._trees(),
                 prompt,
                 recall["max_bytes"],
-                submitted.TOOL,
+                submitted.HOST,
             )[0]
 
     def search(self, query: str, limit: int = 10) -> list[Hit]:
@@ -219,7 +213,7 @@ class Memory:
         if self._closed:
             raise AfterwordError("This Memory is closed.")
 
-    def _open(self) -> AbstractContextManager[_Root]:
+    def _open(self) -> AbstractContextManager[ProjectMemory]:
         self._check_open()
         return opened(self._data_dir, self._project, lambda: self._config)
 
@@ -253,7 +247,7 @@ class Memory:
     def _spool(self, kind: str, *, wakes: bool) -> None:
         name = provider_environment()
         self._data_dir.add_to_spool(
-            name, kind, submitted.TOOL, self.session_id, str(self._file), self._directory, self._project.root
+            name, kind, submitted.HOST, self.session_id, str(self._file), self._directory, self._project.root
         )
         if wakes and (worker := wake.wake(self._data_dir, name)):
             threading.Thread(target=os.waitpid, args=(worker, 0), daemon=True).start()

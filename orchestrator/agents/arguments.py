@@ -44,6 +44,8 @@ def build(launch: Launch, refused: set[str]) -> list[str]:
 
 def refused_option(launch: Launch, argv: list[str], stderr: str) -> str | None:
     for pattern in launch.agent.errors.unknown_option:
-        if (match := re.search(pattern, stderr)) and _names(argv[1:], option := match[match.re.groups and 1]):
-            return option
+        if match := re.search(pattern, stderr):
+            option = match[1] if match.re.groups else match[0]
+            if _names(argv[1:], option):
+                return option
     return None

@@ -24,15 +24,15 @@ def find_executable(agent: Agent, stage: Stage) -> str | None:
     return os.path.abspath(found) if found else None
 
 
-def candidates(settings: Settings, choice: AgentChoice, stage: Stage, tool: str | None) -> list[str]:
+def candidates(settings: Settings, choice: AgentChoice, stage: Stage, host: str | None) -> list[str]:
     """The agents to try, in order. `tool` is the one that has seen the material already, if any has."""
-    names = [_automatic(settings, stage, tool) if name == AUTO else name for name in agent_names(choice)]
+    names = [_automatic(settings, stage, host) if name == AUTO else name for name in agent_names(choice)]
     return list(dict.fromkeys(names))
 
 
-def _automatic(settings: Settings, stage: Stage, tool: str | None) -> str:
+def _automatic(settings: Settings, stage: Stage, host: str | None) -> str:
     installed = [name for name in SUPPORTED if find_executable(settings.agents[name], stage)]
     if not installed:
         return BUILTIN
     # Even if it is missing: the job then waits, and no transcript goes to a vendor that has not seen it.
-    return tool or installed[0]
+    return host or installed[0]

@@ -51,10 +51,10 @@ class Runtime:
             message = f"{earlier['line']} {message}"
         json_files.write(self.data_dir.news, {"at": time.time(), "line": message})
 
-    def agents(self, project: Project, stage: Stage, tool: str | None) -> list[str]:
+    def agents(self, project: Project, stage: Stage, host: str | None) -> list[str]:
         settings = self.config.for_project(project)
         chosen = settings.extract.agent if stage == "extract" else settings.consolidate.agent
-        names = choice.candidates(settings, chosen, stage, tool)
+        names = choice.candidates(settings, chosen, stage, host)
         if BUILTIN in names and BUILTIN not in agent_names(chosen):
             self.note(
                 "None of claude, codex and gemini is on PATH, so the builtin rules are used. They find less."

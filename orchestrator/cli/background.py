@@ -86,7 +86,7 @@ def watch(
     from orchestrator.agents.runtime import on_signals
     from orchestrator.memory.database_repair import open_database
     from orchestrator.store.installation import Installation
-    from orchestrator.worker.schedule import Rounds
+    from orchestrator.worker.schedule import Scheduler
 
     data_dir, stop = DataDir.locate(), Event()
     settings_in_force()
@@ -98,7 +98,7 @@ def watch(
             warn(f"Watching every {interval:g} s. Ctrl-C stops it; `afterword status` shows what waits.")
         while not stop.is_set():
             with closing(open_database(data_dir)) as db:  # Anew each time: a recovery replaces the file.
-                Rounds(data_dir, db, None, watching=True, progress=warn, cancelled=stop).run()
+                Scheduler(data_dir, db, None, watching=True, progress=warn, cancelled=stop).run()
             if once:
                 return
             stop.wait(interval)

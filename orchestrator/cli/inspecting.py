@@ -140,12 +140,12 @@ def read(
     transcript = open_transcript(path.resolve())
     header, turns = transcript.header, condense(transcript.turns())
     if as_json:
-        about = {"tool": header.tool or None, "thread_id": header.thread_id, "cwd": header.cwd}
+        about = {"tool": header.host or None, "thread_id": header.thread_id, "cwd": header.cwd}
         say_json(about | {"turns": [shown(turn) for turn in turns], "skipped": transcript.damage.counts})
     elif header.kind == "empty":
         warn(f"{path} is empty.")
     else:
-        say(f"{header.tool} session {header.thread_id}" + (f" in {header.cwd}" if header.cwd else ""))
+        say(f"{header.host} session {header.thread_id}" + (f" in {header.cwd}" if header.cwd else ""))
         for turn in turns:
             label = "failed" if turn.failed else turn.role
             say("\n" * (turn.role == "user") + f"{label:>9}  " + turn.text.replace("\n", "\n" + " " * 11))

@@ -16,7 +16,7 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.project import Project
 
 if TYPE_CHECKING:
-    from orchestrator.memory.root import Memory
+    from orchestrator.memory.root import ProjectMemory
     from orchestrator.settings.loading import Config
 
 ProjectOption = Annotated[
@@ -95,7 +95,7 @@ def settings_in_force(*, or_defaults: bool = False) -> tuple["Config", str | Non
 
 def open_memory(
     option: Path | None, *, config: "Config | None" = None, reads_only: bool = False
-) -> "AbstractContextManager[Memory]":
+) -> "AbstractContextManager[ProjectMemory]":
     from orchestrator.commands.opening import opened
 
     return opened(

@@ -13,7 +13,7 @@ from orchestrator.text.plain import count
 
 if TYPE_CHECKING:
     from orchestrator.memory.review import Item
-    from orchestrator.memory.root import Memory
+    from orchestrator.memory.root import ProjectMemory
 
 commands = typer.Typer()
 
@@ -97,7 +97,7 @@ def _whole(item: dict[str, Any]) -> str:
     return "\n".join(f"--- {path}\n{text}" for path, text in item["files"].items())
 
 
-def _decide(memory: "Memory", item: "Item", *, approved: bool, link: bool) -> None:
+def _decide(memory: "ProjectMemory", item: "Item", *, approved: bool, link: bool) -> None:
     from orchestrator.commands import install
     from orchestrator.hosts.edits import entries
     from orchestrator.memory import review as reviewing
@@ -114,7 +114,7 @@ def _decide(memory: "Memory", item: "Item", *, approved: bool, link: bool) -> No
             warn(f"Linked {each}")
 
 
-def _ask_about_each(memory: "Memory") -> None:
+def _ask_about_each(memory: "ProjectMemory") -> None:
     from orchestrator.memory import review as reviewing
 
     asked: set[tuple[str, str]] = set()

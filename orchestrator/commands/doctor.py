@@ -7,7 +7,7 @@ from orchestrator.agents import choice
 from orchestrator.agents.refusals import Refusals
 from orchestrator.commands import install, status
 from orchestrator.commands.host_checks import Examination, Finding
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.loading import BUILTIN, Config
 from orchestrator.settings.schema import Budget, Settings, Stage
 from orchestrator.store import ledger
@@ -16,7 +16,12 @@ _STAGES: tuple[Stage, ...] = ("extract", "consolidate")
 
 
 def check_up(
-    memory: Memory, config: Config, folder: Path, progress: Callable[[str], None], *, has_valid_settings: bool
+    memory: ProjectMemory,
+    config: Config,
+    folder: Path,
+    progress: Callable[[str], None],
+    *,
+    has_valid_settings: bool,
 ) -> Iterator[Finding]:
     if has_valid_settings and (stopped := status.background_problem(memory.data_dir)):
         yield Finding("afterword", "worker", stopped, "Remove the cause, and run `afterword drain`.")
@@ -47,7 +52,7 @@ def _agents(settings: Settings, stage: Stage, tool: str) -> list[str]:
     return choice.candidates(settings, chosen, stage, tool)
 
 
-def _models(memory: Memory, settings: Settings, stage: Stage, tool: str) -> Finding:
+def _models(memory: ProjectMemory, settings: Settings, stage: Stage, tool: str) -> Finding:
     """Who does this stage after a session in this tool."""
 
     def described(name: str) -> str:
@@ -65,7 +70,7 @@ def _models(memory: Memory, settings: Settings, stage: Stage, tool: str) -> Find
     return Finding(tool, stage, "; failing that ".join(map(described, agents)))
 
 
-def _budget(memory: Memory, overall: Budget, here: Budget) -> Finding:
+def _budget(memory: ProjectMemory, overall: Budget, here: Budget) -> Finding:
     """A spent budget is a wait, and no problem."""
     limits = [(overall, ledger.last_day(memory.db)), (here, ledger.last_day(memory.db, memory.project.id))]
     runs = max(0, min(limit.runs_per_day - spent.runs for limit, spent in limits))

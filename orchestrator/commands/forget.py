@@ -11,7 +11,7 @@ from orchestrator.hosts.reader import open_transcript
 from orchestrator.jobs.lease import end_abandoned_runs, is_held
 from orchestrator.memory import forgetting, lookup
 from orchestrator.memory.reconcile import reconcile
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import erasure, facts, jobs, projects, sessions, transcripts
 from orchestrator.store.facts import Fact
 
@@ -20,12 +20,12 @@ _WAIT_SECONDS = 10
 
 @dataclass(frozen=True)
 class Forgetting:
-    memory: Memory
+    memory: ProjectMemory
     facts: list[Fact]
     thread_id: str | None = None
 
     @classmethod
-    def of_facts(cls, memory: Memory, references: list[str]) -> "Forgetting":
+    def of_facts(cls, memory: ProjectMemory, references: list[str]) -> "Forgetting":
         named = [each for reference in references for each in lookup.by_id(memory, reference)]
         found = {
             each.id: each for scope, fact in named for each in forgetting.with_earlier_wordings(scope, fact)
@@ -33,7 +33,7 @@ class Forgetting:
         return cls(memory, list(found.values()))
 
     @classmethod
-    def of_session(cls, memory: Memory, reference: str) -> "Forgetting":
+    def of_session(cls, memory: ProjectMemory, reference: str) -> "Forgetting":
         threads = {session.thread_id for session in sessions.of_project(memory.db, memory.project.id)}
         threads |= {
             file.thread_id

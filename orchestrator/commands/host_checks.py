@@ -18,7 +18,7 @@ from orchestrator.hosts import logins
 from orchestrator.hosts.edits import entries, json_settings, jsonc
 from orchestrator.hosts.hook_switches import SWITCHED_OFF
 from orchestrator.jobs.probes import ask
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.schema import Agent
 from orchestrator.store import events
 from orchestrator.text.plain import one_line, shorten
@@ -36,7 +36,7 @@ class Finding:
 class Examination:
     tool: str
     agent: Agent
-    memory: Memory
+    memory: ProjectMemory
     folder: Path  # Where a session would start. In a worktree, that is not the project's root.
 
     def of_program(self) -> Iterator[Finding]:
@@ -79,7 +79,9 @@ class Examination:
         return ask(argv, self.memory.data_dir.empty_workspace, stdin, until)
 
     def _login(self, executable: str) -> Finding:
-        if payer := logins.who_pays(self.tool, self.agent, executable, self.memory.data_dir.empty_workspace):
+        if payer := logins.login_method(
+            self.tool, self.agent, executable, self.memory.data_dir.empty_workspace
+        ):
             hint = "; to use your plan, see unset_env in docs/hooks.md" if "_API_KEY" in payer else ""
             return self._finding("login", payer + hint)
         withheld = self.tool == "claude" and "CLAUDE_CODE_OAUTH_TOKEN" in os.environ

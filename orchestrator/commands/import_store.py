@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from orchestrator.errors import UsageError
 from orchestrator.extraction import importing
 from orchestrator.hosts.notes import STORES, Found, Source
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.recall import snapshot
 from orchestrator.settings.loading import Config
@@ -20,7 +20,9 @@ class StoreImport:
     unplaced: list[str] = field(default_factory=list)
 
 
-def import_store(here: Memory, config: Config, store: str, *, only_here: bool, dry_run: bool) -> StoreImport:
+def import_store(
+    here: ProjectMemory, config: Config, store: str, *, only_here: bool, dry_run: bool
+) -> StoreImport:
     if store not in STORES:
         raise UsageError(f"{store!r} is not a store. Use one of: {', '.join(STORES)}.")
     guesses = {here.project.root, *(project.root for project in projects.known(here.db))}
@@ -37,7 +39,7 @@ def import_store(here: Memory, config: Config, store: str, *, only_here: bool, d
             result.unplaced.append(found.output.thread_id)
     for project, parts in placed.items():
         if (project == here.project or not only_here) and config.captures(project):
-            memory = Memory(here.db, here.data_dir, project)
+            memory = ProjectMemory(here.db, here.data_dir, project)
             result.new_facts[project.root] = sum(
                 importing.store(
                     memory, [part.output], native=store, user_wide=part.is_user_wide, dry_run=dry_run

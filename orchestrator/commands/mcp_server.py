@@ -10,18 +10,18 @@ from mcp.types import ToolAnnotations
 
 from orchestrator.errors import AfterwordError
 from orchestrator.memory import browsing, control, lookup
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 
-def serve(open_memory: Callable[[], AbstractContextManager[Memory]]) -> None:
+def serve(open_memory: Callable[[], AbstractContextManager[ProjectMemory]]) -> None:
     """Memory is opened for each call, so the server holds no lock and sees every change."""
     server = MCPServer("afterword", log_level="ERROR")
 
     @contextmanager
-    def opened() -> Iterator[Memory]:
+    def opened() -> Iterator[ProjectMemory]:
         try:
             with open_memory() as memory:
                 yield memory

@@ -10,7 +10,7 @@ from orchestrator.errors import AfterwordError
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.reconcile import reconcile
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL, Project
 from orchestrator.recall import snapshot
 from orchestrator.store import projects, revisions
@@ -28,10 +28,10 @@ def opened(
     *,
     reads_only: bool = False,
     warn: Callable[[str], None] = warnings.warn,
-) -> Iterator[Memory]:
+) -> Iterator[ProjectMemory]:
     """With the user's edits taken in, and what hooks inject brought up to date before and after."""
     with closing(open_database(data_dir)) as db:
-        memory = Memory(db, data_dir, project)
+        memory = ProjectMemory(db, data_dir, project)
         if db.is_read_only:
             if not reads_only:
                 raise AfterwordError(

@@ -9,11 +9,11 @@ from orchestrator.errors import AfterwordError
 from orchestrator.hook.wake import DONE
 from orchestrator.hosts.edits import entries
 from orchestrator.jobs.probes import ask
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.recall import snapshot
 
 
-def round_trip(command: str, memory: Memory) -> str:
+def round_trip(command: str, memory: ProjectMemory) -> str:
     """What was seen to work. Raises with the cause if anything did not."""
     data, root = memory.data_dir.folder, memory.project.root
     payload = {"hook_event_name": "SessionStart", "cwd": root, "afterword_doctor": True}

@@ -9,7 +9,7 @@ from orchestrator.hook.repository import working_tree
 from orchestrator.jobs.outcome import Outcome, gravest
 from orchestrator.memory import paths
 from orchestrator.memory.book import HANDBOOK
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.store import capture, facts, jobs, ledger, sessions, tallies
 from orchestrator.store.database import Database
@@ -101,7 +101,7 @@ def format_warnings(db: Database) -> dict[str, str]:
     }
 
 
-def stale(memory: Memory, directory: Path) -> list[dict[str, Any]]:
+def stale(memory: ProjectMemory, directory: Path) -> list[dict[str, Any]]:
     """The facts that name a path which is gone."""
     trees = (working_tree(str(directory)), memory.project.root)
     named = [

@@ -7,7 +7,7 @@ from typing import Any
 
 from orchestrator.memory import history, lookup, review
 from orchestrator.memory.book import LEARNED, Book
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import facts, ledger
 from orchestrator.text.plain import iso_time
 from orchestrator.text.templates import render
@@ -16,7 +16,7 @@ DAYS = 30
 MAX_REVISIONS = 30
 
 
-def page(memory: Memory, stale: set[str]) -> str:
+def page(memory: ProjectMemory, stale: set[str]) -> str:
     return render(
         "view.html",
         project=memory.project.root,
@@ -29,10 +29,10 @@ def page(memory: Memory, stale: set[str]) -> str:
     )
 
 
-def _groups(memory: Memory, stale: set[str]) -> dict[str, list[dict[str, Any]]]:
+def _groups(memory: ProjectMemory, stale: set[str]) -> dict[str, list[dict[str, Any]]]:
     groups: dict[str, list[dict[str, Any]]] = {}
 
-    def add(heading: str, scope: Memory, text: str, ids: tuple[str, ...]) -> None:
+    def add(heading: str, scope: ProjectMemory, text: str, ids: tuple[str, ...]) -> None:
         cited = [
             lookup.explain(scope, fact) for id_ in ids if (fact := facts.get(scope.db, scope.project.id, id_))
         ]
@@ -49,7 +49,7 @@ def _groups(memory: Memory, stale: set[str]) -> dict[str, list[dict[str, Any]]]:
     return groups
 
 
-def _days(memory: Memory) -> list[tuple[str, int]]:
+def _days(memory: ProjectMemory) -> list[tuple[str, int]]:
     spent = ledger.tokens_by_day(memory.db, memory.project.id)
     days = [(date.today() - timedelta(back)).isoformat() for back in reversed(range(DAYS))]
     return [(day, spent.get(day, 0)) for day in days]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from orchestrator.consolidation import retirements, uncited
 from orchestrator.consolidation.mends import Mends
-from orchestrator.consolidation.workspace import RETIRED, Proposal
+from orchestrator.consolidation.workspace import RETIRED, AgentOutput
 from orchestrator.errors import JobError
 from orchestrator.memory import layout
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book
@@ -25,7 +25,11 @@ class Verdict:
 
 
 def judge(
-    proposal: Proposal, head: Files, live: Mapping[str, Fact], new: list[Fact], heirs: Container[str] = ()
+    output: AgentOutput,
+    head: Files,
+    live: Mapping[str, Fact],
+    new: list[Fact],
+    successors: Container[str] = (),
 ) -> Verdict:
     """In the verdict, every fact in `live` and `new` is either cited or retired.
 
@@ -33,11 +37,11 @@ def judge(
     """
     facts = {**live, **{fact.id: fact for fact in new}}
     mends = Mends()
-    mends.add("file_not_published", proposal.strays)
-    written = dict(proposal.files)
+    mends.add("file_not_published", output.strays)
+    written = dict(output.files)
     listed = retirements.parse(written.pop(RETIRED, ""))
     before, book = Book(head), Book(uncited.publishable(written, head, mends))
-    retired = retirements.valid(listed, facts, heirs, before, mends)
+    retired = retirements.valid(listed, facts, successors, before, mends)
 
     if not written.get(HANDBOOK, "").strip() and facts.keys() - retired.keys():
         raise JobError("memory_missing", "The agent left no MEMORY.md, or a blank one.")

@@ -32,7 +32,7 @@ def parse(text: str) -> dict[str, Retirement]:
 def valid(
     proposed: Mapping[str, Retirement],
     facts: Mapping[str, Fact],
-    heirs: Container[str],
+    successors: Container[str],
     before: Book,
     mends: Mends,
 ) -> dict[str, Retirement]:
@@ -47,7 +47,7 @@ def valid(
         "retirement_void",
         [id_ for id_, retirement in retired.items() if not _allowed(facts[id_], retirement, facts)],
     )
-    void("retirement_void", [id_ for id_ in retired if id_ in heirs and retired[id_].how == "dropped"])
+    void("retirement_void", [id_ for id_ in retired if id_ in successors and retired[id_].how == "dropped"])
     void("retirement_void", [id_ for id_ in retired if _leads_nowhere(id_, retired)])
     void("mass_drop_void", _excessive_drops(retired, before))
     return retired

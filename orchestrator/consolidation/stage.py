@@ -10,7 +10,7 @@ from orchestrator.consolidation import gate, json_mode
 from orchestrator.consolidation.workspace import (
     RAW_MEMORIES,
     SOURCES,
-    Proposal,
+    AgentOutput,
     Workspace,
     next_batch,
     raw_memories,
@@ -21,7 +21,7 @@ from orchestrator.jobs.outcome import Outcome
 from orchestrator.memory import daily_log, layout
 from orchestrator.memory.book import HANDBOOK, LEARNED, SUMMARY, Book
 from orchestrator.memory.reconcile import reconcile
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.loading import BUILTIN
 from orchestrator.settings.schema import Stage
 from orchestrator.store import events, facts, jobs, receipts, revisions, sessions
@@ -34,7 +34,7 @@ MAX_RESTARTS = 3
 _READINGS = 3  # An agent is sent its files again with each step, and writes them out once.
 
 
-def consolidate(runtime: Runtime, memory: Memory) -> Outcome:
+def consolidate(runtime: Runtime, memory: ProjectMemory) -> Outcome:
     daily_log.update(
         memory, takes_new=runtime.config.for_project(memory.project).consolidate.schedule == "daily_log"
     )
@@ -59,13 +59,13 @@ def consolidate(runtime: Runtime, memory: Memory) -> Outcome:
     return runtime.run_job(memory.db, memory.project, key, work)
 
 
-def agents(runtime: Runtime, memory: Memory) -> list[str]:
+def agents(runtime: Runtime, memory: ProjectMemory) -> list[str]:
     return runtime.agents(
-        memory.project, "consolidate", sessions.last_tool(memory.db, memory.project.id, SUPPORTED)
+        memory.project, "consolidate", sessions.last_host(memory.db, memory.project.id, SUPPORTED)
     )
 
 
-def estimate(memory: Memory) -> int:
+def estimate(memory: ProjectMemory) -> int:
     """About how many tokens it would take to consolidate what is pending."""
     pending = facts.pending(memory.db, memory.project.id)
     if not pending:
@@ -86,7 +86,7 @@ class _Round:
     """One batch, with one agent."""
 
     runtime: Runtime
-    memory: Memory
+    memory: ProjectMemory
     agent: str
     lease: Lease
 
@@ -109,11 +109,11 @@ class _Round:
         workspace = Workspace.materialize(self.memory, batch, head)
         try:
             self._propose(workspace, head, batch)
-            proposal = workspace.collect()
+            output = workspace.collect()
         finally:
             if self.lease.renew():  # Or the folder is already the successor's.
                 workspace.discard()
-        published = self._publish(proposal, base, head, batch)
+        published = self._publish(output, base, head, batch)
         reconcile(self.memory)
         return published
 
@@ -167,7 +167,7 @@ class _Round:
         reply = self.runtime.launcher.call(self.agent, settings, call, self.lease)
         workspace.write(json_mode.files_of(self.agent, agent, reply))
 
-    def _publish(self, proposal: Proposal, base: int, head: Files, batch: list[Fact]) -> bool:
+    def _publish(self, output: AgentOutput, base: int, head: Files, batch: list[Fact]) -> bool:
         reconcile(self.memory)
         with self.db.transaction():
             self.lease.confirm()
@@ -180,8 +180,11 @@ class _Round:
             if revisions.head(self.db, self.project_id).number != base or len(new) != len(batch):
                 events.add(self.db, self.project_id, "skipped", self.about | {"reason": "edited_meanwhile"})
                 return False
-            live, heirs = facts.live(self.db, self.project_id), facts.heirs_of_rules(self.db, self.project_id)
-            verdict = gate.judge(proposal, head, live, new, heirs)
+            live, successors = (
+                facts.live(self.db, self.project_id),
+                facts.successors_of_rules(self.db, self.project_id),
+            )
+            verdict = gate.judge(output, head, live, new, successors)
             learned = Book({LEARNED: self.memory.head_files().get(LEARNED, "")})
             learned.remove_citations(verdict.retired)
             layout.tidy(learned)

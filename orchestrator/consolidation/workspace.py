@@ -10,7 +10,7 @@ from orchestrator.errors import JobError
 from orchestrator.files import make_private_dir, remove, write_atomically
 from orchestrator.memory import rollouts
 from orchestrator.memory.book import HANDBOOK, SUMMARY
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import facts
 from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Files
@@ -35,7 +35,7 @@ def _heading(thread_id: str) -> str:
     return f"## Thread: {thread_id or 'none'}\n"
 
 
-def next_batch(memory: Memory) -> list[Fact]:
+def next_batch(memory: ProjectMemory) -> list[Fact]:
     batch: list[Fact] = []
     threads: set[str] = set()
     room = BATCH_BYTES
@@ -57,7 +57,7 @@ def raw_memories(batch: list[Fact]) -> str:
     return "\n".join(_heading(thread_id) + "".join(lines) for thread_id, lines in threads.items())
 
 
-def _sources(memory: Memory, batch: list[Fact], outputs: Files) -> str:
+def _sources(memory: ProjectMemory, batch: list[Fact], outputs: Files) -> str:
     ids = dict.fromkeys(CITATION.findall(outputs.get(HANDBOOK, "") + outputs.get(SUMMARY, "")))
     old = [fact for id_ in ids if (fact := facts.get(memory.db, memory.project.id, id_))]
     return "".join(
@@ -68,7 +68,7 @@ def _sources(memory: Memory, batch: list[Fact], outputs: Files) -> str:
 
 
 @dataclass(frozen=True)
-class Proposal:
+class AgentOutput:
     """What the agent left."""
 
     files: Files
@@ -81,7 +81,7 @@ class Workspace:
     inputs: Files
 
     @classmethod
-    def materialize(cls, memory: Memory, batch: list[Fact], outputs: Files) -> "Workspace":
+    def materialize(cls, memory: ProjectMemory, batch: list[Fact], outputs: Files) -> "Workspace":
         inputs = {RAW_MEMORIES: raw_memories(batch), SOURCES: _sources(memory, batch, outputs)}
         write_atomically(memory.root / RAW_MEMORIES, inputs[RAW_MEMORIES])
         for thread_id in dict.fromkeys(fact.thread_id for fact in batch):
@@ -100,7 +100,7 @@ class Workspace:
     def discard(self) -> None:
         remove(self.folder)
 
-    def collect(self) -> Proposal:
+    def collect(self) -> AgentOutput:
         """Raises if the agent touched its inputs, or left anything but plain text."""
         try:
             self._check_inputs()
@@ -110,7 +110,7 @@ class Workspace:
             ) from None
         try:
             strays = sorted(set(os.listdir(self.folder)) - {*_INPUTS, *_OUTPUTS, *_DRIVERS_OWN})
-            return Proposal(self._read_outputs(), strays)
+            return AgentOutput(self._read_outputs(), strays)
         except OSError as error:
             raise JobError("unsafe_output", f"The agent's output cannot be read: {error.strerror}.") from None
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 
 from orchestrator.extraction import evidence
 from orchestrator.memory import control
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import facts
 from orchestrator.store.facts import Claim, Retirement
 from orchestrator.text.markdown import statements
 from orchestrator.text.plain import clean
 from orchestrator.text.redaction import redact
-from orchestrator.text.terms import asked, telling
+from orchestrator.text.terms import asked, without_stopwords
 from orchestrator.transcripts.model import Note, Turn
 
 _COVERED_SHARE = 2 / 3
@@ -59,7 +59,7 @@ def claims_of_host_notes(
     return claims
 
 
-def join_remembered_notes(memory: Memory, turns: list[Turn], found: list[Claim]) -> bool:
+def join_remembered_notes(memory: ProjectMemory, turns: list[Turn], found: list[Claim]) -> bool:
     """Supersede each note saved with `remember` by the user's own version. Returns whether any was.
 
     Call it in the transaction that stored `found`.
@@ -91,4 +91,4 @@ def _users_version(note: str, prompt: Turn | None, found: list[Claim]) -> Claim 
 
 
 def _content_words(text: str) -> set[str]:
-    return set(telling(asked(text))) - {"always", "never", "remember"}
+    return set(without_stopwords(asked(text))) - {"always", "never", "remember"}

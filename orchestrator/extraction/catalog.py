@@ -79,7 +79,7 @@ class Catalog:
         file = TranscriptFile(
             path,
             stamp,
-            header.tool,
+            header.host,
             header.thread_id,
             header.kind,
             header.lineage,

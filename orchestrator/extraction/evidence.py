@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
-from orchestrator.extraction.reply import Proposal
+from orchestrator.extraction.reply import ProposedFact
 from orchestrator.memory.pages import without_citations
 from orchestrator.store.facts import (
     MAX_FACT_CHARACTERS,
@@ -81,7 +81,7 @@ def check(
 
 def _claim(raw: object, shown: list[tuple[Turn, str]], thread_id: str) -> Claim:
     try:
-        proposal = Proposal.model_validate(raw)
+        proposal = ProposedFact.model_validate(raw)
     except ValidationError:
         raise _Rejected("malformed") from None
     text = without_citations(redact(one_line(proposal.text)))

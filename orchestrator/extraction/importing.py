@@ -13,7 +13,7 @@ from orchestrator.errors import UsageError
 from orchestrator.memory import rollouts
 from orchestrator.memory.pages import without_citations
 from orchestrator.memory.paths import with_paths
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import claims as sayings
 from orchestrator.store import erasure, events, facts, jobs, projects, sessions, transcripts
 from orchestrator.store.facts import Claim, Fact, Quote
@@ -57,7 +57,7 @@ class Imported:
     problems: list[str] = field(default_factory=list)
 
 
-def import_file(memory: Memory, path: Path, *, dry_run: bool) -> Imported:
+def import_file(memory: ProjectMemory, path: Path, *, dry_run: bool) -> Imported:
     result = Imported()
     outputs = []
     for place, value in _values(_read(path), result.problems):
@@ -111,7 +111,7 @@ def _values(text: str, problems: list[str]) -> Iterator[tuple[str, object]]:
 
 
 def store(
-    memory: Memory,
+    memory: ProjectMemory,
     outputs: list[Stage1Output],
     *,
     dry_run: bool,

@@ -6,7 +6,7 @@ from orchestrator.agents.replies import last_object, strict_object
 from orchestrator.errors import JobError
 from orchestrator.extraction.reply import is_notice, stored_summary
 from orchestrator.memory import rollouts
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import sessions
 from orchestrator.store.sessions import Session, Summary
 from orchestrator.text.plain import one_line, shorten
@@ -18,7 +18,7 @@ _JOINED_CHARACTERS = 1500
 
 
 def merge_what_is_due(
-    memory: Memory,
+    memory: ProjectMemory,
     thread_id: str,
     threshold: int,
     ask: Callable[[str], str] | None,
@@ -43,7 +43,7 @@ def merge_what_is_due(
     return merged
 
 
-def _next_group(memory: Memory, session: Session, level: int, size: int) -> list[Summary]:
+def _next_group(memory: ProjectMemory, session: Session, level: int, size: int) -> list[Summary]:
     waiting = [each for each in sessions.summaries(memory.db, session) if each.level == level]
     return waiting[:size] if len(waiting) >= size else []
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.recall import ranking
 from orchestrator.store import sessions
 from orchestrator.text.plain import BYTES_PER_TOKEN, size
@@ -39,7 +39,7 @@ class PromptBudget:
         return max(whole - _instruction_bytes() - self.known - self.earlier, whole // 4)
 
 
-def build(memory: Memory, thread_id: str, chunk: Chunk, budget: PromptBudget) -> str:
+def build(memory: ProjectMemory, thread_id: str, chunk: Chunk, budget: PromptBudget) -> str:
     room = min(budget.known, max(_KNOWN_BYTES[0], chunk.bytes // 2))
     return render(
         "extract.md",
@@ -53,7 +53,7 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w{3,}", text.casefold()))
 
 
-def _known(memory: Memory, chunk: Chunk, room: int) -> list[str]:
+def _known(memory: ProjectMemory, chunk: Chunk, room: int) -> list[str]:
     """Memory's summary; where it does not all fit, the entries nearest to what the user says."""
     said = _words(" ".join(turn.text for turn in chunk.turns if turn.role in ("user", "command")))
     entries = ranking.known_texts(memory, _KNOWN_BYTES[1])
@@ -65,7 +65,7 @@ def _known(memory: Memory, chunk: Chunk, room: int) -> list[str]:
     return kept
 
 
-def _earlier(memory: Memory, thread_id: str, chunk: Chunk, room: int) -> list[dict[str, object]]:
+def _earlier(memory: ProjectMemory, thread_id: str, chunk: Chunk, room: int) -> list[dict[str, object]]:
     """The words that the chunk answers, and before them as many summaries as fit."""
     session = sessions.find(memory.db, memory.project.id, thread_id)
     summaries = sessions.summaries(memory.db, session) if session else []

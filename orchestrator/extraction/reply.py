@@ -35,7 +35,7 @@ _NOT_A_SUMMARY = re.compile(
 )
 
 
-class Proposal(BaseModel):
+class ProposedFact(BaseModel):
     """A fact as an agent proposed it, not yet checked."""
 
     kind: Annotated[

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from orchestrator.memory import control
 from orchestrator.memory.reconcile import reconcile
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import events, facts, jobs, receipts, transcripts
 from orchestrator.store.facts import Retirement
 
 
-def keys_to_take_back(memory: Memory, rewound_keys: list[int]) -> set[int]:
+def keys_to_take_back(memory: ProjectMemory, rewound_keys: list[int]) -> set[int]:
     return {key for key in rewound_keys if transcripts.was_read(memory.db, memory.project.id, key, "builtin")}
 
 
-def take_back(memory: Memory, rewound_keys: list[int]) -> bool:
+def take_back(memory: ProjectMemory, rewound_keys: list[int]) -> bool:
     """Retire each fact that only these turns gave, and bring back what it superseded.
 
     The turns then count as unread, so this happens once. Returns whether any had been read.
@@ -45,7 +45,7 @@ def take_back(memory: Memory, rewound_keys: list[int]) -> bool:
     return True
 
 
-def _displaced(memory: Memory, successor: str, keys: set[int]) -> Iterator[str]:
+def _displaced(memory: ProjectMemory, successor: str, keys: set[int]) -> Iterator[str]:
     """The facts that a rewound one superseded, looking past those that were rewound with it."""
     for old in facts.superseded_by(memory.db, memory.project.id, successor):
         evidence = receipts.of_fact(memory.db, memory.project.id, old.id)

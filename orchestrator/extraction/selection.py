@@ -60,7 +60,7 @@ class Selector:
         self._selection = Selection(errors=self.catalog.errors)
         self._captures = cache(runtime.config.captures)
         self._is_ours = cache(runtime.data_dir.is_agents_folder)
-        self._reader = cache(lambda project, tool: reader_of(runtime.agents(project, "extract", tool)[0]))
+        self._reader = cache(lambda project, host: reader_of(runtime.agents(project, "extract", host)[0]))
 
     def named(self, paths: list[Path], forced: Project | None, fallback: Project) -> Selection:
         """Files that the user named, each for the project that it records unless one is forced."""
@@ -106,7 +106,7 @@ class Selector:
         unfinished = self._unfinished_jobs(only)
         found = [each for path, project in unfinished if (each := self._still_wanted(path, project))]
         tried = {path for path, _ in unfinished}
-        for selected in self._recent(discovery.in_tool_homes(config.general), 0):
+        for selected in self._recent(discovery.in_host_homes(config.general), 0):
             if selected.file.path in tried and (selected.file.path, selected.project) in unfinished:
                 continue
             if only in (None, selected.project) and (redo or not self._is_read(selected)):
@@ -124,8 +124,8 @@ class Selector:
 
     def active_since(self, since: dict[str, float]) -> Iterator[Selected]:
         """Sessions with something unread that changed after a time, which is given for each tool."""
-        for tool, time_ in since.items():
-            for selected in self._recent(discovery.in_tool_homes(self._runtime.config.general, tool), time_):
+        for host, time_ in since.items():
+            for selected in self._recent(discovery.in_host_homes(self._runtime.config.general, host), time_):
                 if not self._is_read(selected) and not self._reason_to_skip(selected, named=False):
                     yield selected
 
@@ -213,7 +213,7 @@ class Selector:
             read_by = visit.read_by if visit.stamp == file.stamp else None
         if read_by in (None, "model"):
             return read_by == "model"
-        return transcripts.covers(read_by, self._reader(selected.project, file.tool))
+        return transcripts.covers(read_by, self._reader(selected.project, file.host))
 
     def _reason_to_skip(self, selected: Selected, *, named: bool) -> str | None:
         file = selected.file

@@ -19,7 +19,7 @@ from orchestrator.jobs.outcome import Outcome
 from orchestrator.memory import rollouts
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import reconcile
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.loading import BUILTIN
 from orchestrator.store import claims as sayings
 from orchestrator.store import events, interruptions, jobs, sessions, transcripts
@@ -38,7 +38,7 @@ def extract(runtime: Runtime, db: Database, selected: Selected, *, redo: bool = 
         nonlocal redo
         again, redo = redo, False
         return runtime.first_that_works(
-            runtime.agents(selected.project, "extract", selected.file.tool),
+            runtime.agents(selected.project, "extract", selected.file.host),
             lambda agent: _Reading(runtime, db, selected, agent, again).run(lease),
         )
 
@@ -47,7 +47,7 @@ def extract(runtime: Runtime, db: Database, selected: Selected, *, redo: bool = 
 
 def estimate(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) -> tuple[str, int, int]:
     """The agent that would read a session, in how many calls, and with about how many tokens of input."""
-    agent = runtime.agents(selected.project, "extract", selected.file.tool)[0]
+    agent = runtime.agents(selected.project, "extract", selected.file.host)[0]
     reading = _Reading(runtime, db, selected, agent, redo)
     chunks = Unread(runtime, db, selected, reading.reader, runtime.check_cancelled, redo=redo).chunks
     calls = tokens = 0
@@ -61,11 +61,11 @@ def estimate(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) 
 
 def has_unread(runtime: Runtime, db: Database, selected: Selected) -> bool:
     """Tools go on writing bookkeeping to a file after its session has ended."""
-    reader = reader_of(runtime.agents(selected.project, "extract", selected.file.tool)[0])
+    reader = reader_of(runtime.agents(selected.project, "extract", selected.file.host)[0])
     offered = replace(selected, file=replace(selected.file, offered=True))
     try:
         unread = Unread(runtime, db, offered, reader, runtime.check_cancelled)
-        memory = Memory(db, runtime.data_dir, selected.project)
+        memory = ProjectMemory(db, runtime.data_dir, selected.project)
         if unread.chunks.peek() or rewinds.keys_to_take_back(memory, unread.transcript.rewound_keys):
             return True
         unread.finish()
@@ -94,7 +94,7 @@ class _Reading:
         self.project_id = self.selected.project.id
         self.thread_id = self.selected.file.thread_id
         self.reader = reader_of(self.agent)
-        self.memory = Memory(self.db, self.runtime.data_dir, self.selected.project)
+        self.memory = ProjectMemory(self.db, self.runtime.data_dir, self.selected.project)
         self.settings = self.runtime.config.for_project(self.selected.project)
         self.budget = prompt.PromptBudget(self.settings.extract.chunk_tokens)
         self.about = {"stage": "extract", "thread_id": self.thread_id, "agent": self.agent}
@@ -122,7 +122,7 @@ class _Reading:
 
     def _read(self, unread: Unread, chunk: Chunk, part: int, lease: Lease) -> bool:
         """False if the chunk was too large for the model and has been made smaller."""
-        name = f"{self.selected.file.tool} session {shorten(self.thread_id, 14)}"
+        name = f"{self.selected.file.host} session {shorten(self.thread_id, 14)}"
         self.runtime.progress(f"Reading {name} with {self.agent}" + (f", part {part}" if part > 1 else ""))
         events.add(self.db, self.project_id, "started", self.about | {"turns": len(chunk.turns)})
         try:
@@ -134,7 +134,7 @@ class _Reading:
         shown = [chunk.lead, *chunk.turns] if chunk.lead else chunk.turns
         checked = evidence.check(reply.facts, shown, self.thread_id, unread.raw_turns)
         checked.claims += agent_notes.claims_of_host_notes(
-            chunk.turns, checked.claims, self.selected.file.tool, self.thread_id, unread.raw_turns
+            chunk.turns, checked.claims, self.selected.file.host, self.thread_id, unread.raw_turns
         )
         self._store(chunk, reply, checked, lease)
         rollouts.write(self.memory, self.thread_id)
@@ -180,7 +180,7 @@ class _Reading:
         with self.db.transaction():
             self._confirm(lease)
             sessions.add_summary(
-                self.db, self.project_id, self.thread_id, self.selected.file.tool, title, summary
+                self.db, self.project_id, self.thread_id, self.selected.file.host, title, summary
             )
             new = sum(sayings.record(self.db, self.project_id, claim) for claim in claims)
             has_joined = agent_notes.join_remembered_notes(self.memory, chunk.turns, claims)

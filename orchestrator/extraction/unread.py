@@ -83,10 +83,10 @@ class Unread:
         file, transcript = self._file, self.transcript
         if self._selected.share == "first":
             self._queue_later_projects()
-        if transcript.roles["assistant"] and file.tool != submitted.TOOL:
+        if transcript.roles["assistant"] and file.host != submitted.HOST:
             has_typed_turns = transcript.roles["user"] > 0
             active_at = self._selected.modified_at
-            tallies.save(self._db, file.tool, file.thread_id, active_at, has_typed_turns=has_typed_turns)
+            tallies.save(self._db, file.host, file.thread_id, active_at, has_typed_turns=has_typed_turns)
         if damage := transcript.damage.counts:
             self._runtime.note(f"{file.path}: {transcript.damage}.")
             about = {"stage": "extract", "thread_id": file.thread_id, "records": dict(damage)}
@@ -110,7 +110,7 @@ class Unread:
             visits.mark_read(self._db, file.path, self._selected.project.root, file.stamp, self._reader)
             return
         transcripts.save(self._db, replace(file, read_by=self._reader, read_for=self._project_id))
-        is_our_copy = file.tool == submitted.TOOL and path.parent == self._runtime.data_dir.submitted
+        is_our_copy = file.host == submitted.HOST and path.parent == self._runtime.data_dir.submitted
         if (
             is_our_copy
             and stamp_of(path.stat()) == file.stamp

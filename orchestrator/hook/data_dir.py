@@ -94,11 +94,11 @@ class DataDir:
         return found
 
     def add_to_spool(
-        self, name: str, kind: str, tool: str, session_id: str, path: str, cwd: str, root: str, **more: object
+        self, name: str, kind: str, host: str, session_id: str, path: str, cwd: str, root: str, **more: object
     ) -> None:
         """One file for each session and kind, so that an event that fires thrice is queued once."""
-        record = {"kind": kind, "tool": tool, "at": time.time(), "session_id": session_id}
-        file = key(f"{tool} {session_id} {path} {time.time() if more else ''}")
+        record = {"kind": kind, "tool": host, "at": time.time(), "session_id": session_id}
+        file = key(f"{host} {session_id} {path} {time.time() if more else ''}")
         write(
             f"{self.spool(name)}/{file}-{kind}.json", record | {"path": path, "cwd": cwd, "root": root} | more
         )

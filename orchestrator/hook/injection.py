@@ -64,13 +64,13 @@ def _framed(recall: Json, frame: str, entries: list[Json], left_out: int = 0) ->
     return str(recall["frames"][frame]).replace("\1", str(left_out)).replace("\0", lines)
 
 
-def _for_tool(entries: list[Json], tool: str) -> list[Json]:
+def _for_host(entries: list[Json], host: str) -> list[Json]:
     """What came from a tool's own store reaches that tool from there."""
-    return [entry for entry in entries if entry.get("native") != tool]
+    return [entry for entry in entries if entry.get("native") != host]
 
 
-def compose(recall: Json, trees: Trees, tool: str = "", reserved: int = 0) -> tuple[str, list[Json]]:
-    wanted = _for_tool(recall.get("entries", []), tool)
+def compose(recall: Json, trees: Trees, host: str = "", reserved: int = 0) -> tuple[str, list[Json]]:
+    wanted = _for_host(recall.get("entries", []), host)
     entries = current(wanted, trees)
     while True:
         left_out = recall.get("left_out", 0) + len(wanted) - len(entries)
@@ -104,9 +104,9 @@ def _note(state: Given, entries: list[Json]) -> None:
     state.values["given"] = [*(state.values.get("given") or ["started"]), *marks]
 
 
-def unseen(recall: Json, state: Given, trees: Trees, tool: str, reserved: int = 0) -> str:
+def unseen(recall: Json, state: Given, trees: Trees, host: str, reserved: int = 0) -> str:
     """All of memory for a conversation that has none of it; otherwise only the entries that it lacks."""
-    text, entries = compose(recall, trees, tool, reserved)
+    text, entries = compose(recall, trees, host, reserved)
     if state.values.get("given"):
         entries = _lacking(entries, state)
         text = _framed(recall, "update", entries) if entries else ""
@@ -118,12 +118,12 @@ def unseen(recall: Json, state: Given, trees: Trees, tool: str, reserved: int = 
 
 
 def matching(
-    data_dir: DataDir, recall: Json, state: Given, trees: Trees, prompt: str, room: int, tool: str
+    data_dir: DataDir, recall: Json, state: Given, trees: Trees, prompt: str, room: int, host: str
 ) -> tuple[str, list[str]]:
     """The text for the entries that match a prompt and are new to the session, and their ids."""
     from orchestrator.hook.matching import MAX_MATCHES, matches
 
-    found = _for_tool(matches(data_dir.database_file, recall["id"], prompt), tool)
+    found = _for_host(matches(data_dir.database_file, recall["id"], prompt), host)
     entries = current(_lacking(found, state), trees)[:MAX_MATCHES]
     while entries and len(_framed(recall, "matches", entries).encode()) > room:
         entries.pop()

@@ -32,13 +32,13 @@ _KINDS = {
 }
 _STDIN_SECONDS = 0.8  # Codex allows the last hook of a session one second.
 _EARLY_SECONDS = 300  # Codex reports the end of a session a minute late, and then it has to be read.
-_REHEARSAL_SECONDS = 15
+_SELF_TEST_SECONDS = 15
 _MAX_PAYLOAD_BYTES = 16_000_000
 
 
 class _Hook:
-    def __init__(self, tool: str, data_dir: DataDir) -> None:
-        self.tool, self.data_dir = tool, data_dir
+    def __init__(self, host: str, data_dir: DataDir) -> None:
+        self.host, self.data_dir = host, data_dir
         self.environment = provider_environment()
         self.reply: Json = {}
         self.injected = ""
@@ -53,8 +53,8 @@ class _Hook:
 
         self.event, self.source = text("hook_event_name"), text("source")
         self.session_id, self.transcript = text("session_id"), text("transcript_path")
-        self.is_rehearsal = "afterword_doctor" in payload
-        if self.lacks_marker and not self.is_rehearsal:
+        self.is_self_test = "afterword_doctor" in payload
+        if self.lacks_marker and not self.is_self_test:
             self.attempt(self.mark_private)
         self.cwd = text("cwd") or os.getcwd()
         kind = _KINDS.get(self.event)
@@ -64,9 +64,9 @@ class _Hook:
         self.root = project_root(tree)
         self.trees = (tree, self.root)
         self.words = text("prompt")
-        self.state = State(self.data_dir, self.tool, self.session_id, self.transcript)
-        if self.is_rehearsal:
-            self.rehearse()
+        self.state = State(self.data_dir, self.host, self.session_id, self.transcript)
+        if self.is_self_test:
+            self.self_test()
             return
         steps = {"start": self.start, "prompt": self.prompt, "turn": self.turn, "end": self.end}
         wakes = steps[kind]()
@@ -91,7 +91,7 @@ class _Hook:
     def start(self) -> bool:
         recall = self.up_to_date()
         if self.source in ("resume", "fork"):
-            self.state.continue_from(self.session_id, elsewhere=self.tool == "gemini")
+            self.state.continue_from(self.session_id, elsewhere=self.host == "gemini")
         else:
             self.state.values = {}
         if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0" and (
@@ -99,7 +99,7 @@ class _Hook:
         ):
             self.reply["systemMessage"] = line
         # Gemini drops what this event injects on resume and /clear, so there the first prompt does it.
-        if self.tool != "gemini":
+        if self.host != "gemini":
             self.give(recall, was_compacted=self.source == "compact")
         self.state.values |= {"awaits_prompt": True, "started_at": time.time()}
         self.attempt(self.state.save)
@@ -110,26 +110,26 @@ class _Hook:
         # Early prompts also bring what the session before this one has taught meanwhile.
         is_first = self.state.values.pop("awaits_prompt", False)
         is_early = is_first or 0 <= time.time() - self.state.values.get("started_at", 0) < _EARLY_SECONDS
-        was_compacted = self.tool == "gemini" and self.state.gemini_lost_it()
+        was_compacted = self.host == "gemini" and self.state.context_was_dropped()
         if was_compacted:
             self.state.values["given"] = []
         recall = injection.prebuilt(self.data_dir, self.root)
-        if is_early or (self.tool == "gemini" and not self.state.values.get("given")):
+        if is_early or (self.host == "gemini" and not self.state.values.get("given")):
             self.give(recall, was_compacted=was_compacted)
         if recall.get("per_prompt"):
             self.attempt(lambda: self.add_matches(recall))
-        if is_first or self.reply or self.tool == "gemini":
+        if is_first or self.reply or self.host == "gemini":
             self.attempt(self.state.save)
         return False
 
     def give(self, recall: Json, *, was_compacted: bool) -> None:
         recap = injection.recap(self.data_dir, recall, self.session_id) if was_compacted else ""
-        self.inject(injection.unseen(recall, self.state, self.trees, self.tool, len(recap.encode())) + recap)
+        self.inject(injection.unseen(recall, self.state, self.trees, self.host, len(recap.encode())) + recap)
 
     def add_matches(self, recall: Json) -> None:
         room = recall["max_bytes"] - len(self.injected.encode())
         text, ids = injection.matching(
-            self.data_dir, recall, self.state, self.trees, self.words, room, self.tool
+            self.data_dir, recall, self.state, self.trees, self.words, room, self.host
         )
         self.inject(text, matched=ids)
 
@@ -144,14 +144,14 @@ class _Hook:
         self.spool("end")
         return True
 
-    def rehearse(self) -> None:
+    def self_test(self) -> None:
         """For `doctor`: prove that work can be queued, a worker started and memory read."""
         probe = f"{self.data_dir.spool(self.environment)}/rehearsal"
         try:
             write(probe, {})
             os.unlink(probe)
             with Errand("self_test", self.data_dir) as worker:
-                worker.ends_within(_REHEARSAL_SECONDS)
+                worker.ends_within(_SELF_TEST_SECONDS)
             outcome = worker.last_line
         except Exception as error:
             outcome = f"{type(error).__name__}: {error}"
@@ -177,7 +177,7 @@ class _Hook:
             lambda: self.data_dir.add_to_spool(
                 self.environment,
                 kind,
-                self.tool,
+                self.host,
                 self.session_id,
                 self.transcript,
                 self.cwd,
@@ -192,10 +192,10 @@ class _Hook:
             step()
         except Exception as error:
             reason = os.strerror(error.errno or 0) if isinstance(error, OSError) else type(error).__name__
-            record = {"kind": "failed", "tool": self.tool, "at": time.time(), "reason": reason}
+            record = {"kind": "failed", "tool": self.host, "at": time.time(), "reason": reason}
             try:
                 write(
-                    f"{self.data_dir.spool(self.environment)}/{key(self.tool + reason)}-failed.json", record
+                    f"{self.data_dir.spool(self.environment)}/{key(self.host + reason)}-failed.json", record
                 )
             except OSError:
                 return
@@ -214,7 +214,7 @@ def _payload() -> Json:
     return payload if isinstance(payload, dict) else {}
 
 
-def _run(tool: str, options: dict[str, str]) -> None:
+def _run(host: str, options: dict[str, str]) -> None:
     if "--data" in options:
         # The line may reach the data through a home folder that is a link. Commands use the real path.
         data = os.path.realpath(options["--data"])
@@ -223,7 +223,7 @@ def _run(tool: str, options: dict[str, str]) -> None:
     else:
         data_dir = DataDir.locate()
     os.umask(0o077)
-    hook = _Hook(tool, data_dir)
+    hook = _Hook(host, data_dir)
     hook.attempt(lambda: hook.handle(_payload()))
     if hook.reply:
         with open(1, "w", closefd=False) as stdout:

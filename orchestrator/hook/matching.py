@@ -28,7 +28,9 @@ def matches(database: str, project_id: str, prompt: str) -> list[Json]:
     """Best first. A fact needs two telling words of the prompt, or one that looks like an identifier."""
     prompt = prompt[:_MAX_PROMPT_CHARACTERS]
     words = sorted(
-        (word for word in terms.telling(terms.asked(prompt)) if not word.isdigit()), key=len, reverse=True
+        (word for word in terms.without_stopwords(terms.asked(prompt)) if not word.isdigit()),
+        key=len,
+        reverse=True,
     )
     identifiers = {
         word.casefold() for word in re.findall(r"\b(?:[A-Z]{6,}|[A-Za-z][a-z]+[A-Z][A-Za-z]{2,})\b", prompt)

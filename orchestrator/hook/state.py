@@ -27,15 +27,15 @@ class Given:
 class State(Given):
     """It belongs to the transcript: it follows a change of session id, and a new one starts afresh."""
 
-    def __init__(self, data_dir: DataDir, tool: str, session_id: str, transcript: str) -> None:
-        self._places, self._tool = data_dir, tool
+    def __init__(self, data_dir: DataDir, host: str, session_id: str, transcript: str) -> None:
+        self._data_dir, self._host = data_dir, host
         self._transcript = transcript
         self._by_id = self._path(session_id)
         self._own = self._path(transcript) if transcript else self._by_id
         self.values = read(self._own)
 
     def _path(self, name: str) -> str:
-        return f"{self._places.states}/{key(f'{self._tool} {name}')}.json"
+        return f"{self._data_dir.states}/{key(f'{self._host} {name}')}.json"
 
     def continue_from(self, session_id: str, *, elsewhere: bool) -> None:
         """Take over the state of the session whose history this one holds.
@@ -59,7 +59,7 @@ class State(Given):
     def mark_injection(self) -> None:
         self.values["injected_at"] = self.values["scanned"] = self._size()
 
-    def gemini_lost_it(self) -> bool:
+    def context_was_dropped(self) -> bool:
         """Gemini fires no usable event for a compression or a rewind, but its transcript shows both."""
         scanned, self.values["scanned"] = self.values.get("scanned", self._size()), self._size()
         if self.values["scanned"] < scanned:

@@ -14,7 +14,7 @@ from orchestrator.settings.schema import Agent
 PER_TOKEN = "billed per token"
 
 
-def who_pays(tool: str, agent: Agent, executable: str, cwd: Path) -> str | None:
+def login_method(tool: str, agent: Agent, executable: str, cwd: Path) -> str | None:
     """None if the tool is not logged in, as our launches would see it."""
     assert agent.extract
     removed = [

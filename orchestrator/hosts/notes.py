@@ -35,8 +35,8 @@ class Source:
     settings: Settings
     guesses: list[str]  # Folder names lose characters, so they are only ever matched against known folders.
 
-    def home(self, tool: str) -> Path:
-        location = self.settings.agents[tool].transcripts
+    def home(self, host: str) -> Path:
+        location = self.settings.agents[host].transcripts
         assert location
         return location.folder()
 
@@ -54,20 +54,20 @@ def _read(file: Path) -> str:
     return clean(decode_saved(file.read_bytes()))
 
 
-def _note(tool: str, file: Path, text: str) -> Stage1Output:
+def _note(host: str, file: Path, text: str) -> Stage1Output:
     return Stage1Output(
-        thread_id=f"{tool}-memory-{file.stem}",
-        rollout_summary=f"Imported from the file {file.name} of {tool}'s own memory.",
+        thread_id=f"{host}-memory-{file.stem}",
+        rollout_summary=f"Imported from the file {file.name} of {host}'s own memory.",
         raw_memory=text,
         source_updated_at=file.stat().st_mtime,
     )
 
 
-def _notes(tool: str, folder: Path, directory: str | None) -> Iterator[Found]:
+def _notes(host: str, folder: Path, directory: str | None) -> Iterator[Found]:
     for file in sorted(each for each in folder.glob("*.md") if each.is_file()):
         text = "".join(f"- {statement}\n" for statement in statements(_read(file)))
         if text:
-            yield Found(directory, _note(tool, file, text))
+            yield Found(directory, _note(host, file, text))
 
 
 def _claude(source: Source) -> Iterator[Found]:

@@ -27,7 +27,7 @@ _CONVERSATION_SECONDS = 60
 
 
 class Format(Protocol):
-    TOOL: str
+    HOST: str
 
     def recognises(self, record: Record) -> bool:
         """Whether only this format has such a record."""
@@ -84,7 +84,7 @@ class Transcript:
         if self.header.kind == "empty":
             return
         command = ""
-        for turn in FORMATS[self.header.tool].turns(source, self.header):
+        for turn in FORMATS[self.header.host].turns(source, self.header):
             if turn.role == "output":
                 turn.failed = turn.failed or hides_a_failure(command, turn.text)
                 # A session that looks into its memory must not learn it a second time.
@@ -113,7 +113,7 @@ def open_transcript(path: Path) -> Transcript:
         header = _read_header(path)
     except OSError as error:
         raise JobError("unreadable", f"{path} cannot be read: {error.strerror}.") from None
-    if header.tool == gemini.TOOL:
+    if header.host == gemini.HOST:
         header.cwd = gemini.working_directory(path)
     header.thread_id = one_line(header.thread_id)[:200] or one_line(path.name.partition(".")[0])
     header.lineage = one_line(header.lineage) or header.thread_id
@@ -145,7 +145,7 @@ def _read_header(path: Path) -> Header:
     for record in islice(records, RECORDS_TO_SNIFF):
         is_empty = False
         if found := next((format_ for format_ in FORMATS.values() if format_.recognises(record)), None):
-            header = Header(found.TOOL)
+            header = Header(found.HOST)
             any(found.describe(each, header) for each in chain([record], islice(records, RECORDS_TO_SNIFF)))
             directories = map(found.directory_of, source.last_records(lambda line: b'"cwd"' in line))
             header.last_cwd = next(filter(None, directories), None)

@@ -12,7 +12,7 @@ _SUFFIXES = (".json", ".jsonl", ".jsonl.zst")
 _COMPANIONS = (".meta.json", "logs.json", "projects.json", "settings.json", "sessions-index.json")
 
 
-def in_tool_homes(settings: Settings, only: str | None = None) -> Iterator[str]:
+def in_host_homes(settings: Settings, only: str | None = None) -> Iterator[str]:
     for name, agent in settings.agents.items():
         if agent.transcripts and only in (None, name):
             home = str(agent.transcripts.folder())

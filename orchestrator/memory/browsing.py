@@ -5,13 +5,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from orchestrator.errors import UsageError
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.text.plain import decode_unicode
 
 _ROOT = "memory://root"
 
 
-def show(memory: Memory, uri: str) -> str:
+def show(memory: ProjectMemory, uri: str) -> str:
     """A file or a listing. Neither `..` nor a link reaches outside the root, or our hidden folders."""
     if uri != _ROOT and not uri.startswith(f"{_ROOT}/"):
         raise UsageError(

@@ -9,7 +9,7 @@ from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.pages import Entry, without_citations
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import reconcile
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import claims, events, facts, jobs, projects, revisions
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.text.plain import one_line
@@ -24,7 +24,7 @@ def entry_text(words: str) -> str:
     return without_citations(redact(one_line(without_private(words))))
 
 
-def remember(memory: Memory, words: str, *, by_agent: bool = False) -> Fact:
+def remember(memory: ProjectMemory, words: str, *, by_agent: bool = False) -> Fact:
     text = entry_text(words)
     if not any(character.isalnum() for character in text):
         raise UsageError("There is nothing to remember: the text has no words.")
@@ -43,7 +43,7 @@ def remember(memory: Memory, words: str, *, by_agent: bool = False) -> Fact:
     )
 
 
-def add_to_learned(memory: Memory, said: Fact) -> Fact:
+def add_to_learned(memory: ProjectMemory, said: Fact) -> Fact:
     db, project_id = memory.db, memory.project.id
     reconcile(memory)
     with db.transaction():
@@ -75,7 +75,7 @@ def add_to_learned(memory: Memory, said: Fact) -> Fact:
 
 
 def apply_from_elsewhere(
-    memory: Memory,
+    memory: ProjectMemory,
     arrived: list[Fact],
     retired: dict[str, Retirement],
     *,
@@ -113,7 +113,7 @@ def apply_from_elsewhere(
         jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
 
 
-def rollback(memory: Memory, target: int | None) -> tuple[int, int]:
+def rollback(memory: ProjectMemory, target: int | None) -> tuple[int, int]:
     """Returns the revision that was restored, and the new one that holds it."""
     db, project_id = memory.db, memory.project.id
     reconcile(memory)
@@ -141,7 +141,7 @@ def rollback(memory: Memory, target: int | None) -> tuple[int, int]:
     return target, number
 
 
-def _previous(memory: Memory, number: int) -> int:
+def _previous(memory: ProjectMemory, number: int) -> int:
     """A rollback stands where the revision that it restored stood, so repeating it walks further back."""
     by_number = {revision.number: revision for revision in revisions.every(memory.db, memory.project.id)}
     while number and (restored := by_number[number].restores) is not None:

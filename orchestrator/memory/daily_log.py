@@ -7,11 +7,11 @@ import time
 from datetime import date, datetime, timedelta
 
 from orchestrator.files import write_if_changed
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import daily_log
 
 
-def update(memory: Memory, *, takes_new: bool) -> None:
+def update(memory: ProjectMemory, *, takes_new: bool) -> None:
     with memory.db.transaction():
         days = daily_log.append(memory.db, memory.project.id, takes_new=takes_new)
     if not (memory.root / "logs").is_dir():

@@ -11,7 +11,7 @@ from orchestrator.files import is_nearly_full
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.recovery import adopt
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL, Project
 from orchestrator.store import backup, integrity
 from orchestrator.store.database import Database
@@ -63,7 +63,7 @@ def _recover(data_dir: DataDir) -> str | None:
         known = {GLOBAL, *(Project(recall["root"]) for recall in recalls.values() if recall.get("root"))}
         with closing(Database(fresh)) as db, db.transaction():
             backup.restore(db)
-            recovered = sum(adopt(Memory(db, data_dir, project)) for project in known)
+            recovered = sum(adopt(ProjectMemory(db, data_dir, project)) for project in known)
         kept = data_dir.database.with_name(_SET_ASIDE.format(time.time_ns()))
         for suffix in ("-wal", "-shm", ""):
             if (file := Path(f"{data_dir.database}{suffix}")).exists():

@@ -9,7 +9,7 @@ from orchestrator.memory import layout
 from orchestrator.memory.book import LEARNED, SUMMARY, Book
 from orchestrator.memory.pages import Entry, Link
 from orchestrator.memory.paths import with_paths
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import claims, facts, projects, revisions
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.store.revisions import Files
@@ -21,7 +21,7 @@ _NEGATION = re.compile(r"\b(?:never|no|not|don['’]?ts?|avoid|forbidden|banned|
 
 @dataclass
 class _Edit:
-    memory: Memory
+    memory: ProjectMemory
     before: Book
     written: dict[str, Fact] = field(default_factory=dict)
     successors: dict[str, str] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class _Edit:
         return Entry(text, (fact.id,))
 
 
-def record_edits(memory: Memory, head: Files, edited: Files) -> bool:
+def record_edits(memory: ProjectMemory, head: Files, edited: Files) -> bool:
     """Record what the user did as a revision, if it amounts to anything. Call it in a transaction."""
     db, project_id = memory.db, memory.project.id
     edit = _Edit(memory, Book(head))

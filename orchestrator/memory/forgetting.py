@@ -13,13 +13,13 @@ from orchestrator.files import remove
 from orchestrator.memory import layout, rollouts
 from orchestrator.memory.book import HANDBOOK, HEADINGS, Book, is_topic, skill_name
 from orchestrator.memory.pages import Comment, Entry, Link
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import backup, erasure, events, facts, receipts, revisions
 from orchestrator.store.facts import Fact
 from orchestrator.store.receipts import Receipt
 from orchestrator.store.revisions import Files
 from orchestrator.text.plain import CITATION, digest, fold, size
-from orchestrator.text.terms import asked, indexed, telling
+from orchestrator.text.terms import asked, indexed, without_stopwords
 
 ERASED = "[forgotten]"
 _MIN_BYTES = 12  # A "yes" or a "test" is in too many other places to be looked for.
@@ -28,15 +28,15 @@ _MIN_BYTES = 12  # A "yes" or a "test" is in too many other places to be looked 
 class _Words:
     """What has to go: the facts' texts and their quotes."""
 
-    def __init__(self, doomed: list[Fact], evidence: list[Receipt], *, by_words: bool) -> None:
-        self.ids = {fact.id for fact in doomed}
-        doomed = doomed if by_words else []
-        self.terms = {term for fact in doomed for term in telling(asked(fact.text))}
+    def __init__(self, to_erase: list[Fact], evidence: list[Receipt], *, by_words: bool) -> None:
+        self.ids = {fact.id for fact in to_erase}
+        to_erase = to_erase if by_words else []
+        self.terms = {term for fact in to_erase for term in without_stopwords(asked(fact.text))}
         quotes = [
             *(quote.text for each in evidence for quote in each.quotes),
-            *(fact.symptom or "" for fact in doomed),
+            *(fact.symptom or "" for fact in to_erase),
         ]
-        self._all = self._needles([*(fact.text for fact in doomed), *quotes])
+        self._all = self._needles([*(fact.text for fact in to_erase), *quotes])
 
     @staticmethod
     def _needles(texts: list[str]) -> set[str]:
@@ -50,7 +50,7 @@ class _Words:
         )
 
 
-def facts_only_from(memory: Memory, thread_id: str) -> list[Fact]:
+def facts_only_from(memory: ProjectMemory, thread_id: str) -> list[Fact]:
     """What was also said elsewhere stays, on that other evidence."""
     everything = receipts.of_project(memory.db, memory.project.id)
     here = {each.fact_id for each in everything if each.thread_id == thread_id}
@@ -58,7 +58,7 @@ def facts_only_from(memory: Memory, thread_id: str) -> list[Fact]:
     return [fact for id_ in sorted(here) if (fact := facts.get(memory.db, memory.project.id, id_))]
 
 
-def with_earlier_wordings(memory: Memory, fact: Fact) -> list[Fact]:
+def with_earlier_wordings(memory: ProjectMemory, fact: Fact) -> list[Fact]:
     """A corrected typo leaves a superseded fact with all the same words."""
     found = {fact.id: fact}
     for later in (waiting := [fact]):
@@ -70,7 +70,7 @@ def with_earlier_wordings(memory: Memory, fact: Fact) -> list[Fact]:
 
 
 def erase(
-    memory: Memory,
+    memory: ProjectMemory,
     ids: Iterable[str],
     *,
     thread_id: str | None = None,
@@ -83,10 +83,10 @@ def erase(
     """
     db, project_id = memory.db, memory.project.id
     with db.transaction():
-        doomed = [fact for id_ in ids if (fact := facts.get(db, project_id, id_))]
-        evidence = [each for fact in doomed for each in receipts.of_fact(db, project_id, fact.id)]
-        words = _Words(doomed, evidence, by_words=by_words)
-        for fact in doomed:
+        to_erase = [fact for id_ in ids if (fact := facts.get(db, project_id, id_))]
+        evidence = [each for fact in to_erase for each in receipts.of_fact(db, project_id, fact.id)]
+        words = _Words(to_erase, evidence, by_words=by_words)
+        for fact in to_erase:
             erasure.blank_fact(db, project_id, fact.id)
         quoted = [quote.turn_key for each in evidence for quote in each.quotes]
         erasure.hide_turns(db, project_id, [*quoted, *turn_keys])
@@ -103,7 +103,7 @@ def erase(
     ]
 
 
-def _erase_from_the_rest(memory: Memory, words: _Words, evidence: list[Receipt]) -> None:
+def _erase_from_the_rest(memory: ProjectMemory, words: _Words, evidence: list[Receipt]) -> None:
     db, project_id = memory.db, memory.project.id
 
     def is_affected(thread_id: str, start: float, end: float, text: str) -> bool:
@@ -123,7 +123,7 @@ def _erase_from_the_rest(memory: Memory, words: _Words, evidence: list[Receipt])
             erasure.replace_quotes(db, project_id, receipt, quotes)
 
 
-def _erase_from_the_files(memory: Memory, words: _Words) -> None:
+def _erase_from_the_files(memory: ProjectMemory, words: _Words) -> None:
     db, project_id = memory.db, memory.project.id
     head, on_disk = memory.head_files(), memory.read_disk()
     for revision in revisions.every(db, project_id):
@@ -152,7 +152,7 @@ def _blank_lines(file: Path, words: _Words) -> None:
                     os.pwrite(stream.fileno(), b" " * (len(line) - 1), stream.tell() - len(line))
 
 
-def _without(memory: Memory, files: Files, words: _Words) -> Files:
+def _without(memory: ProjectMemory, files: Files, words: _Words) -> Files:
     book = Book(files)
     for path, text in list(book.skills.items()):
         if not words.ids.isdisjoint(CITATION.findall(text)) or words.are_in(text):
@@ -185,7 +185,9 @@ def _without(memory: Memory, files: Files, words: _Words) -> Files:
     return book.files()
 
 
-def _remains(memory: Memory, item: Entry | Link | Comment, words: _Words) -> list[Entry | Link | Comment]:
+def _remains(
+    memory: ProjectMemory, item: Entry | Link | Comment, words: _Words
+) -> list[Entry | Link | Comment]:
     """An entry may blend a forgotten fact with others, so those go back to their own words."""
     if not isinstance(item, Entry):
         return [] if words.are_in(str(item)) else [item]

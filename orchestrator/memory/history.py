@@ -4,13 +4,13 @@ import difflib
 from typing import Any
 
 from orchestrator.errors import UsageError
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import revisions
 from orchestrator.store.revisions import Revision
 from orchestrator.text.plain import iso_time
 
 
-def describe(memory: Memory, revision: Revision) -> dict[str, Any]:
+def describe(memory: ProjectMemory, revision: Revision) -> dict[str, Any]:
     before, after = (revisions.files(memory.db, memory.project.id, revision.number - back) for back in (1, 0))
     diff: list[str] = []
     for path in sorted(before.keys() | after.keys()):
@@ -29,13 +29,13 @@ def describe(memory: Memory, revision: Revision) -> dict[str, Any]:
     }
 
 
-def latest(memory: Memory, limit: int) -> list[dict[str, Any]]:
+def latest(memory: ProjectMemory, limit: int) -> list[dict[str, Any]]:
     return [
         describe(memory, revision) for revision in revisions.every(memory.db, memory.project.id)[::-1][:limit]
     ]
 
 
-def one(memory: Memory, number: int) -> dict[str, Any]:
+def one(memory: ProjectMemory, number: int) -> dict[str, Any]:
     for revision in revisions.every(memory.db, memory.project.id):
         if revision.number == number:
             return describe(memory, revision)

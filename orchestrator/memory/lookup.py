@@ -5,7 +5,7 @@ from typing import Any
 
 from orchestrator.errors import UsageError
 from orchestrator.memory.book import Book
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
 from orchestrator.store import facts, receipts, search
 from orchestrator.store.facts import Fact
@@ -20,10 +20,10 @@ def standing(fact: Fact) -> str:
     return fact.retired_as or (fact.state if fact.trusted else "untrusted")
 
 
-def find(memory: Memory, query: str, limit: int, *, everything: bool = False) -> list[dict[str, Any]]:
+def find(memory: ProjectMemory, query: str, limit: int, *, everything: bool = False) -> list[dict[str, Any]]:
     """Facts and summaries with all the words; only if there is none, those with some."""
     asked = terms.asked(query)
-    wanted = (terms.telling(asked) or asked)[:MAX_TERMS]
+    wanted = (terms.without_stopwords(asked) or asked)[:MAX_TERMS]
     for operator in ("AND", "OR")[: len(wanted)]:
         match = search.expression(wanted, operator)
         ranked = search.matching_facts(
@@ -42,12 +42,12 @@ def find(memory: Memory, query: str, limit: int, *, everything: bool = False) ->
     return []
 
 
-def _summary_hits(memory: Memory, match: str, everything: bool) -> list[dict[str, Any]]:
+def _summary_hits(memory: ProjectMemory, match: str, everything: bool) -> list[dict[str, Any]]:
     """The best summary of each session, best first."""
     best: dict[str, dict[str, Any]] = {}
     found = search.matching_summaries(memory.db, memory.project.id, match, everything=everything)
-    for _, thread_id, tool, at, text in sorted(found):
-        hit = {"id": thread_id, "text": text, "source": tool, "kind": "summary"}
+    for _, thread_id, host, at, text in sorted(found):
+        hit = {"id": thread_id, "text": text, "source": host, "kind": "summary"}
         best.setdefault(thread_id, hit | {"date": iso_time(at), "state": "summary"})
     return list(best.values())
 
@@ -61,14 +61,14 @@ def _hit(fact: Fact, project_id: str) -> dict[str, Any]:
     }
 
 
-def _candidates(found: list[tuple[Memory, Fact]]) -> str:
+def _candidates(found: list[tuple[ProjectMemory, Fact]]) -> str:
     return "".join(
         f"\n  {fact.id}  {shorten(fact.text, 100) if fact.trusted and fact.text else f'({standing(fact)})'}"
         for _, fact in found[:10]
     )
 
 
-def by_id(memory: Memory, reference: str) -> list[tuple[Memory, Fact]]:
+def by_id(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, Fact]]:
     """The one fact that an id, or its start, names: in the project, in global memory, or in both."""
     match = _ID.fullmatch(reference.strip().lower())
     scopes = dict.fromkeys([memory, memory.shared])
@@ -90,7 +90,7 @@ def by_id(memory: Memory, reference: str) -> list[tuple[Memory, Fact]]:
     return found
 
 
-def _by_words(memory: Memory, words: str) -> list[tuple[Memory, Fact]]:
+def _by_words(memory: ProjectMemory, words: str) -> list[tuple[ProjectMemory, Fact]]:
     asked = terms.asked(words)[:MAX_TERMS]
     if not asked:
         return []
@@ -102,8 +102,8 @@ def _by_words(memory: Memory, words: str) -> list[tuple[Memory, Fact]]:
 
 
 def by_id_or_words(
-    memory: Memory, reference: str, *, trusted_only: bool = False
-) -> list[tuple[Memory, Fact]]:
+    memory: ProjectMemory, reference: str, *, trusted_only: bool = False
+) -> list[tuple[ProjectMemory, Fact]]:
     """`trusted_only` is for agents, which must not be shown what is held back from them."""
     found = _named(memory, reference)
     if trusted_only and not all(fact.trusted for _, fact in found):
@@ -111,7 +111,7 @@ def by_id_or_words(
     return found
 
 
-def _named(memory: Memory, reference: str) -> list[tuple[Memory, Fact]]:
+def _named(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, Fact]]:
     """The facts of one entry. An agent may have put the entry in other words than theirs."""
     match = _ID.fullmatch(reference.strip().lower())
     if match and any(
@@ -141,7 +141,7 @@ def _named(memory: Memory, reference: str) -> list[tuple[Memory, Fact]]:
     return found or by_id(memory, reference)
 
 
-def _by_quote(memory: Memory, words: str) -> list[tuple[Memory, Fact]]:
+def _by_quote(memory: ProjectMemory, words: str) -> list[tuple[ProjectMemory, Fact]]:
     """People remember what they said better than what was made of it."""
     db, project_id, needle = memory.db, memory.project.id, fold(words)
     ids = {
@@ -166,7 +166,7 @@ def one_session(threads: set[str], reference: str) -> str:
     return found[0]
 
 
-def explain(memory: Memory, fact: Fact) -> dict[str, Any]:
+def explain(memory: ProjectMemory, fact: Fact) -> dict[str, Any]:
     evidence = receipts.of_fact(memory.db, memory.project.id, fact.id)
     return _hit(fact, memory.project.id) | {
         "protected": bool(fact.protected),
@@ -177,7 +177,7 @@ def explain(memory: Memory, fact: Fact) -> dict[str, Any]:
         "receipts": [
             {
                 "speaker": each.source,
-                "tool": each.tool,
+                "tool": each.host,
                 "session": each.thread_id or None,
                 "date": iso_time(each.said_at),
                 "quotes": [{"text": quote.text, "role": quote.role} for quote in each.quotes],

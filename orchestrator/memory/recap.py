@@ -36,7 +36,7 @@ def of_sessions(db: Database, chosen: list[Session], room: int) -> str:
     room -= 40  # For the last line.
     newest_first = sorted(chosen, key=lambda session: -session.active_at)
     for place, session in enumerate(newest_first):
-        heading = f"## {iso_time(session.active_at)[:10]}, {session.tool} session {session.thread_id}\n"
+        heading = f"## {iso_time(session.active_at)[:10]}, {session.host} session {session.thread_id}\n"
         left = room - size(text) - size(heading) - 1
         if left < _LEAST_BYTES // 2:
             return f"{text}({count(len(chosen) - place, 'older session')} left out.)\n"

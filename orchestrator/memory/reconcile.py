@@ -10,13 +10,13 @@ from orchestrator.hook import json_files
 from orchestrator.memory import recovery, rollouts
 from orchestrator.memory.book import HANDBOOK, is_page
 from orchestrator.memory.edits import record_edits
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import events, revisions
 from orchestrator.store.revisions import Files
 from orchestrator.text.plain import NotUnicodeError, clean
 
 
-def reconcile(memory: Memory) -> bool:
+def reconcile(memory: ProjectMemory) -> bool:
     """Take in the user's edits, restore what is missing, write out the latest revision.
 
     True if any was due. While a page is not Unicode this raises, and no file is written.
@@ -31,7 +31,7 @@ def reconcile(memory: Memory) -> bool:
     return was_due
 
 
-def _reconcile(memory: Memory) -> bool:
+def _reconcile(memory: ProjectMemory) -> bool:
     db, project_id = memory.db, memory.project.id
     rollouts.restore_if_missing(memory)
     if revisions.head(db, project_id).written and memory.read_disk() == memory.head_files():
@@ -52,7 +52,7 @@ def _reconcile(memory: Memory) -> bool:
                 return True
 
 
-def _as_edit_of_head(memory: Memory, head: Files, on_disk: Files) -> Files:
+def _as_edit_of_head(memory: ProjectMemory, head: Files, on_disk: Files) -> Files:
     """What the disk would hold if the latest revision had been written before the user's edits."""
     written = revisions.files(
         memory.db, memory.project.id, revisions.last_written(memory.db, memory.project.id)

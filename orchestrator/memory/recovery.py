@@ -6,7 +6,7 @@ import time
 from orchestrator.memory import layout, rollouts
 from orchestrator.memory.book import HEADINGS, LEARNED, SUMMARY, Book, Placed, is_page
 from orchestrator.memory.pages import Entry
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import events, facts, projects, revisions
 from orchestrator.store.facts import Fact
 from orchestrator.text.plain import CITATION
@@ -16,7 +16,7 @@ _RULES = re.compile("prefer|rule|convention", re.I)
 _KINDS = {heading: kind for kind, heading in HEADINGS.items()}
 
 
-def is_orphaned(memory: Memory) -> bool:
+def is_orphaned(memory: ProjectMemory) -> bool:
     """Taken for the user's edits, such files would make a protected rule of every guess."""
     if revisions.head(memory.db, memory.project.id).number:
         return False
@@ -32,7 +32,7 @@ def _fact(placed: Placed) -> Fact:
     return Fact(facts.fact_id(text), kind, text, source, time.time(), is_a_rule, state="live")
 
 
-def adopt(memory: Memory) -> int:
+def adopt(memory: ProjectMemory) -> int:
     """Returns the number of facts. Call it in a transaction."""
     db, project_id, on_disk = memory.db, memory.project.id, memory.read_disk()
     book = Book(on_disk)

@@ -5,7 +5,7 @@ from typing import Any
 
 from orchestrator.errors import UsageError
 from orchestrator.memory import control, lookup, skills
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.memory.skills import Skill
 from orchestrator.store import events, facts, jobs, reviews, sync
 from orchestrator.store.facts import Fact, Retirement
@@ -20,7 +20,7 @@ class Item:
     subject: Fact | Skill
 
 
-def queue(memory: Memory) -> list[Item]:
+def queue(memory: ProjectMemory) -> list[Item]:
     items = []
     for fact in facts.awaiting_review(memory.db, memory.project.id):
         kind = "global" if fact.trusted else "teammate" if fact.source == "teammate" else "untrusted"
@@ -29,7 +29,7 @@ def queue(memory: Memory) -> list[Item]:
     return items + [Item(skill.digest, "skill", skill.name, skill) for skill in drafts]
 
 
-def pick(memory: Memory, references: list[str]) -> list[Item]:
+def pick(memory: ProjectMemory, references: list[str]) -> list[Item]:
     """All or nothing. A skill goes by its name, or by the id of the exact content that was listed."""
     items = queue(memory)
     decided = [
@@ -53,14 +53,14 @@ def pick(memory: Memory, references: list[str]) -> list[Item]:
     return picked
 
 
-def details(memory: Memory, item: Item) -> dict[str, Any]:
+def details(memory: ProjectMemory, item: Item) -> dict[str, Any]:
     about = {"id": item.id, "type": item.type, "text": item.text}
     if isinstance(item.subject, Skill):
         return about | {"files": item.subject.files}
     return lookup.explain(memory, item.subject) | about
 
 
-def decide(memory: Memory, item: Item, *, approved: bool) -> None:
+def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> None:
     db, project_id, subject = memory.db, memory.project.id, item.subject
     if isinstance(subject, Fact) and item.type == "global" and approved:
         shared = Fact(subject.id, subject.kind, subject.text, "user", subject.said_at, protected=True)
@@ -86,7 +86,7 @@ def decide(memory: Memory, item: Item, *, approved: bool) -> None:
         )
 
 
-def trust_author(memory: Memory, author: str, *, trusted: bool) -> list[Item]:
+def trust_author(memory: ProjectMemory, author: str, *, trusted: bool) -> list[Item]:
     """Trusting an author also approves what waits of theirs, which it returns."""
     sync.trust(memory.db, memory.project.id, author.casefold(), trusted=trusted)
     theirs = [

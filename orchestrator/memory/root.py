@@ -18,7 +18,7 @@ MAX_FILE_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
-class Memory:
+class ProjectMemory:
     db: Database
     data_dir: DataDir
     project: Project
@@ -28,8 +28,8 @@ class Memory:
         return self.data_dir.memory_root(self.project.id)
 
     @property
-    def shared(self) -> "Memory":
-        return Memory(self.db, self.data_dir, GLOBAL)
+    def shared(self) -> "ProjectMemory":
+        return ProjectMemory(self.db, self.data_dir, GLOBAL)
 
     def head_files(self) -> Files:
         return revisions.files(self.db, self.project.id, revisions.head(self.db, self.project.id).number)

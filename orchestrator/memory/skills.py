@@ -9,7 +9,7 @@ from pathlib import Path
 from orchestrator.errors import AfterwordError
 from orchestrator.files import make_private_dir, remove, write_atomically
 from orchestrator.memory.book import skill_name
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import reviews
 from orchestrator.store.installation import Installation
 from orchestrator.store.revisions import Files
@@ -23,7 +23,7 @@ class Skill:
     approved: bool | None  # None until it is reviewed.
 
 
-def of(memory: Memory, head: Files) -> list[Skill]:
+def of(memory: ProjectMemory, head: Files) -> list[Skill]:
     verdicts = reviews.verdicts(memory.db, memory.project.id)
     skills = []
     for name in sorted({name for path in head if (name := skill_name(path))}):
@@ -33,11 +33,11 @@ def of(memory: Memory, head: Files) -> list[Skill]:
     return skills
 
 
-def _copies(memory: Memory) -> Path:
+def _copies(memory: ProjectMemory) -> Path:
     return memory.root / ".approved"
 
 
-def link(memory: Memory, skill: Skill, folders: list[Path]) -> list[Path]:
+def link(memory: ProjectMemory, skill: Skill, folders: list[Path]) -> list[Path]:
     """Tools get a link to a frozen copy, so that a later draft cannot reach them unreviewed."""
     copy = _copies(memory) / skill.digest
     links = [folder / skill.name for folder in folders]
@@ -57,7 +57,7 @@ def link(memory: Memory, skill: Skill, folders: list[Path]) -> list[Path]:
     return links
 
 
-def withdraw_outdated(memory: Memory, skills: list[Skill]) -> None:
+def withdraw_outdated(memory: ProjectMemory, skills: list[Skill]) -> None:
     approved = {skill.digest for skill in skills if skill.approved}
     for copy in _copies(memory).glob("*"):
         if copy.name not in approved:

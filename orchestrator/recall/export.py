@@ -9,7 +9,7 @@ from orchestrator.hook.injection import current
 from orchestrator.memory import paths
 from orchestrator.memory.book import HEADINGS, LEARNED, Book
 from orchestrator.memory.pages import Entry
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import events, exports, facts
 
 BEGIN = b"<!-- afterword:begin (kept up to date by `afterword export`; changes here are overwritten) -->"
@@ -18,7 +18,7 @@ _BEGINS = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(<!-- afterword:begin\b[^\r\n]*)")
 _ENDS = re.compile(rb"(?m)^<!-- afterword:end -->")
 
 
-def as_markdown(memory: Memory) -> str:
+def as_markdown(memory: ProjectMemory) -> str:
     db, project = memory.db, memory.project
     book = Book(memory.head_files())
     entries = [(placed.heading or "Notes", placed.entry) for placed in book.placed()]
@@ -85,7 +85,7 @@ def _around_block(file: Path, content: bytes) -> tuple[bytes, bytes] | None:
     )
 
 
-def refresh(memory: Memory) -> None:
+def refresh(memory: ProjectMemory) -> None:
     """A block that is not there, as on another branch, is not put back."""
     for file in exports.of_project(memory.db, memory.project.id):
         try:

@@ -7,7 +7,7 @@ from typing import Any
 from orchestrator.memory import layout, paths, skills
 from orchestrator.memory.book import LEARNED, SUMMARY, Book
 from orchestrator.memory.pages import Entry
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import facts
 from orchestrator.store.facts import Fact
 from orchestrator.store.installation import Installation
@@ -20,7 +20,7 @@ _FRESH_FACTS = 500  # More than can ever fit.
 
 
 class _Selection:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: ProjectMemory) -> None:
         self._memory = memory
         self.files = memory.head_files()
         self._book = Book(self.files)
@@ -88,11 +88,11 @@ def _native_to(cited: list[Fact]) -> str | None:
     return tools.pop() if len(tools) == 1 else None
 
 
-def known_texts(memory: Memory, room: int) -> list[str]:
+def known_texts(memory: ProjectMemory, room: int) -> list[str]:
     return [entry.text for entry in _Selection(memory).fitting(room)[0]]
 
 
-def build(memory: Memory, max_bytes: int) -> dict[str, Any]:
+def build(memory: ProjectMemory, max_bytes: int) -> dict[str, Any]:
     """The parts that `hook.injection.compose` needs.
 
     In a frame, \\0 stands for the entries and \\1 for a count.

@@ -9,7 +9,7 @@ from orchestrator.files import settings_mark, write_if_changed
 from orchestrator.hook import injection, json_files
 from orchestrator.hook.repository import working_tree
 from orchestrator.memory import daily_log, skills
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
 from orchestrator.recall import export, ranking
 from orchestrator.store import capture, jobs, projects, revisions
@@ -21,26 +21,26 @@ if TYPE_CHECKING:
     from orchestrator.settings.schema import Settings
 
 
-def write_all(memory: Memory, config: "Config") -> None:
+def write_all(memory: ProjectMemory, config: "Config") -> None:
     """After a change that may reach every project: to global memory, or to the settings."""
     write(memory.shared, config)
     for project in projects.known(memory.db):
-        write(Memory(memory.db, memory.data_dir, project), config)
+        write(ProjectMemory(memory.db, memory.data_dir, project), config)
 
 
-def _file(memory: Memory) -> str:
+def _file(memory: ProjectMemory) -> str:
     return (
         memory.data_dir.general if memory.project.is_global else memory.data_dir.recall(memory.project.root)
     )
 
 
-def _inputs(memory: Memory) -> list[object]:
+def _inputs(memory: ProjectMemory) -> list[object]:
     """All that a file is built from. Entries fade by the day; every other change is counted."""
     versions = [projects.version(memory.db, each) for each in (memory.project, GLOBAL)]
     return [*versions, int(time.time() // 86_400), Installation.load(memory.data_dir).command]
 
 
-def is_current(memory: Memory) -> bool:
+def is_current(memory: ProjectMemory) -> bool:
     """Then a command need not load the settings, which takes longer than all else that it does."""
     if not memory.project.is_global and not projects.is_known(memory.db, memory.project):
         return True
@@ -55,18 +55,18 @@ def is_current(memory: Memory) -> bool:
     return all(content.get(name) == value for name, value in now.items())
 
 
-def _stamps(memory: Memory) -> dict[str, object]:
+def _stamps(memory: ProjectMemory) -> dict[str, object]:
     return memory.data_dir.stamps(memory.project.id)
 
 
-def _is_unedited(memory: Memory) -> bool:
+def _is_unedited(memory: ProjectMemory) -> bool:
     try:
         return all(each.read_disk() == each.head_files() for each in (memory, memory.shared))
     except OSError:
         return False
 
 
-def budget(memory: Memory) -> dict[str, int] | None:
+def budget(memory: ProjectMemory) -> dict[str, int] | None:
     """The limits, if the settings are known to load."""
     general = json_files.read(_file(memory.shared))
     return (
@@ -74,7 +74,7 @@ def budget(memory: Memory) -> dict[str, int] | None:
     )
 
 
-def has_other_settings(memory: Memory, config: "Config") -> bool:
+def has_other_settings(memory: ProjectMemory, config: "Config") -> bool:
     return json_files.read(_file(memory.shared)).get("settings") != config.mark
 
 
@@ -82,14 +82,14 @@ def _for_hooks(settings: "Settings") -> dict[str, object]:
     return settings.recall.model_dump() | {"every_n_turns": settings.capture.every_n_turns}
 
 
-def _settings_stamp(memory: Memory, config: "Config") -> list[int] | None:
+def _settings_stamp(memory: ProjectMemory, config: "Config") -> list[int] | None:
     """None if the file has changed since it was loaded. A file that does not load has been seen, too."""
     file = memory.data_dir.config_file
     stamp = json_files.stamp(str(file))
     return stamp if config.file != file or config.mark == settings_mark(file) else None
 
 
-def write(memory: Memory, config: "Config") -> None:
+def write(memory: ProjectMemory, config: "Config") -> None:
     """Global memory's file serves each project that has none of its own."""
     project = memory.project
     if not project.is_global and not projects.is_known(memory.db, project):
@@ -116,13 +116,13 @@ def write(memory: Memory, config: "Config") -> None:
         write_if_changed(Path(_file(memory)), json.dumps(content))
 
 
-def injected_text(memory: Memory, directory: Path) -> str:
+def injected_text(memory: ProjectMemory, directory: Path) -> str:
     """What the hook would give a session that starts there now."""
     recall = injection.prebuilt(memory.data_dir, memory.project.root)
     return injection.compose(recall, (working_tree(str(directory)), memory.project.root))[0]
 
 
-def _stuck(memory: Memory) -> dict[str, object] | None:
+def _stuck(memory: ProjectMemory) -> dict[str, object] | None:
     stuck = [job for job in jobs.unfinished(memory.db, memory.project.id) if job.stuck_since]
     if not stuck or capture.is_paused(memory.db, memory.project.id):
         return None
@@ -131,7 +131,7 @@ def _stuck(memory: Memory) -> dict[str, object] | None:
     return {"since": oldest.stuck_since, "line": line}
 
 
-def _changed(memory: Memory) -> dict[str, object] | None:
+def _changed(memory: ProjectMemory) -> dict[str, object] | None:
     """The user needs no word of their own edits."""
     last = revisions.last_by_agent(memory.db, memory.project.id)
     if last is None:

@@ -47,8 +47,8 @@ def after(db: Database, id_: int) -> list[tuple[int, dict[str, Any]]]:
     return [(row["id"], _event(row)) for row in db.execute("SELECT * FROM events WHERE id > ?", id_)]
 
 
-def last_time(db: Database, event: str, tool: str) -> str | None:
+def last_time(db: Database, event: str, host: str) -> str | None:
     at = db.value(
-        "SELECT max(at) FROM events WHERE event = ? AND json_extract(details, '$.tool') = ?", event, tool
+        "SELECT max(at) FROM events WHERE event = ? AND json_extract(details, '$.tool') = ?", event, host
     )
     return iso_time(at) if at else None

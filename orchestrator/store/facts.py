@@ -140,7 +140,7 @@ def note_use(db: Database, project_id: str, ids: Iterable[str]) -> None:
         )
 
 
-def heirs_of_rules(db: Database, project_id: str) -> set[str]:
+def successors_of_rules(db: Database, project_id: str) -> set[str]:
     """The facts that superseded a protected one, directly or through others."""
     query = """
         WITH RECURSIVE heirs (id) AS (

@@ -13,7 +13,7 @@ class Receipt:
     fact_id: str
     turn_key: int
     thread_id: str
-    tool: str | None
+    host: str | None
     source: str
     said_at: float
     quotes: tuple[Quote, ...]
@@ -26,8 +26,8 @@ def _select(db: Database, condition: str, *values: object) -> list[Receipt]:
         "ORDER BY said_at"
     )
     return [
-        Receipt(id_, key, thread_id, tool, source, at, tuple(Quote(**quote) for quote in json.loads(quotes)))
-        for id_, key, thread_id, tool, source, at, quotes in db.execute(query, *values)
+        Receipt(id_, key, thread_id, host, source, at, tuple(Quote(**quote) for quote in json.loads(quotes)))
+        for id_, key, thread_id, host, source, at, quotes in db.execute(query, *values)
     ]
 
 

@@ -15,7 +15,7 @@ class Session:
     id: int
     project_id: str
     thread_id: str
-    tool: str
+    host: str
     slug: str
     active_at: float
 
@@ -40,7 +40,7 @@ def of_project(db: Database, project_id: str) -> list[Session]:
 
 
 def add_summary(
-    db: Database, project_id: str, thread_id: str, tool: str, slug: str, summary: Summary
+    db: Database, project_id: str, thread_id: str, host: str, slug: str, summary: Summary
 ) -> None:
     """Add a summary in place of those that it outdates: an earlier import, or an earlier reading."""
     session_id = db.value(
@@ -48,7 +48,7 @@ def add_summary(
         " ON CONFLICT DO UPDATE SET active_at = max(active_at, excluded.active_at),"
         "  slug = iif(excluded.slug = '', slug, excluded.slug), tool = iif(tool = ?, excluded.tool, tool)"
         " RETURNING id",
-        *(project_id, thread_id, tool, slug, summary.until_at, IMPORTED),
+        *(project_id, thread_id, host, slug, summary.until_at, IMPORTED),
     )
     db.execute(
         "DELETE FROM summaries WHERE session_id = ?1 AND (reader = ?2 OR (reader, ?2) = ('builtin', 'model'))"
@@ -102,6 +102,6 @@ def count(db: Database, project_id: str) -> int:
     return int(db.value("SELECT count(*) FROM sessions WHERE project_id = ?", project_id))
 
 
-def last_tool(db: Database, project_id: str, among: Container[str]) -> str | None:
+def last_host(db: Database, project_id: str, among: Container[str]) -> str | None:
     query = "SELECT tool FROM sessions WHERE project_id = ? GROUP BY tool ORDER BY max(active_at) DESC"
     return next((row[0] for row in db.execute(query, project_id).fetchall() if row[0] in among), None)

@@ -20,7 +20,7 @@ def covers(read_by: str | None, reader: Reader) -> bool:
 class TranscriptFile:
     path: str
     stamp: str
-    tool: str
+    host: str
     thread_id: str
     kind: str
     lineage: str = ""

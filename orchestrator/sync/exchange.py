@@ -12,7 +12,7 @@ from pathlib import Path
 from orchestrator.errors import JobError, UsageError
 from orchestrator.files import make_private_dir
 from orchestrator.memory.reconcile import reconcile
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import erasure, events, facts, projects, sync
 from orchestrator.store.facts import Fact
 from orchestrator.store.sync import Remote, Standing
@@ -37,7 +37,7 @@ def normalized(url: str) -> str:
     return re.sub("/+", "/", bare).rstrip("/").removesuffix(".git").lower()
 
 
-def resolve(memory: Memory, given: str | None, name: str | None) -> Remote:
+def resolve(memory: ProjectMemory, given: str | None, name: str | None) -> Remote:
     """The remote to use. It is remembered only by a sync that reaches it."""
     saved = sync.remote(memory.db, memory.project.id)
     if given is None and saved is None:
@@ -67,7 +67,7 @@ def resolve(memory: Memory, given: str | None, name: str | None) -> Remote:
     return saved if saved and (saved.url, saved.branch) == (url, branch) else Remote(url, branch)
 
 
-def _folder(memory: Memory) -> str:
+def _folder(memory: ProjectMemory) -> str:
     return (
         memory.project.root
         if Path(memory.project.root or "\n").is_dir()
@@ -75,7 +75,7 @@ def _folder(memory: Memory) -> str:
     )
 
 
-def author(memory: Memory) -> str:
+def author(memory: ProjectMemory) -> str:
     email = answer(_folder(memory), "config", "user.email").casefold()
     if not re.fullmatch(r"[^\s<>]{1,200}", email):
         raise UsageError(
@@ -84,7 +84,7 @@ def author(memory: Memory) -> str:
     return email
 
 
-def leaving(memory: Memory, remote: Remote) -> list[Fact]:
+def leaving(memory: ProjectMemory, remote: Remote) -> list[Fact]:
     me = author(memory)
     waiting = sync.standings_of(memory.db, memory.project.id, me) | {
         each.fact_id: each for each in own_changes(memory, me)
@@ -97,7 +97,7 @@ def leaving(memory: Memory, remote: Remote) -> list[Fact]:
     return [fact for id_ in ids if (fact := facts.get(memory.db, memory.project.id, id_))]
 
 
-def exchange(memory: Memory, remote: Remote, timeout: float) -> Exchanged:
+def exchange(memory: ProjectMemory, remote: Remote, timeout: float) -> Exchanged:
     deadline, me, result = time.monotonic() + timeout, author(memory), Exchanged()
     folder = make_private_dir(memory.data_dir.clones) / f"{memory.project.id}.git"
     with folder.with_suffix(".lock").open("w") as lock:
@@ -121,7 +121,7 @@ def exchange(memory: Memory, remote: Remote, timeout: float) -> Exchanged:
     raise JobError("sync_failed", "Others kept pushing first. Nothing is lost; sync again.")
 
 
-def _take_in(memory: Memory, me: str, clone: Clone, remote: Remote, result: Exchanged) -> Remote:
+def _take_in(memory: ProjectMemory, me: str, clone: Clone, remote: Remote, result: Exchanged) -> Remote:
     db, project_id = memory.db, memory.project.id
     tip = clone.fetch()
     continues = bool(
@@ -153,7 +153,7 @@ def _take_in(memory: Memory, me: str, clone: Clone, remote: Remote, result: Exch
     return remote
 
 
-def _record(memory: Memory, standing: Standing) -> records.Record:
+def _record(memory: ProjectMemory, standing: Standing) -> records.SyncRecord:
     fact = facts.get(memory.db, memory.project.id, standing.fact_id)
     assert fact
     about = {"version": records.FORMAT, "type": standing.status, "id": fact.id, "author": standing.author}
@@ -172,10 +172,10 @@ def _record(memory: Memory, standing: Standing) -> records.Record:
         }
     else:
         about |= {"time": fact.retired_at or time.time(), "successor": standing.successor}
-    return records.Record.model_construct(**about)  # type: ignore[arg-type]
+    return records.SyncRecord.model_construct(**about)  # type: ignore[arg-type]
 
 
-def _send(memory: Memory, me: str, clone: Clone, remote: Remote, result: Exchanged) -> bool:
+def _send(memory: ProjectMemory, me: str, clone: Clone, remote: Remote, result: Exchanged) -> bool:
     db, project_id = memory.db, memory.project.id
     with db.transaction():
         # So that what was just forgotten stays here.

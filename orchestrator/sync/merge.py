@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from orchestrator.memory import control, forgetting
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import claims, erasure, facts, sync
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.store.sync import Standing
-from orchestrator.sync.records import Record
+from orchestrator.sync.records import SyncRecord
 from orchestrator.text.plain import digest, one_line
 from orchestrator.text.redaction import redact
 
@@ -18,7 +18,7 @@ def _status(fact: Fact) -> str:
     return "forget" if fact.retired_as == "forgotten" else "retire" if fact.state == "retired" else "fact"
 
 
-def own_changes(memory: Memory, me: str) -> list[Standing]:
+def own_changes(memory: ProjectMemory, me: str) -> list[Standing]:
     """Untrusted facts never leave, and neither do a teammate's under our name."""
     standings = sync.standings_of(memory.db, memory.project.id, me)
     changes = []
@@ -44,7 +44,7 @@ def own_changes(memory: Memory, me: str) -> list[Standing]:
 class Merge:
     """Use it in a transaction."""
 
-    def __init__(self, memory: Memory, me: str) -> None:
+    def __init__(self, memory: ProjectMemory, me: str) -> None:
         self._memory, self._me = memory, me
         self._db, self._project_id = memory.db, memory.project.id
         self._trusted = sync.trusted_authors(self._db, self._project_id)
@@ -54,8 +54,8 @@ class Merge:
         self.withdrawn: set[str] = set()
         self.counts: Counter[str] = Counter()
 
-    def take(self, records: list[Record]) -> None:
-        grouped: dict[tuple[str, str], list[Record]] = defaultdict(list)
+    def take(self, records: list[SyncRecord]) -> None:
+        grouped: dict[tuple[str, str], list[SyncRecord]] = defaultdict(list)
         for record in records:
             grouped[record.author.casefold(), record.id].append(record)
         for (author, id_), group in sorted(grouped.items(), key=lambda item: item[0][0] != self._me):
@@ -83,7 +83,7 @@ class Merge:
             forgetting.erase(self._memory, self.withdrawn, by_words=False)
             facts.retire(self._db, self._project_id, dict.fromkeys(self.withdrawn, Retirement("withdrawn")))
 
-    def _fact(self, record: Record) -> Fact:
+    def _fact(self, record: SyncRecord) -> Fact:
         return Fact(
             record.id,
             record.kind,
@@ -104,7 +104,7 @@ class Merge:
         self.counts["received" if fact.trusted else "for_review"] += 1
         self._arrived += [fact] if fact.trusted else []
 
-    def _take_own(self, latest: Record, worded: Record | None) -> None:
+    def _take_own(self, latest: SyncRecord, worded: SyncRecord | None) -> None:
         known = facts.get(self._db, self._project_id, latest.id)
         if latest.type == "fact":
             if not known or _status(known) != "fact" or not known.trusted or known.source == "teammate":
@@ -122,7 +122,7 @@ class Merge:
         elif known.state != "retired" and known.source != "teammate":
             self._retire(latest, "superseded" if latest.successor else "deleted")
 
-    def _take_teammates(self, latest: Record) -> None:
+    def _take_teammates(self, latest: SyncRecord) -> None:
         """They can add to the review queue and take back their own facts, and nothing else."""
         known = facts.get(self._db, self._project_id, latest.id)
         author = latest.author.casefold()
@@ -143,11 +143,11 @@ class Merge:
             elif known.state != "retired":
                 self._retire(latest, "withdrawn")
 
-    def _retire(self, record: Record, how: str) -> None:
+    def _retire(self, record: SyncRecord, how: str) -> None:
         self._retired[record.id] = Retirement(how, record.successor or None)
         self.counts["retired"] += 1
 
-    def _forget(self, record: Record, known: Fact | None) -> None:
+    def _forget(self, record: SyncRecord, known: Fact | None) -> None:
         if known is None:  # A marker, so that this machine's own transcripts do not teach it again.
             facts.save(self._db, self._project_id, replace(self._fact(record), text=""))
             erasure.blank_fact(self._db, self._project_id, record.id)

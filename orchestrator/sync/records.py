@@ -21,7 +21,7 @@ _PATH = re.compile(r"records/[0-9a-f]{2}/([0-9a-f]{8,64})-([0-9a-f]{16})\.json")
 _Counter = Annotated[int, Field(ge=0, lt=2**31)]
 
 
-class Record(BaseModel):
+class SyncRecord(BaseModel):
     version: Literal[1]
     type: Literal["fact", "retire", "forget"]
     id: str = Field(pattern="^[0-9a-f]{12}$")
@@ -69,7 +69,7 @@ def id_in(path: str) -> str | None:
     return match[1] if match else None
 
 
-def read(clone: Clone, blobs: list[Blob], skipped: Counter[str]) -> Iterator[tuple[str, Record]]:
+def read(clone: Clone, blobs: list[Blob], skipped: Counter[str]) -> Iterator[tuple[str, SyncRecord]]:
     """Each good record with its path. The others are counted, and left where they are."""
     plain = [blob for blob in blobs if blob.mode == "100644" and _PATH.fullmatch(blob.path)]
     skipped += Counter(odd_file=len(blobs) - len(plain))
@@ -88,9 +88,9 @@ def read(clone: Clone, blobs: list[Blob], skipped: Counter[str]) -> Iterator[tup
             yield blob.path, record
 
 
-def _parse(data: bytes) -> Record | str:
+def _parse(data: bytes) -> SyncRecord | str:
     try:
         content = json.loads(data)
-        return "newer_version" if content["version"] > FORMAT else Record.model_validate(content)
+        return "newer_version" if content["version"] > FORMAT else SyncRecord.model_validate(content)
     except (ValidationError, ValueError, RecursionError, LookupError, TypeError):
         return "malformed"

@@ -55,5 +55,5 @@ def asked(query: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def telling(terms: list[str]) -> list[str]:
+def without_stopwords(terms: list[str]) -> list[str]:
     return [term for term in terms if term not in _COMMON]

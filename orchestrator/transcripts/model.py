@@ -42,7 +42,7 @@ class Turn:
 
 @dataclass
 class Header:
-    tool: str
+    host: str
     thread_id: str = ""
     cwd: str | None = None
     cwd_hash: str | None = None

@@ -16,7 +16,7 @@ from orchestrator.jobs.lease import is_held
 from orchestrator.memory.database_repair import explain, open_database
 from orchestrator.store import jobs
 from orchestrator.text.plain import one_line
-from orchestrator.worker.schedule import Rounds
+from orchestrator.worker.schedule import Scheduler
 from orchestrator.worker.spool import remove_old_files, spooled
 
 _TOUCH_SECONDS = 5
@@ -27,41 +27,41 @@ def _keep_fresh(lock: int, done: threading.Event) -> None:
         os.utime(lock)
 
 
-def _serve(rounds: Rounds, name: str, lock: int | None) -> None:
+def _serve(scheduler: Scheduler, name: str, lock: int | None) -> None:
     while lock is not None:
         os.set_inheritable(lock, False)
         done = threading.Event()
         toucher = threading.Thread(target=_keep_fresh, args=(lock, done))
         toucher.start()
         try:
-            rounds.run()
+            scheduler.run()
         finally:
             done.set()
             toucher.join()
             os.close(lock)
         # A hook that came just now found the lock held, and counts on us.
-        has_more = spooled(rounds.spools()) and not rounds.cancelled.is_set()
-        lock = try_lock(rounds.data_dir.lock(name)) if has_more else None
+        has_more = spooled(scheduler.spools()) and not scheduler.cancelled.is_set()
+        lock = try_lock(scheduler.data_dir.lock(name)) if has_more else None
 
 
-def _others_are_busy(rounds: Rounds) -> bool:
-    for spool in rounds.spools():
-        if (lock := try_lock(rounds.data_dir.lock(spool.name))) is None:
+def _others_are_busy(scheduler: Scheduler) -> bool:
+    for spool in scheduler.spools():
+        if (lock := try_lock(scheduler.data_dir.lock(spool.name))) is None:
             return True
         os.close(lock)
-    return any(map(is_held, jobs.unfinished(rounds.db)))
+    return any(map(is_held, jobs.unfinished(scheduler.db)))
 
 
-def _drain(rounds: Rounds) -> None:
+def _drain(scheduler: Scheduler) -> None:
     is_done = False
-    while not rounds.cancelled.is_set():
-        if _others_are_busy(rounds):
+    while not scheduler.cancelled.is_set():
+        if _others_are_busy(scheduler):
             is_done = False
             time.sleep(0.05)
-        elif is_done and not spooled(rounds.spools()):
+        elif is_done and not spooled(scheduler.spools()):
             return
         else:
-            rounds.run()
+            scheduler.run()
             is_done = True
 
 
@@ -70,13 +70,13 @@ def main(data: str, config: str, mode: str) -> None:
     name = provider_environment()
     try:
         with closing(open_database(data_dir)) as db:
-            rounds = Rounds(data_dir, db, None if mode == "now" else name)
-            with on_signals(rounds.cancelled.set):
+            scheduler = Scheduler(data_dir, db, None if mode == "now" else name)
+            with on_signals(scheduler.cancelled.set):
                 if mode == "now":
-                    _drain(rounds)
+                    _drain(scheduler)
                 else:
-                    _serve(rounds, name, int(mode))
-            remove_old_files(rounds.data_dir.states)
+                    _serve(scheduler, name, int(mode))
+            remove_old_files(scheduler.data_dir.states)
             remove_old_files(str(data_dir.submitted))
     except Exception as error:
         if isinstance(error, sqlite3.DatabaseError):

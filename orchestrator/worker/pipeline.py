@@ -14,7 +14,7 @@ from orchestrator.jobs.lease import end_abandoned_runs
 from orchestrator.jobs.outcome import Outcome
 from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.reconcile import reconcile
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.recall import snapshot
 from orchestrator.settings.loading import BUILTIN
@@ -47,7 +47,7 @@ def run(runtime: Runtime, db: Database, request: Request) -> Result:
     end_abandoned_runs(db, runtime.data_dir)
     selector = Selector(runtime, db, request.directory)
     selection, result = _select(selector, db, request)
-    memories = [Memory(db, runtime.data_dir, project) for project in result.projects]
+    memories = [ProjectMemory(db, runtime.data_dir, project) for project in result.projects]
     for memory in (*memories, memories[0].shared):
         reconcile(memory)
     for selected in selection.sessions:
@@ -57,7 +57,7 @@ def run(runtime: Runtime, db: Database, request: Request) -> Result:
         later = selector.found_meanwhile(selection.sessions)
         result.outcomes += extract_all(runtime, later, redo=request.redo)
         result.projects = list(dict.fromkeys([*result.projects, *(each.project for each in later)]))
-        memories = [Memory(db, runtime.data_dir, project) for project in result.projects]
+        memories = [ProjectMemory(db, runtime.data_dir, project) for project in result.projects]
         for memory in memories if request.consolidate else ():
             if facts.count(db, memory.project.id, "pending"):
                 jobs.mark_dirty(db, jobs.JobKey(memory.project.id, "consolidate"))
@@ -76,7 +76,7 @@ def plan(runtime: Runtime, db: Database, request: Request) -> Result:
             step = {"stage": "extract", "project": selected.project.root, "path": selected.file.path}
             result.plan.append(step | {"agent": agent, "calls": calls, "tokens": tokens})
     for project in result.projects if request.consolidate else ():
-        memory = Memory(db, runtime.data_dir, project)
+        memory = ProjectMemory(db, runtime.data_dir, project)
         if tokens := consolidation.estimate(memory):
             agent = consolidation.agents(runtime, memory)[0]
             step = {"stage": "consolidate", "project": project.root, "agent": agent}

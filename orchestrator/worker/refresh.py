@@ -5,7 +5,7 @@ from contextlib import closing
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.reconcile import reconcile
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.recall import snapshot
 from orchestrator.settings.live import settings_in_force
@@ -19,7 +19,7 @@ def main(data: str, config: str, root: str) -> None:
     data_dir = DataDir(data, config)
     settings = settings_in_force(data_dir)[0]
     with closing(open_database(data_dir)) as db:
-        memory = Memory(db, data_dir, Project(root))
+        memory = ProjectMemory(db, data_dir, Project(root))
         for each in (memory.shared, memory):
             reconcile(each)
             snapshot.write(each, settings)

@@ -16,7 +16,7 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.jobs.lease import end_abandoned_runs
 from orchestrator.memory import daily_log
 from orchestrator.memory.reconcile import reconcile
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL, Project
 from orchestrator.recall import snapshot
 from orchestrator.settings.live import LiveConfig
@@ -29,7 +29,7 @@ from orchestrator.worker.spool import Intake, spooled
 
 
 @dataclass
-class Rounds:
+class Scheduler:
     data_dir: DataDir
     db: Database
     environment: str | None  # None serves every project.
@@ -39,7 +39,7 @@ class Rounds:
 
     def __post_init__(self) -> None:
         self.live = LiveConfig(self.data_dir)
-        self._hurries = self.environment is None and not self.watching
+        self._is_drain = self.environment is None and not self.watching
         self._started_at = time.time()
         self._hurried: set[jobs.JobKey] = set()
         self._attempted: set[tuple[jobs.JobKey, int]] = set()
@@ -58,7 +58,7 @@ class Rounds:
             except Cancelled:
                 self._runtime = None
                 self._attempted.clear()
-        self._leave_word()
+        self._write_wakeup()
 
     def _current_runtime(self) -> Runtime:
         config, now = self.live.current(), interruptions.mark(self.db)
@@ -85,12 +85,12 @@ class Rounds:
         for project in (GLOBAL, *projects.known(self.db)):
             if project.id not in self._refreshed or project in intake.touched:
                 try:
-                    reconcile(Memory(self.db, self.data_dir, project))
+                    reconcile(ProjectMemory(self.db, self.data_dir, project))
                 except OSError as error:  # One project's files must not stop the others.
                     events.add(self.db, project.id, "failed", {"reason": "io_error", "path": error.filename})
                 self._prebuild(project)
                 self._refreshed.add(project.id)
-        for selected in () if self._hurries else intake.live.values():
+        for selected in () if self._is_drain else intake.live.values():
             self._read_live(runtime, selected)
         unfinished = jobs.unfinished(self.db)
         # After the jobs, since another process may add a project with its first job at any time.
@@ -127,7 +127,7 @@ class Rounds:
             self._prebuild(selected.project)
 
     def _prebuild(self, project: Project) -> None:
-        snapshot.write(Memory(self.db, self.data_dir, project), self.live.current())
+        snapshot.write(ProjectMemory(self.db, self.data_dir, project), self.live.current())
 
     def _serves(self, project: Project) -> bool:
         if capture.is_paused(self.db, project.id):
@@ -149,7 +149,7 @@ class Rounds:
             job.is_deferred or (job.finished_at or 0) < self._started_at
         )
         clock_went_back = job.next_attempt > time.time() + 2 * DAY_SECONDS and not job.is_deferred
-        return job.next_attempt <= time.time() or clock_went_back or (self._hurries and is_hurried)
+        return job.next_attempt <= time.time() or clock_went_back or (self._is_drain and is_hurried)
 
     def _consolidate(self, runtime: Runtime, project: Project) -> None:
         key = jobs.JobKey(project.id, "consolidate")
@@ -163,10 +163,10 @@ class Rounds:
                 daily_log.next_midnight(max(last_at, oldest)),
                 "Facts are consolidated once a day.",
             )
-        if not self._hurries and time.time() < earliest:
+        if not self._is_drain and time.time() < earliest:
             jobs.defer(self.db, key, earliest, f"{why} `afterword drain` does it now.")
             return
-        memory = Memory(self.db, self.data_dir, project)
+        memory = ProjectMemory(self.db, self.data_dir, project)
         syncing = runtime.config.for_project(project).sync
         if (
             consolidation.consolidate(runtime, memory).status == "completed"
@@ -183,7 +183,7 @@ class Rounds:
                     {"stage": "sync", "reason": getattr(error, "reason", "sync_failed")},
                 )
 
-    def _leave_word(self) -> None:
+    def _write_wakeup(self) -> None:
         """No timer outlives the worker, so it tells the hooks when to wake the next, and what is wrong."""
         waiting = [job for job in jobs.unfinished(self.db) if job.next_attempt and job.state != "running"]
         waiting = [job for job in waiting if not capture.is_paused(self.db, job.project_id)]

@@ -7,13 +7,13 @@ from orchestrator.agents.guard_client import GUARD
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.wake import DONE
 from orchestrator.memory.database_repair import open_database
-from orchestrator.worker.schedule import Rounds
+from orchestrator.worker.schedule import Scheduler
 
 
 def main(data: str, config: str) -> None:
     """A fault ends it with a traceback, whose last line `doctor` shows."""
     data_dir = DataDir(data, config)
     with closing(open_database(data_dir)) as db:
-        Rounds(data_dir, db, None)
+        Scheduler(data_dir, db, None)
     if subprocess.run(GUARD, stdin=subprocess.DEVNULL).returncode == 0:
         print(DONE)

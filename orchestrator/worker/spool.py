@@ -94,7 +94,7 @@ class Intake:
         """Only sessions active since `install`: older history is read when the user asks."""
         installation = Installation.load(self._runtime.data_dir)
         if any(since > time.time() + DAY_SECONDS for since in installation.since.values()):  # A wrong clock.
-            installation.since = {tool: min(at, time.time()) for tool, at in installation.since.items()}
+            installation.since = {host: min(at, time.time()) for host, at in installation.since.items()}
             installation.save(self._runtime.data_dir)
         watched = self._runtime.config.general.agents if watching else ()
         since = dict.fromkeys(watched, installation.watched_since) | installation.since

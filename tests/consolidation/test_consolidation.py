@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from orchestrator.memory.root import Memory
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.store.facts import fact_id
 from tests.support.memories import add, cite, consolidate, entry, state, writing
 from tests.support.world import wait_for
@@ -84,7 +84,7 @@ def crash_while_writing(world, monkeypatch):
         raise OSError("No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Memory, "write_disk", full_disk)
+        patch.setattr(ProjectMemory, "write_disk", full_disk)
         files = {
             "MEMORY.md": entry("Kept.") + entry("New."),
             "retired.md": f"- {cite('Old.')} superseded by {cite('New.')}",

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orchestrator.consolidation import gate
-from orchestrator.consolidation.workspace import Proposal
+from orchestrator.consolidation.workspace import AgentOutput
 from orchestrator.errors import JobError
 from orchestrator.memory.book import Book
 from orchestrator.store.facts import Fact, fact_id
@@ -306,7 +306,7 @@ def test_whatever_the_agent_writes_no_fact_is_lost_and_no_rule_reworded(first, s
     for files, new in ((first, FACTS[:3]), (second, FACTS[3:])):
         files["MEMORY.md"] += f"\n{entry(new[0].text)}"
         try:
-            verdict = gate.judge(Proposal(files, []), head, live, new)
+            verdict = gate.judge(AgentOutput(files, []), head, live, new)
         except JobError as error:
             assert error.reason == "no_progress"
             continue

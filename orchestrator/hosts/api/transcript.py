@@ -1,16 +1,26 @@
 """The turns that a program submitted through `orchestrator.api`. We keep them only until they are read."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from orchestrator.text.plain import parse_time
 from orchestrator.transcripts.content import string
 from orchestrator.transcripts.model import Header, Record, Turn
 from orchestrator.transcripts.records import Source
 
-TOOL = "api"
+HOST = "api"
 ROLES = ("user", "assistant", "command", "output")
 END = '{"end": true}\n'
+
+
+@dataclass(frozen=True)
+class SubmittedTurn:
+    """`user` is only for words that a person typed. `command` is a tool call, and `output` its result."""
+
+    role: Literal["user", "assistant", "command", "output"]
+    text: str
+    failed: bool = False
 
 
 def recognises(record: Record) -> bool:

@@ -20,7 +20,7 @@ from orchestrator.transcripts.model import Damage, Header, OpenCalls, Record, Ro
 from orchestrator.transcripts.questions import answer_turns
 from orchestrator.transcripts.records import Source
 
-TOOL = "claude"
+HOST = "claude"
 
 _BOOKKEEPING = {
     *("agent-color", "agent-name", "agent-setting", "ai-title", "atis-latch", "bridge-session"),

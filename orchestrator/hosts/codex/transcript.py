@@ -27,7 +27,7 @@ from orchestrator.transcripts.model import Damage, Header, OpenCalls, Record, Ro
 from orchestrator.transcripts.questions import answer_turns
 from orchestrator.transcripts.records import Source
 
-TOOL = "codex"
+HOST = "codex"
 
 _BOOKKEEPING = {
     *("world_state", "token_usage_record", "compacted", "reasoning"),

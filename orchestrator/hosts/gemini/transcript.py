@@ -22,7 +22,7 @@ from orchestrator.transcripts.model import Damage, Header, Record, Role, Turn
 from orchestrator.transcripts.questions import answer_turns
 from orchestrator.transcripts.records import Source
 
-TOOL = "gemini"
+HOST = "gemini"
 
 _HARNESS_PREFIXES = (
     "System: Please continue.",

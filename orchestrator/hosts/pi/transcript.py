@@ -9,7 +9,7 @@ from orchestrator.transcripts.envelopes import split_message
 from orchestrator.transcripts.model import Damage, Header, OpenCalls, Record, Turn
 from orchestrator.transcripts.records import Source
 
-TOOL = "pi"
+HOST = "pi"
 
 _BOOKKEEPING = {
     *("session", "title", "model_change", "thinking_level_change", "compaction", "branch_summary", "custom"),
