@@ -1,15 +1,70 @@
-"""Finding transcript files."""
+"""Where a host keeps its sessions: finding them, telling whether one has changed, and opening one.
+
+A session is known by its address. That of a file is its path. That of anything else begins with the
+path of what holds it, as in `/home/me/.tool/sessions.db#42`.
+"""
 
 import glob
 import os
+import stat
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from orchestrator.errors import UsageError
 from orchestrator.settings.schema import Settings
+from orchestrator.transcripts.records import Source
 
 _SUFFIXES = (".json", ".jsonl", ".jsonl.zst")
 _COMPANIONS = (".meta.json", "logs.json", "projects.json", "settings.json", "sessions-index.json")
+
+
+class Status(NamedTuple):
+    """How a session stands, as far as can be told without opening it."""
+
+    size: int  # In any unit. It falls only if the session is rewritten.
+    modified_at: float
+    version: str  # With the size, it changes whenever the session does.
+
+    @property
+    def stamp(self) -> str:
+        return f"{self.size} {self.version}"
+
+    def is_smaller_than(self, stamp: str) -> bool:
+        return self.size < int(stamp.split()[0])
+
+
+class Sessions(Protocol):
+    def find(self, pattern: str) -> Iterator[str]:
+        """The addresses of the sessions in the files that an absolute glob matches."""
+
+    def stat(self, address: str) -> Status | None:
+        """How a session stands, or None if it is gone. Every run asks this of every session."""
+
+    def open(self, address: str) -> Source:
+        """The records of a session."""
+
+
+class Files:
+    """One file for each session."""
+
+    def find(self, pattern: str) -> Iterator[str]:
+        return (path for path in glob.iglob(pattern, recursive=True) if path.endswith(_SUFFIXES))
+
+    def stat(self, address: str) -> Status | None:
+        try:
+            status = os.stat(address)
+        except (OSError, ValueError):
+            return None
+        if not stat.S_ISREG(status.st_mode):  # Opening a pipe would hang.
+            return None
+        return Status(status.st_size, status.st_mtime, f"{status.st_mtime_ns} {status.st_ino}")
+
+    def open(self, address: str) -> Source:
+        return Source(Path(address))
+
+
+FILES: Sessions = Files()
 
 
 def in_host_homes(settings: Settings, only: str | None = None) -> Iterator[str]:
