@@ -9,7 +9,7 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.wake import DONE, Errand
 from orchestrator.jobs.outcome import Outcome, gravest
 from orchestrator.project import Project
-from orchestrator.store import capture, events, jobs
+from orchestrator.store import capture, events, jobs, milestones
 from orchestrator.store.database import Database
 
 
@@ -18,14 +18,13 @@ def drain(
 ) -> Outcome:
     """The work is done by a worker of its own, so that giving up the wait wastes none of it."""
     started_at, deadline = time.time(), time.monotonic() + (float("inf") if timeout is None else timeout)
-    seen = events.last_id(db)
-    worked = has_ended = False
+    seen, milestone = events.last_id(db), milestones.latest(db)
+    has_ended = False
     with Errand("main", data_dir, "now") as worker:
         while not has_ended:
             has_ended = worker.ends_within(0.05)
             for id_, event in events.after(db, seen):
                 seen = id_
-                worked = worked or event["event"] == "completed"
                 if event["event"] == "started":
                     progress(f"Running {event['stage']} for {event['project']} with {event['agent']}")
             if not has_ended and time.monotonic() > deadline:
@@ -39,4 +38,5 @@ def drain(
         if job.project_id == project.id or (job.finished_at or 0) >= started_at
     ]
     outcomes = [status.job_outcome(job) for job in left if not capture.is_paused(db, job.project_id)]
+    worked = milestones.has_completed_work(db, after=milestone)
     return gravest([*outcomes, Outcome("completed" if worked else "idle")])
