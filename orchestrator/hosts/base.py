@@ -1,0 +1,39 @@
+"""What Afterword knows about a host beyond its YAML file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from orchestrator.hosts.driver import Driver
+from orchestrator.hosts.sessions import FILES, Sessions
+from orchestrator.transcripts.model import Header, Record, Turn
+from orchestrator.transcripts.records import Source
+
+
+class Format(Protocol):
+    """A module that reads one format of transcript."""
+
+    HOST: str
+
+    def recognises(self, record: Record) -> bool:
+        """Whether only this format has such a record."""
+
+    def describe(self, record: Record, header: Header) -> bool:
+        """Fill in the header from a record. Returns whether it is complete."""
+
+    def directory_of(self, record: Record) -> str | None:
+        """Where the session stood at a record, if that says so."""
+
+    def turns(self, source: Source, header: Header) -> Iterator[Turn]:
+        """The conversation, in order."""
+
+
+@dataclass(frozen=True)
+class Host:
+    """A CLI that the user works in. `Host(name)` alone is one that YAML describes in full."""
+
+    name: str
+    title: str = ""  # What messages call it.
+    format: Format | None = None  # Without one of its own, a session is told by its content.
+    sessions: Sessions = FILES
+    driver: type[Driver] = Driver
