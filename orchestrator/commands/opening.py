@@ -12,8 +12,8 @@ from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL, Project
-from orchestrator.recall import snapshot
-from orchestrator.store import projects, revisions
+from orchestrator.recall.refresh import refresh
+from orchestrator.store import revisions
 from orchestrator.text.plain import NotUnicodeError
 
 if TYPE_CHECKING:
@@ -41,27 +41,15 @@ def opened(
             yield memory
             return
         config = cache(load_config)
-        shared_version = projects.version(db, GLOBAL)
-
-        def refresh() -> None:
-            # Global memory and the settings reach every project.
-            if projects.version(db, GLOBAL) != shared_version or (
-                not snapshot.is_current(memory.shared) and snapshot.has_other_settings(memory, config())
-            ):
-                snapshot.write_all(memory, config())
-            for each in (memory.shared, memory):
-                if not snapshot.is_current(each):
-                    snapshot.write(each, config())
-
         for each in (memory.shared, memory):
             try:
                 reconcile(each)
             except NotUnicodeError as error:  # What changes the files reconciles again, and stops there.
                 warn(f"{error}. Until then, that memory stays as it was.")
-        refresh()
+        refresh(memory, config)
         try:
             yield memory
         finally:
             if not revisions.head(db, GLOBAL.id).written:
                 reconcile(memory.shared)
-            refresh()
+            refresh(memory, config)

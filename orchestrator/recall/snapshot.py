@@ -74,8 +74,11 @@ def budget(memory: ProjectMemory) -> dict[str, int] | None:
     )
 
 
-def has_other_settings(memory: ProjectMemory, config: "Config") -> bool:
-    return json_files.read(_file(memory.shared)).get("settings") != config.mark
+def reaches_all(memory: ProjectMemory, config: "Config") -> bool:
+    """Whether global memory, the settings or the command have changed since the last build."""
+    general = json_files.read(_file(memory.shared))
+    then, now = general.get("built_from") or [None], _inputs(memory.shared)
+    return general.get("settings") != config.mark or (then[0], then[-1]) != (now[0], now[-1])
 
 
 def _for_hooks(settings: "Settings") -> dict[str, object]:

@@ -7,12 +7,12 @@ from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
-from orchestrator.recall import snapshot
+from orchestrator.recall.refresh import refresh
 from orchestrator.settings.live import settings_in_force
 
 
 def main(data: str, config: str, root: str) -> None:
-    """Not through `opened`, which rebuilds every project after a global edit: a session is waiting.
+    """Take in the edits and refresh this project alone, since a session is waiting.
 
     Faults are left for the worker to report.
     """
@@ -20,6 +20,6 @@ def main(data: str, config: str, root: str) -> None:
     settings = settings_in_force(data_dir)[0]
     with closing(open_database(data_dir)) as db:
         memory = ProjectMemory(db, data_dir, Project(root))
-        for each in (memory.shared, memory):
-            reconcile(each)
-            snapshot.write(each, settings)
+        reconcile(memory.shared)
+        reconcile(memory)
+        refresh(memory, lambda: settings, is_urgent=True)
