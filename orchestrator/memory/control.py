@@ -8,10 +8,11 @@ from orchestrator.memory import layout
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.pages import Entry, without_citations
 from orchestrator.memory.paths import with_paths
-from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import claims, events, facts, jobs, projects, revisions
+from orchestrator.store import claims, facts, jobs, projects, revisions
 from orchestrator.store.facts import Claim, Fact, Retirement
+from orchestrator.store.revisions import Cause
 from orchestrator.text.plain import one_line
 from orchestrator.text.private import without_private
 from orchestrator.text.redaction import redact
@@ -45,8 +46,7 @@ def remember(memory: ProjectMemory, words: str, *, by_agent: bool = False) -> Fa
 
 def add_to_learned(memory: ProjectMemory, said: Fact) -> Fact:
     db, project_id = memory.db, memory.project.id
-    reconcile(memory)
-    with db.transaction():
+    with changing(memory):
         known = facts.get(db, project_id, said.id)
         if known and not known.trusted and said.source != "user":
             raise UsageError("That text is held back until the user approves it in `afterword review`.")
@@ -61,16 +61,18 @@ def add_to_learned(memory: ProjectMemory, said: Fact) -> Fact:
         book = Book({LEARNED: head[LEARNED]} if LEARNED in head else {})
         if fact.id not in book.learned_ids():
             book.page(LEARNED).sections[-1].items.insert(0, Entry(fact.text, (fact.id,)))
-            changing = [fact.id] if fact.state == "pending" else []
-            number = revisions.add(db, project_id, head | book.files(), "remember", said.source, changing)
-            events.add(
-                db, project_id, "remembered", {"revision": number, "fact": fact.id, "source": said.source}
+            memory.commit(
+                head | book.files(),
+                cause="remember",
+                author=said.source,
+                live=[fact.id] if memory.project.is_global else [],
+                event="remembered",
+                details={"fact": fact.id, "source": said.source},
             )
-        if memory.project.is_global:
+        elif memory.project.is_global:
             facts.make_live(db, project_id, [fact.id])
-        elif fact.state == "pending":
+        if fact.state == "pending" and not memory.project.is_global:
             jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
-    reconcile(memory)
     return fact
 
 
@@ -79,12 +81,12 @@ def apply_from_elsewhere(
     arrived: list[Fact],
     retired: dict[str, Retirement],
     *,
-    cause: str = "sync",
+    cause: Cause = "sync",
     author: str = "remote",
 ) -> None:
     """Follow in the files what a sync or a transcript brought.
 
-    Call it in a transaction, and `reconcile` after it.
+    Call it inside `changing`.
     """
     db, project_id = memory.db, memory.project.id
     if retired or (arrived and memory.project.is_global):
@@ -103,21 +105,16 @@ def apply_from_elsewhere(
         added = [fact for fact in arrived if memory.project.is_global and fact.id not in book.learned_ids()]
         book.page(LEARNED).sections[-1].items[:0] = [Entry(fact.text, (fact.id,)) for fact in added]
         layout.tidy(book, book.titles(only_empty=True) & Book(head).titles(only_empty=True))
-        if book.files() != head:
-            revisions.add(
-                db, project_id, book.files(), cause, author, [*retired, *(fact.id for fact in added)]
-            )
-        facts.retire(db, project_id, retired)
-        facts.make_live(db, project_id, [fact.id for fact in added])
+        files = book.files() if book.files() != head else None
+        memory.commit(files, cause=cause, author=author, live=[fact.id for fact in added], retired=retired)
     if arrived and not memory.project.is_global:
         jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
 
 
 def rollback(memory: ProjectMemory, target: int | None) -> tuple[int, int]:
-    """Returns the revision that was restored, and the new one that holds it."""
+    """Restore a revision, or the one before. Returns its number, and that of the new one that holds it."""
     db, project_id = memory.db, memory.project.id
-    reconcile(memory)
-    with db.transaction():
+    with changing(memory):
         head = revisions.head(db, project_id)
         target = _previous(memory, head.number) if target is None else target
         if not 0 <= target <= head.number:
@@ -129,20 +126,24 @@ def rollback(memory: ProjectMemory, target: int | None) -> tuple[int, int]:
         live = then.filed_ids() | then.learned_ids()  # What was saved by then needs no new launch to stay.
         earlier = revisions.states_at(db, project_id, target)
         gone = (now.filed_ids() | now.learned_ids()) - live
-        number = revisions.add(
-            db, project_id, files, "rollback", "user", gone | (live - now.filed_ids()), restores=target
+        number = memory.commit(
+            files,
+            cause="rollback",
+            author="user",
+            live=live - facts.live(db, project_id).keys(),
+            retired={id_: earlier.get(id_) or Retirement("rolled_back") for id_ in gone},
+            restores=target,
+            event="rolled_back",
+            details={"restores": target, "retired": len(gone)},
         )
-        facts.retire(db, project_id, {id_: earlier.get(id_) or Retirement("rolled_back") for id_ in gone})
-        facts.make_live(db, project_id, live)
-        events.add(
-            db, project_id, "rolled_back", {"revision": number, "restores": target, "retired": len(gone)}
-        )
-    reconcile(memory)
     return target, number
 
 
 def _previous(memory: ProjectMemory, number: int) -> int:
-    """A rollback stands where the revision that it restored stood, so repeating it walks further back."""
+    """The revision before this one.
+
+    A rollback stands where the revision that it restored stood, so repeating it walks further back.
+    """
     by_number = {revision.number: revision for revision in revisions.every(memory.db, memory.project.id)}
     while number and (restored := by_number[number].restores) is not None:
         number = restored

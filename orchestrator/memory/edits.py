@@ -10,7 +10,7 @@ from orchestrator.memory.book import LEARNED, SUMMARY, Book
 from orchestrator.memory.pages import Entry, Link
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import claims, facts, projects, revisions
+from orchestrator.store import claims, facts, projects
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.store.revisions import Files
 from orchestrator.text.plain import fold
@@ -50,7 +50,7 @@ class _Edit:
         return Entry(text, (fact.id,))
 
 
-def record_edits(memory: ProjectMemory, head: Files, edited: Files) -> bool:
+def record_edits(memory: ProjectMemory, head: Files, edited: Files) -> None:
     """Record what the user did as a revision, if it amounts to anything. Call it in a transaction."""
     db, project_id = memory.db, memory.project.id
     edit = _Edit(memory, Book(head))
@@ -76,15 +76,16 @@ def record_edits(memory: ProjectMemory, head: Files, edited: Files) -> bool:
         - gone
         - book.filed_ids()
     )
-    for id_ in () if is_global else sorted(unfiled):
-        if fact := edit.written.get(id_) or facts.get(db, project_id, id_):
-            book.file(fact)
+    if not is_global:
+        for id_ in sorted(unfiled):
+            if fact := edit.written.get(id_) or facts.get(db, project_id, id_):
+                book.file(fact)
     was_filed, is_filed = (each.learned_ids() if is_global else each.filed_ids() for each in (before, book))
     _follow_in_copies(book, edit, is_filed)
     layout.tidy(book, book.titles() - edit.before.titles() | edit.before.titles(only_empty=True))
     files = book.files()
     if files == head:
-        return False
+        return
     projects.register(db, memory.project)
     for fact in edit.written.values():
         claims.record(
@@ -94,23 +95,27 @@ def record_edits(memory: ProjectMemory, head: Files, edited: Files) -> bool:
         )
         stored = facts.get(db, project_id, fact.id) or fact
         facts.save(db, project_id, replace(stored, text=fact.text))  # A change of case keeps the id.
-    revisions.add(db, project_id, files, "edit", "user", gone | (is_filed - was_filed))
-    facts.make_live(db, project_id, is_filed - was_filed)
-    facts.retire(db, project_id, retired)
-    return True
+    memory.commit(
+        files, cause="edit", author="user", live=is_filed - was_filed, retired=retired, event="edited"
+    )
 
 
 def _carry_headings_down(book: Book, before: Book) -> None:
-    """Headings are not injected, and "Push to main" must not lose the "Never" above it."""
+    """Put a negating heading into each new entry below it.
+
+    Headings are not injected, and "Push to main" must not lose the "Never" above it.
+    """
     old_texts = {placed.entry.text for placed in before.placed(with_summary=True)}
     for section in (section for page in book.pages.values() for section in page.sections):
-        for index, item in enumerate(section.items if _NEGATION.search(section.title) else ()):
+        if not _NEGATION.search(section.title):
+            continue
+        for index, item in enumerate(section.items):
             if isinstance(item, Entry) and not item.ids and item.text not in old_texts:
                 section.items[index] = Entry(f"{section.title.rstrip(':')}: {item.text}")
 
 
 def _keep_dangling_links(book: Book, before: Book) -> None:
-    """A link that the user wrote to a topic without entries would be tidied away, words and all."""
+    """Make an entry of each new link to a topic without entries, which would be tidied away."""
     kept = {link for page in before.pages.values() for link in page.links()}
     filled = {placed.path for placed in book.placed()}
     for page in book.pages.values():

@@ -77,9 +77,9 @@ def erase(
     turn_keys: Iterable[int] = (),
     by_words: bool = True,
 ) -> list[Fact]:
-    """Returns the other facts that still hold the words.
+    """Erase facts and their words everywhere in a project. Returns the other facts that hold the words.
 
-    Put `reconcile` around it, and `erasure.scrub` last.
+    Call it inside `changing`, and `erasure.scrub` after that.
     """
     db, project_id = memory.db, memory.project.id
     with db.transaction():
@@ -134,7 +134,7 @@ def _erase_from_the_files(memory: ProjectMemory, words: _Words) -> None:
             revisions.replace_files(db, project_id, revision.number, _without(memory, files, words))
     if memory.head_files() != head:
         # Inside the transaction: later, the old file would pass for an edit and bring the words back.
-        revisions.add(db, project_id, memory.head_files(), "forget", "user", ())
+        memory.commit(memory.head_files(), cause="forget", author="user")
         memory.write_disk(memory.head_files(), on_disk)
     for name in ("raw_memories.md", ".work", ".recaps", rollouts.FOLDER, "logs"):
         remove(memory.root / name)

@@ -4,6 +4,8 @@ A revision is committed first and written to disk afterwards, so this is also th
 publishing, and finishes one that a crash interrupted.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from orchestrator.hook import json_files
@@ -11,9 +13,21 @@ from orchestrator.memory import recovery, rollouts
 from orchestrator.memory.book import HANDBOOK, is_page
 from orchestrator.memory.edits import record_edits
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import events, revisions
+from orchestrator.store import revisions
 from orchestrator.store.revisions import Files
 from orchestrator.text.plain import NotUnicodeError, clean
+
+
+@contextmanager
+def changing(memory: ProjectMemory) -> Iterator[None]:
+    """Hold a transaction for `memory.commit`: the user's edits are taken in before, the files written after.
+
+    If the block raises, nothing of it is kept.
+    """
+    reconcile(memory)
+    with memory.db.transaction():
+        yield
+    reconcile(memory)
 
 
 def reconcile(memory: ProjectMemory) -> bool:
@@ -42,8 +56,8 @@ def _reconcile(memory: ProjectMemory) -> bool:
                 recovery.adopt(memory)
             head, on_disk = memory.head_files(), memory.read_disk()
             edited = _as_edit_of_head(memory, head, on_disk)
-            if edited != head and record_edits(memory, head, edited):
-                events.add(db, project_id, "edited", {"revision": revisions.head(db, project_id).number})
+            if edited != head:
+                record_edits(memory, head, edited)
             number = revisions.head(db, project_id).number
         with db.transaction():
             if revisions.head(db, project_id).number == number and memory.read_disk() == on_disk:

@@ -17,7 +17,10 @@ _KINDS = {heading: kind for kind, heading in HEADINGS.items()}
 
 
 def is_orphaned(memory: ProjectMemory) -> bool:
-    """Taken for the user's edits, such files would make a protected rule of every guess."""
+    """Whether the files cite facts although the database has no revision.
+
+    Taken for the user's edits, such files would make a protected rule of every guess.
+    """
     if revisions.head(memory.db, memory.project.id).number:
         return False
     return any(CITATION.search(text) for path, text in memory.read_disk().items() if is_page(path))
@@ -33,7 +36,7 @@ def _fact(placed: Placed) -> Fact:
 
 
 def adopt(memory: ProjectMemory) -> int:
-    """Returns the number of facts. Call it in a transaction."""
+    """Store a fact for each entry on disk, and return their number. Call it in a transaction."""
     db, project_id, on_disk = memory.db, memory.project.id, memory.read_disk()
     book = Book(on_disk)
     found: dict[str, Fact] = {}
@@ -60,7 +63,7 @@ def adopt(memory: ProjectMemory) -> int:
     rollouts.read_back(memory)
     if found:
         projects.register(db, memory.project)
-        revisions.add(db, project_id, book.files(), "recovery", "recovery", ())
+        memory.commit(book.files(), cause="recovery", author="recovery")
         events.add(db, project_id, "recovered", {"facts": len(found)})
         memory.write_disk(book.files(), on_disk)
     for fact in found.values():

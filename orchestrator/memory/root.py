@@ -1,6 +1,7 @@
 """A project's memory root: the files on disk, as a projection of the database."""
 
 import errno
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +10,10 @@ from orchestrator.files import rewrite_users_file
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.book import HANDBOOK, LEARNED, SUMMARY, is_page, skill_name
 from orchestrator.project import GLOBAL, Project
-from orchestrator.store import revisions
+from orchestrator.store import events, facts, revisions
 from orchestrator.store.database import Database
-from orchestrator.store.revisions import Files
+from orchestrator.store.facts import Retirement
+from orchestrator.store.revisions import Cause, Files
 from orchestrator.text.plain import decode_unicode
 
 MAX_FILE_BYTES = 20_000_000
@@ -33,6 +35,34 @@ class ProjectMemory:
 
     def head_files(self) -> Files:
         return revisions.files(self.db, self.project.id, revisions.head(self.db, self.project.id).number)
+
+    def commit(
+        self,
+        files: Files | None,
+        *,
+        cause: Cause,
+        author: str,
+        live: Collection[str] = (),
+        retired: Mapping[str, Retirement] | None = None,
+        restores: int | None = None,
+        event: str | None = None,
+        details: Mapping[str, object] | None = None,
+    ) -> int:
+        """Make `files` the latest revision, give facts their new states, and log `event` with `details`.
+
+        Without `files`, no revision is added. Returns the number of the latest one.
+        Call it inside `reconcile.changing`, which writes the revision to disk.
+        """
+        db, project_id, retired = self.db, self.project.id, retired or {}
+        with db.transaction():
+            if files is not None:  # First, since it keeps the old states for a rollback.
+                revisions.add(db, project_id, files, cause, author, [*live, *retired], restores)
+            facts.retire(db, project_id, retired)
+            facts.make_live(db, project_id, live)
+            number = revisions.head(db, project_id).number
+            if event:
+                events.add(db, project_id, event, {"revision": number, **(details or {})})
+        return number
 
     def read_disk(self) -> Files:
         candidates = [

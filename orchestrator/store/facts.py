@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 
 from orchestrator.store.database import Database
@@ -194,7 +194,7 @@ def make_pending(db: Database, project_id: str, ids: Iterable[str]) -> None:
     )
 
 
-def retire(db: Database, project_id: str, retirements: dict[str, Retirement]) -> None:
+def retire(db: Database, project_id: str, retirements: Mapping[str, Retirement]) -> None:
     db.execute_many(
         "UPDATE facts SET state = 'retired', retired_as = ?, retired_at = ?, retired_note = ?,"
         " superseded_by = ? WHERE project_id = ? AND id = ?",

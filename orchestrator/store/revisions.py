@@ -4,11 +4,13 @@ import hashlib
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from orchestrator.store.database import Database
 from orchestrator.store.facts import Retirement
 
 Files = dict[str, str]  # Text by path, relative to the memory root.
+Cause = Literal["consolidate", "remember", "edit", "rollback", "forget", "sync", "rewind", "join", "recovery"]
 _COLUMNS = "number, made_at, cause, author, written, restores"
 _LATEST = "ORDER BY number DESC LIMIT 1"
 
@@ -40,7 +42,7 @@ def add(
     db: Database,
     project_id: str,
     content: Files,
-    cause: str,
+    cause: Cause,
     author: str,
     changing: Iterable[str],
     restores: int | None = None,

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from orchestrator.errors import JobError, UsageError
 from orchestrator.files import make_private_dir
-from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import erasure, events, facts, projects, sync
 from orchestrator.store.facts import Fact
@@ -133,8 +133,7 @@ def _take_in(memory: ProjectMemory, me: str, clone: Clone, remote: Remote, resul
         else []
     )
     incoming = [record for _, record in records.read(clone, blobs, result.skipped)]
-    reconcile(memory)
-    with db.transaction():
+    with changing(memory):
         projects.register(db, memory.project)
         if remote.format == 0:
             sync.start_afresh(db, project_id)
@@ -146,7 +145,6 @@ def _take_in(memory: ProjectMemory, me: str, clone: Clone, remote: Remote, resul
         merge.take(incoming)
         remote = replace(remote, tip=tip, version=projects.version(db, memory.project), format=records.FORMAT)
         sync.save_remote(db, project_id, remote)
-    reconcile(memory)
     if merge.to_forget or merge.withdrawn:
         erasure.scrub(db)
     result.counts += merge.counts

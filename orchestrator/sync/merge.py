@@ -42,7 +42,7 @@ def own_changes(memory: ProjectMemory, me: str) -> list[Standing]:
 
 
 class Merge:
-    """Use it in a transaction."""
+    """Takes the remote's records into memory. Use it inside `changing`."""
 
     def __init__(self, memory: ProjectMemory, me: str) -> None:
         self._memory, self._me = memory, me
