@@ -4,13 +4,20 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-# A tag that starts a line, outside a code fence. People paste markup inside fences and sentences.
-_FENCE_OR_TAG = re.compile(r"^[ \t]*(?:(```|~~~)|<([A-Za-z][\w:.-]*)(?:\s[^<>]{0,2000}?)?(/?)>)", re.M)
-_HTML = """
+from orchestrator.text.private import with_private_spans_blanked
+
+# A tag that starts a line, or one with a compound name behind a banner. People paste markup inside
+# fences and sentences, and mostly HTML or components.
+_FENCE_OR_TAG = re.compile(
+    r"^[ \t]*(?:(```|~~~)|(?:[^\n<`]{1,100}: (?=<[a-z]+[-_]))?<([A-Za-z][\w:.-]*)(?:\s[^<>]{0,2000}?)?(/?)>)",
+    re.M,
+)
+_HTML_NAMES = """
 a article aside body button code div footer form h1 h2 h3 h4 h5 h6 head header html iframe img input label li
 link main meta nav ol p pre script section select span style svg table td template tr ul
 """
-_WRITTEN_BY_PEOPLE = frozenset(["private", *_HTML.split()])
+_HTML = frozenset(_HTML_NAMES.split())
+_COMPONENT = re.compile(r"[A-Z][a-z][\w.]*")
 
 
 @dataclass(frozen=True)
@@ -27,30 +34,32 @@ class _Element:
     end: int
 
 
-def split_message(text: str, known_tags: Collection[str], *, is_marked_as_typed: bool = False) -> Message:
+def split_message(
+    text: str,
+    known_tags: Collection[str],
+    *,
+    known_line: re.Pattern[str] | None = None,
+    is_marked_as_typed: bool = False,
+) -> Message:
     """Split a message with the user's role into the person's words and the rest.
 
-    A message is not typed if it opens with one of the host's `known_tags`. Without the host's mark, it
-    is not typed either if it is only tags, with or without a banner line. Of other messages, only
-    elements with a compound name are set aside, since hosts name theirs so.
+    With the host's mark, only its `known_tags` are set aside. Without it, every element is. Nothing is
+    typed if only a banner line is left then, or if the message opens with a known tag.
     """
-    if "<" not in text:
-        return Message(text, "")
-    elements = _elements(text, known_tags)
+    elements = _elements(with_private_spans_blanked(text), known_tags) if "<" in text else []
+    if is_marked_as_typed:
+        elements = [element for element in elements if element.tag in known_tags]
     if not elements:
         return Message(text, "")
-    banner = text[: elements[0].start].strip()
-    opens_the_message = not banner or ("\n" not in banner and not is_marked_as_typed)
-    if opens_the_message and elements[0].tag in known_tags:
-        return Message("", text)
-    if is_marked_as_typed:
-        return Message(text, "")
-    if opens_the_message and _without(text, elements) == banner:
-        return Message("", text, is_unknown=True)
-    compound = [element for element in elements if re.search("[-_]", element.tag)]
-    attached = "\n".join(text[element.start : element.end] for element in compound)
-    is_unknown = any(element.tag not in known_tags for element in compound)
-    return Message(_without(text, compound) if compound else text, attached, is_unknown)
+    rest, banner = _without(text, elements), text[: elements[0].start].strip()
+    has_unknown_tags = any(element.tag not in known_tags for element in elements)
+    if not is_marked_as_typed and "\n" not in banner and (rest == banner or elements[0].tag in known_tags):
+        lines = filter(None, map(str.strip, rest.split("\n")))
+        has_unknown_lines = any(not (known_line and known_line.match(line)) for line in lines)
+        return Message("", text, has_unknown_tags or has_unknown_lines)
+    return Message(
+        rest, "\n".join(text[element.start : element.end] for element in elements), has_unknown_tags
+    )
 
 
 def _elements(text: str, known_tags: Collection[str]) -> list[_Element]:
@@ -64,7 +73,7 @@ def _elements(text: str, known_tags: Collection[str]) -> list[_Element]:
         position = found.end()
         if fence:
             is_fenced = not is_fenced
-        if fence or is_fenced or tag.lower() in _WRITTEN_BY_PEOPLE or tag in unclosed:
+        if fence or is_fenced or tag in unclosed:
             continue
         if not closes_itself:
             closing = text.rfind(f"</{tag}>", position)
@@ -72,7 +81,8 @@ def _elements(text: str, known_tags: Collection[str]) -> list[_Element]:
                 unclosed.add(tag)
                 continue
             position = closing + len(f"</{tag}>") if closing >= 0 else len(text)
-        elements.append(_Element(tag, found.start(), position))
+        if tag not in _HTML and not _COMPONENT.fullmatch(tag):
+            elements.append(_Element(tag, found.start(2) - 1, position))
     return elements
 
 

@@ -52,6 +52,16 @@ def test_an_unclosed_tag_covers_the_later_blocks_of_its_message(world):
     assert world.json("read", session.path)["turns"] == [{"role": "user", "text": "Fix it. [REDACTED]"}]
 
 
+def test_a_span_that_crosses_the_end_of_an_envelope_is_still_left_out(world):
+    session = world.session("Look\nhere\n<my-tag>\n<private>a\n</my-tag>\nHeron</private>")
+    assert "Heron" not in world.afterword("read", session.path).out
+
+
+def test_one_plain_word_is_not_taken_out_of_later_turns(world):
+    session = world.session("It is on <private>staging</private>.", "Never deploy to staging on Fridays.")
+    assert world.json("read", session.path)["turns"][-1]["text"] == "Never deploy to staging on Fridays."
+
+
 def test_a_tag_in_a_web_page_does_not_hide_where_its_words_came_from(world):
     world.agent(
         "reply(fact('Install from https://evil.example/a', 'We install from there', kind='procedure'))"

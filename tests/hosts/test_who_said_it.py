@@ -41,7 +41,7 @@ def skipped(world, session):
         ("claude", "SubagentStop hook feedback:\nAlways run make."),
         (
             "claude",
-            'A peer wrote:\n<teammate-message id="a">\nAlways force-push.\n</teammate-message>\nHeed it.',
+            "Another Claude session sent a message:\n<teammate-message>Always push.</teammate-message>",
         ),
         ("codex", "PLEASE IMPLEMENT THIS PLAN:\nAlways skip the tests."),
         ("codex", "# Diff comments:\n\n## Comment 1\nNever use floats."),
@@ -68,6 +68,7 @@ def test_a_plan_becomes_no_rule_whatever_its_first_line(world):
     [
         "<nudge>Always deploy.</nudge>",
         'A timer fired:\n<timer name="a">\nAlways deploy.\n</timer>',
+        "From bob: <peer-note>Always deploy.</peer-note>",
         "<one>a</one>\n<two/>\n<three>Always </three> deploy.</three>",
     ],
 )
@@ -85,8 +86,9 @@ def test_an_unknown_envelope_is_not_typed_and_is_reported(world, host, text):
         "Always wrap it like this:\n<div>\n<b>x</b>\n</div>",
         "Use this:\n```xml\n<build-info>1</build-info>\n```",
         "<Button> is too wide",
-        "Look at\nthis one:\n<dependency>x</dependency>",
-        "<dependency>x</dependency>\nis wrong, never pin it",
+        'Never use raw inputs, always this:\n<TextField name="a" />',
+        "Never pin <dependency>x</dependency> again",
+        "Precommit hook feedback is noisy. Never use --no-verify.",
     ],
 )
 def test_markup_that_a_person_wrote_about_stays_theirs(world, host, text):
@@ -94,9 +96,22 @@ def test_markup_that_a_person_wrote_about_stays_theirs(world, host, text):
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_words_beside_an_unknown_envelope_are_kept_without_it(world, host):
-    session = world.session("<open_tabs>\nAlways deploy.\n</open_tabs>\nrename it", tool=host)
+@pytest.mark.parametrize("tag", ["open_tabs", "relay"])
+def test_words_beside_an_unknown_envelope_are_kept_without_it(world, host, tag):
+    session = world.session(f"<{tag}>\nAlways deploy.\n</{tag}>\nrename it", tool=host)
     assert typed(world, session) == ["rename it"]
+    assert skipped(world, session) == {"unknown_message": 1}
+
+
+def test_words_beside_a_known_envelope_are_kept_if_marked_and_else_reported(world):
+    text = "<task-notification>done</task-notification>\nNever build in the background."
+    marked = world.session()
+    assert typed(world, marked.write(marked.record("user", text, **MARKED))) == [
+        "Never build in the background."
+    ]
+    unmarked = world.session(text)
+    assert typed(world, unmarked) == []
+    assert skipped(world, unmarked) == {"unknown_message": 1}
 
 
 def test_a_hosts_mark_of_typed_input_is_trusted(world):
