@@ -3,10 +3,11 @@
 A note that only repeats the user gives way to the fact in the user's own words.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from orchestrator.extraction import evidence
+from orchestrator.extraction.origins import FindOrigins
 from orchestrator.memory import control
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import facts
@@ -40,7 +41,7 @@ def claims_of_host_notes(
     found: list[Claim],
     host: str,
     thread_id: str,
-    whole_session: Callable[[], Iterable[Turn]],
+    find_origins: FindOrigins,
 ) -> list[Claim]:
     """Facts from the host's own memory, unless one of those `found` has the user's words for them.
 
@@ -54,7 +55,7 @@ def claims_of_host_notes(
         texts = [text for text in texts if not _users_version(text, saved.prompt, found)]
         proposals: list[object] = [{"kind": "reference", "text": text, "quotes": [text]} for text in texts]
         written = replace(saved.call, role="assistant", text="\n".join(texts))
-        checked = evidence.check(proposals, [written], thread_id, whole_session)
+        checked = evidence.check(proposals, [written], thread_id, find_origins)
         claims += [replace(claim, fact=replace(claim.fact, native=host)) for claim in checked.claims]
     return claims
 

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
+from orchestrator.extraction.origins import FindOrigins
 from orchestrator.extraction.reply import ProposedFact
 from orchestrator.memory.pages import without_citations
 from orchestrator.store.facts import (
@@ -20,7 +20,6 @@ from orchestrator.store.facts import (
 )
 from orchestrator.text.plain import (
     backticked,
-    clean,
     fold,
     holds_literal,
     literals,
@@ -48,10 +47,8 @@ class Checked:
     rejected: Counter[str] = field(default_factory=Counter)
 
 
-def check(
-    proposals: list[object], turns: list[Turn], thread_id: str, whole_session: Callable[[], Iterable[Turn]]
-) -> Checked:
-    """`turns` are those that the agent was shown. `whole_session` streams every turn, unclipped."""
+def check(proposals: list[object], turns: list[Turn], thread_id: str, find_origins: FindOrigins) -> Checked:
+    """Check each proposed fact against the `turns` that the agent was shown, and the unclipped session."""
     shown = [(turn, fold(turn.text)) for turn in turns]
     checked = Checked()
     claims = []
@@ -67,7 +64,7 @@ def check(
         for needle in _needles(claim)
         if not any(occurs(needle, text) for text in typed)
     }
-    origins = _origins(needles, whole_session)
+    origins = find_origins(needles)
     for claim in claims:
         if origins.get(_needle(claim.quotes[0].text)) == "recalled":
             checked.rejected["echo_of_memory"] += 1
@@ -143,26 +140,3 @@ def _needles(claim: Claim) -> list[str]:
     downloads = _DOWNLOAD.findall(claim.fact.text)
     texts = [*(quote.text for quote in claim.quotes), *urls(claim.fact.text), *commands, *downloads]
     return [needle for text in texts if (needle := _needle(text))]
-
-
-def _origins(needles: set[str], whole_session: Callable[[], Iterable[Turn]]) -> dict[str, str]:
-    """The role of the turn in which each needle first occurs; none for what a user typed at any time."""
-    origins: dict[str, str] = {}
-    unseen = set(needles)
-    doubtful: set[str] = set()
-    for turn in whole_session() if needles else ():
-        if not unseen and not doubtful:
-            break
-        if not unseen and turn.role != "user":
-            continue
-        folded = fold(clean(turn.text))
-        for needle in [needle for needle in unseen if occurs(needle, folded)]:
-            unseen.remove(needle)
-            origins[needle] = turn.role
-            if turn.role not in ("assistant", "command"):
-                doubtful.add(needle)
-        if turn.role == "user":
-            for needle in [needle for needle in doubtful if occurs(needle, folded)]:
-                doubtful.remove(needle)
-                del origins[needle]
-    return origins

@@ -6,11 +6,12 @@ from orchestrator.memory import control
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import events, facts, jobs, receipts, transcripts
+from orchestrator.store.database import Database
 from orchestrator.store.facts import Retirement
 
 
-def keys_to_take_back(memory: ProjectMemory, rewound_keys: list[int]) -> set[int]:
-    return {key for key in rewound_keys if transcripts.was_read(memory.db, memory.project.id, key, "builtin")}
+def keys_to_take_back(db: Database, project_id: str, rewound_keys: list[int]) -> set[int]:
+    return {key for key in rewound_keys if transcripts.was_read(db, project_id, key, "builtin")}
 
 
 def take_back(memory: ProjectMemory, rewound_keys: list[int]) -> bool:
@@ -19,7 +20,7 @@ def take_back(memory: ProjectMemory, rewound_keys: list[int]) -> bool:
     The turns then count as unread, so this happens once. Returns whether any had been read.
     """
     db, project_id = memory.db, memory.project.id
-    if not (keys := keys_to_take_back(memory, rewound_keys)):
+    if not (keys := keys_to_take_back(db, project_id, rewound_keys)):
         return False
     reconcile(memory)
     with db.transaction():

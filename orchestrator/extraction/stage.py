@@ -12,7 +12,7 @@ from orchestrator.extraction import agent_notes, evidence, levels, prompt, rewin
 from orchestrator.extraction.builtin import agent as builtin
 from orchestrator.extraction.reply import SCHEMA, Extraction, parse_reply, stored_summary
 from orchestrator.extraction.selection import Selected, reader_of
-from orchestrator.extraction.unread import Unread
+from orchestrator.extraction.unread import Unread, has_news, mark_read
 from orchestrator.hook.repository import working_tree
 from orchestrator.jobs.lease import Lease
 from orchestrator.jobs.outcome import Outcome
@@ -49,28 +49,20 @@ def estimate(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) 
     """The agent that would read a session, in how many calls, and with about how many tokens of input."""
     agent = runtime.agents(selected.project, "extract", selected.file.host)[0]
     reading = _Reading(runtime, db, selected, agent, redo)
-    chunks = Unread(runtime, db, selected, reading.reader, runtime.check_cancelled, redo=redo).chunks
+    unread = Unread(runtime, db, selected, reading.reader, runtime.check_cancelled, redo=redo)
     calls = tokens = 0
-    while chunk := chunks.peek():
+    while chunk := unread.peek():
         if not _is_trivial(chunk):
             calls += 1
             tokens += 0 if agent == BUILTIN else estimate_tokens(reading.prompt_for(chunk))
-        chunks.advance(chunk)
+        unread.advance(chunk)
     return agent, calls, tokens
 
 
 def has_unread(runtime: Runtime, db: Database, selected: Selected) -> bool:
-    """Tools go on writing bookkeeping to a file after its session has ended."""
-    reader = reader_of(runtime.agents(selected.project, "extract", selected.file.host)[0])
-    offered = replace(selected, file=replace(selected.file, offered=True))
-    try:
-        unread = Unread(runtime, db, offered, reader, runtime.check_cancelled)
-        memory = ProjectMemory(db, runtime.data_dir, selected.project)
-        if unread.chunks.peek() or rewinds.keys_to_take_back(memory, unread.transcript.rewound_keys):
-            return True
-        unread.finish()
-    except (JobError, OSError):
-        return True  # The job will report it.
+    if has_news(runtime, db, selected):
+        return True
+    mark_read(runtime, db, selected)
     return False
 
 
@@ -106,7 +98,7 @@ class _Reading:
         unread = Unread(self.runtime, self.db, self.selected, self.reader, lease.beat, redo=self.redo)
         merged = self._merge(lease)
         parts = 0
-        while chunk := unread.chunks.peek():
+        while chunk := unread.peek():
             if _is_trivial(chunk):
                 transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), "model")
                 events.add(self.db, self.project_id, "skipped", self.about | {"reason": "trivial"})
@@ -115,8 +107,8 @@ class _Reading:
                 self._merge(lease)
             else:
                 continue
-            unread.chunks.advance(chunk)
-        took_back = rewinds.take_back(self.memory, unread.transcript.rewound_keys)
+            unread.advance(chunk)
+        took_back = rewinds.take_back(self.memory, unread.rewound_keys)
         unread.finish()
         return bool(parts or merged or took_back)
 
@@ -128,13 +120,13 @@ class _Reading:
         try:
             reply = self._ask(chunk, lease)
         except JobError as error:
-            if error.reason == "context_overflow" and unread.chunks.shrink(chunk):
+            if error.reason == "context_overflow" and unread.shrink(chunk):
                 return False
             raise
         shown = [chunk.lead, *chunk.turns] if chunk.lead else chunk.turns
-        checked = evidence.check(reply.facts, shown, self.thread_id, unread.raw_turns)
+        checked = evidence.check(reply.facts, shown, self.thread_id, unread.find_origins)
         checked.claims += agent_notes.claims_of_host_notes(
-            chunk.turns, checked.claims, self.selected.file.host, self.thread_id, unread.raw_turns
+            chunk.turns, checked.claims, self.selected.file.host, self.thread_id, unread.find_origins
         )
         self._store(chunk, reply, checked, lease)
         rollouts.write(self.memory, self.thread_id)

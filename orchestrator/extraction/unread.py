@@ -7,10 +7,10 @@ from pathlib import Path
 
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
-from orchestrator.extraction import prompt
+from orchestrator.extraction import origins, prompt, rewinds
 from orchestrator.extraction.attribution import Attribution
 from orchestrator.extraction.catalog import stamp_of
-from orchestrator.extraction.selection import Selected, is_private
+from orchestrator.extraction.selection import Selected, is_private, reader_of
 from orchestrator.hosts.api import transcript as submitted
 from orchestrator.hosts.reader import open_transcript
 from orchestrator.project import Project
@@ -18,13 +18,35 @@ from orchestrator.store import capture, events, jobs, projects, tallies, transcr
 from orchestrator.store.database import Database
 from orchestrator.store.transcripts import Reader
 from orchestrator.text.plain import BYTES_PER_TOKEN
-from orchestrator.transcripts.chunks import Chunker
+from orchestrator.transcripts.chunks import Chunk, Chunker
 from orchestrator.transcripts.condense import condense
-from orchestrator.transcripts.model import Turn
+from orchestrator.transcripts.model import Role, Turn
+
+
+def has_news(runtime: Runtime, db: Database, selected: Selected) -> bool:
+    """Whether a changed session needs a job. Hosts go on writing bookkeeping after a session has ended."""
+    try:
+        unread = _look_at(runtime, db, selected)
+        return bool(unread.peek() or rewinds.keys_to_take_back(db, selected.project.id, unread.rewound_keys))
+    except (JobError, OSError):
+        return True  # The job will report it.
+
+
+def mark_read(runtime: Runtime, db: Database, selected: Selected) -> None:
+    """Record that a session has no news, so that it is not opened again until it changes."""
+    with suppress(JobError, OSError):
+        unread = _look_at(runtime, db, replace(selected, file=replace(selected.file, offered=True)))
+        if not unread.peek():
+            unread.finish()
+
+
+def _look_at(runtime: Runtime, db: Database, selected: Selected) -> "Unread":
+    reader = reader_of(runtime.agents(selected.project, "extract", selected.file.host)[0])
+    return Unread(runtime, db, selected, reader, runtime.check_cancelled)
 
 
 class Unread:
-    """One pass over a session. `chunks` gives its unread turns, and `finish` records the pass."""
+    """One pass over a session. It gives the unread turns chunk by chunk, and `finish` records it."""
 
     def __init__(
         self,
@@ -43,24 +65,45 @@ class Unread:
         self._file = replace(selected.file, stamp=stamp_of(path.stat()))
         self.transcript = open_transcript(path)
         first = Project(self._file.project_root) if self._file.project_root else selected.project
+        # Version 0.1 read, and forgot, all of a moved session for its first project.
+        self._readers_before = (
+            {self._project_id, first.id} if selected.share == "later" else {self._project_id}
+        )
         self._attribution = Attribution(self._file, first, runtime.config.captures)
         self._read_until = transcripts.read_before_recovery(db, self._project_id, self._file.thread_id)
         settings = runtime.config.for_project(selected.project).extract
         boundary = settings.boundary_tokens * BYTES_PER_TOKEN if selected.is_live else 0
         limit = prompt.PromptBudget(settings.chunk_tokens).turns
-        self.chunks = Chunker(condense(self._readable_turns()), self._is_unread, limit, boundary)
+        self._chunker = Chunker(condense(self._readable_turns()), self._is_unread, limit, boundary)
 
-    def raw_turns(self) -> Iterator[Turn]:
-        return _with_heartbeat(self.transcript.raw_turns(), self._heartbeat)
+    def peek(self) -> Chunk | None:
+        """The next chunk. It stays the next until `advance`."""
+        return self._chunker.peek()
+
+    def advance(self, chunk: Chunk) -> None:
+        self._chunker.advance(chunk)
+
+    def shrink(self, chunk: Chunk) -> bool:
+        return self._chunker.shrink(chunk)
+
+    @property
+    def rewound_keys(self) -> list[int]:
+        return self.transcript.rewound_keys
+
+    def find_origins(self, needles: set[str]) -> dict[str, Role]:
+        return origins.find_origins(self.transcript, self._heartbeat, needles)
 
     def _readable_turns(self) -> Iterator[Turn]:
+        """The turns that a model may see. One that is kept out for now holds the cursor back."""
         selected = self._selected
-        turns = _with_heartbeat(self.transcript.turns(), self._heartbeat)
-        turns = self._attribution.turns_of(None if selected.share == "whole" else selected.project, turns)
-        hidden = transcripts.forgotten_turns(self._db, self._project_id) | self._keys_of_private_forks()
+        forgotten = set().union(*(transcripts.forgotten_turns(self._db, id_) for id_ in self._readers_before))
         pauses = [] if selected.is_named else capture.pauses(self._db, self._project_id)
-        for turn in _without_hidden(turns, hidden):
-            if not any(since <= turn.at < until for since, until in pauses):
+        turns = _without_hidden(self.transcript.turns([]), forgotten | self._keys_of_private_forks())
+        wanted = None if selected.share == "whole" else selected.project
+        for turn in turns:
+            self._heartbeat()
+            is_paused = any(since <= turn.at < until for since, until in pauses)
+            if self._attribution.belongs_to(wanted, turn) and not is_paused:
                 yield turn
 
     def _keys_of_private_forks(self) -> set[int]:
@@ -73,13 +116,13 @@ class Unread:
         return keys
 
     def _is_unread(self, turn: Turn) -> bool:
-        if self._redo:
-            return True
-        was_read = transcripts.was_read(self._db, self._project_id, turn.key, self._reader)
-        return turn.at >= self._read_until and not was_read
+        was_read = turn.at < self._read_until or any(
+            transcripts.was_read(self._db, id_, turn.key, self._reader) for id_ in self._readers_before
+        )
+        return self._redo or not was_read
 
     def finish(self) -> None:
-        """Record what the pass found out about the file. Call it when `chunks` has no more."""
+        """Record what the pass found out about the file. Call it when no chunk is left."""
         file, transcript = self._file, self.transcript
         if self._selected.share == "first":
             self._queue_later_projects()
@@ -117,12 +160,6 @@ class Unread:
             and path.read_bytes().endswith(submitted.END.encode())
         ):
             path.unlink()
-
-
-def _with_heartbeat(turns: Iterator[Turn], heartbeat: Callable[[], None]) -> Iterator[Turn]:
-    for turn in turns:
-        heartbeat()
-        yield turn
 
 
 def _without_hidden(turns: Iterator[Turn], hidden: set[int]) -> Iterator[Turn]:

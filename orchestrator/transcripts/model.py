@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from orchestrator.text.plain import count
@@ -15,6 +16,7 @@ Record = dict[str, Any]
 Role = Literal["user", "assistant", "command", "output", "attached", "recalled"]
 HIDDEN_ROLES = ("attached", "recalled")
 
+SessionKind = Literal["main", "headless", "subagent", "empty"]
 Action = Literal["shell", "edit", "other"]
 
 
@@ -37,6 +39,7 @@ class Turn:
     key: int = 0
     note: Note | None = None
     cwd: str | None = None  # Where the session stood, if the format records that for each turn.
+    keyed_text: str | None = None  # What the key is made from, if not the text.
     is_rewound: bool = False  # The user took it back.
 
 
@@ -46,9 +49,10 @@ class Header:
     thread_id: str = ""
     cwd: str | None = None
     cwd_hash: str | None = None
-    kind: str = "main"  # or headless, subagent, empty
+    kind: SessionKind = "main"
     may_have_a_person: bool = False  # Headless by its label, but editors drive the host that way too.
     last_cwd: str | None = None
+    path: Path | None = None
     lineage: str = ""  # Shared by a fork and the session whose history it copies.
 
 
@@ -82,6 +86,9 @@ class OpenCalls:
 
     def __init__(self) -> None:
         self._calls: dict[str, Turn] = {}
+
+    def __len__(self) -> int:
+        return len(self._calls)
 
     def open(self, call_id: object, command: Turn) -> Iterator[Turn]:
         if earlier := self.close(call_id):

@@ -4,11 +4,12 @@ import codecs
 import io
 import json
 import re
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import zstandard
 
@@ -21,22 +22,56 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _LIST_OF_MESSAGES = re.compile(r'"(?:messages|items)"\s*:\s*\[')
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
+_FINGERPRINT_BYTES = 4096
 LineFilter = Callable[[bytes], bool]
+ReaderState = dict[str, Any]  # As JSON. It holds ids and hashes, never words.
+
+
+@dataclass(frozen=True)
+class Restart:
+    """A place in a file from which its format can be read without the records before."""
+
+    offset: int
+    state: ReaderState
 
 
 @dataclass
 class Source:
-    """A file of records, and what was wrong with those that have been read."""
+    """One pass over the records of a session, or of a part of its file.
+
+    A session that is no file overrides `read`, `last_records` and `modified_at`. Its `path` only names it.
+    """
 
     path: Path
-    damage: Damage = field(default_factory=Damage)
+    start: Restart | None = field(default=None, kw_only=True)
+    end: int | None = field(default=None, kw_only=True)
+    damage: Damage = field(default_factory=Damage, init=False)
+    offset: int | None = field(default=None, init=False)  # Of the record at hand, in a file of plain lines.
+    offered: Restart | None = field(default=None, init=False)
 
     def records(self) -> Iterator[Record]:
-        return _read_records(self.path, self.damage, None)
+        return self.read(None)
 
     def scan(self, wanted: LineFilter | None = None) -> Iterator[Record]:
         """The records for a look ahead, which counts no damage and may skip lines that are not `wanted`."""
-        return _read_records(self.path, Damage(), wanted)
+        return replace(self).read(wanted)
+
+    def offer_restart(self, state: ReaderState) -> None:
+        """Say that a reading could start at the record at hand. Call it before that record's first turn."""
+        if self.offset is not None:
+            self.offered = Restart(self.offset, state)
+
+    def read(self, wanted: LineFilter | None) -> Iterator[Record]:
+        try:
+            with _open(self.path) as (stream, is_plain):
+                offset = stream.seek(self.start.offset) if self.start else 0
+                for offset_in_file, record in _from_lines(stream, self.damage, wanted, offset):
+                    if self.end is not None and (offset_in_file or 0) >= self.end:
+                        return
+                    self.offset = offset_in_file if is_plain else None
+                    yield record
+        except zstandard.ZstdError:
+            self.damage.note("corrupt")
 
     def last_records(self, wanted: LineFilter) -> Iterator[Record]:
         """Records from the end of the file, the latest first. A compressed file gives none."""
@@ -44,36 +79,43 @@ class Source:
             file.seek(max(0, self.path.stat().st_size - _TAIL_BYTES))
             lines = file.read(_TAIL_BYTES).split(b"\n")
         for line in filter(wanted, reversed(lines)):
-            yield from _from_lines(io.BytesIO(line), Damage(), None)
+            yield from (record for _, record in _from_lines(io.BytesIO(line), Damage(), None, 0))
+
+    def modified_at(self) -> float:
+        return self.path.stat().st_mtime
+
+    def fingerprint(self, offset: int) -> int:
+        """A hash of the bytes before an offset, which shows whether the file was rewritten since."""
+        with self.path.open("rb") as file:
+            file.seek(max(0, offset - _FINGERPRINT_BYTES))
+            return zlib.crc32(file.read(min(offset, _FINGERPRINT_BYTES)))
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[IO[bytes]]:
+def _open(path: Path) -> Iterator[tuple[IO[bytes], bool]]:
+    """The content, and whether it is the file's own bytes."""
     with path.open("rb", buffering=1 << 18) as file:
         is_compressed = file.read(4) == _ZSTD_MAGIC
         file.seek(0)
         if not is_compressed:
-            yield file
+            yield file, True
             return
         reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         with io.BufferedReader(reader) as decompressed:
-            yield decompressed
+            yield decompressed, False
 
 
-def _read_records(path: Path, damage: Damage, wanted: LineFilter | None) -> Iterator[Record]:
-    try:
-        with _open(path) as stream:
-            yield from _from_lines(stream, damage, wanted)
-    except zstandard.ZstdError:
-        damage.note("corrupt")
-
-
-def _from_lines(stream: IO[bytes], damage: Damage, wanted: LineFilter | None) -> Iterator[Record]:
-    at_start = True
+def _from_lines(
+    stream: IO[bytes], damage: Damage, wanted: LineFilter | None, end: int
+) -> Iterator[tuple[int | None, Record]]:
+    """Each record with its offset, if it is a line of its own. The stream stands at `end`."""
+    at_start = end == 0
     while line := stream.readline(MAX_LINE_BYTES):
+        offset, end = end, end + len(line)
         if len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
             while line and not line.endswith(b"\n"):
                 line = stream.readline(1 << 20)
+                end += len(line)
             damage.note("oversized")
             continue
         if wanted and not at_start and not wanted(line):
@@ -86,7 +128,7 @@ def _from_lines(stream: IO[bytes], damage: Damage, wanted: LineFilter | None) ->
             if len(rest) == MAX_DOCUMENT_BYTES:
                 damage.note("oversized_document")
             else:
-                yield from _from_document(_decode(line + rest, damage), damage)
+                yield from ((None, each) for each in _from_document(_decode(line + rest, damage), damage))
             return
         text = _decode(line, damage)
         try:
@@ -94,9 +136,9 @@ def _from_lines(stream: IO[bytes], damage: Damage, wanted: LineFilter | None) ->
         except (ValueError, RecursionError):
             record = None
         if isinstance(record, dict):
-            yield record
+            yield offset, record
         elif at_start and _LIST_OF_MESSAGES.search(text, 0, 2000):
-            yield from _from_document(text, damage)
+            yield from ((None, each) for each in _from_document(text, damage))
         else:
             damage.note("corrupt")
         at_start = False

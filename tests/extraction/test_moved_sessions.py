@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.support.memories import cite
 from tests.support.sessions import said
 from tests.support.world import make_repository, wait_for
 
@@ -78,6 +79,22 @@ def test_a_plain_subfolder_is_no_other_project(world):
     (world.project / "src").mkdir()
     world.json("run", moved_session(world, world.project / "src").path)
     assert rules_of(world, world.project) == [HERE, THERE]
+
+
+def test_a_repository_inside_the_project_does_not_take_its_rules(world):
+    world.agent()
+    make_repository(world.project)
+    world.json("run", moved_session(world, make_repository(world.project / "vendor/lib")).path)
+    assert rules_of(world, world.project) == [HERE, THERE]
+
+
+def test_what_was_read_and_forgotten_for_the_first_project_stays_so(world, blog):
+    session = moved_session(world, blog)
+    world.json("run", session.path, "--project", world.project)
+    world.json("forget", cite(THERE))
+    world.json("run", session.path)
+    assert rules_of(world, blog) == []
+    assert len(world.prompts("extract")) == 1
 
 
 def test_two_files_with_one_session_id_are_read_in_turn(world):

@@ -36,9 +36,15 @@ def directory_of(record: Record) -> None:
     """A session stays in the directory of its header."""
 
 
+def stands_alone(source: Source, header: Header) -> bool:
+    return True
+
+
 def turns(source: Source, header: Header) -> Iterator[Turn]:
     for record in source.records():
         role: Any = record.get("role")
+        if role == "user":
+            source.offer_restart({})
         if role in ROLES:
             at = parse_time(record.get("at")) or 0
             yield Turn(

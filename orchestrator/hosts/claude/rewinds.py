@@ -17,6 +17,22 @@ def rewound_records(source: Source, is_prompt: Callable[[Record], bool]) -> set[
     return _abandoned(source.scan(), is_prompt) if _has_a_fork(source) else set()
 
 
+def continues_one_branch(source: Source, is_prompt: Callable[[Record], bool]) -> bool:
+    """Whether each prompt of a part of the file follows on within that part, and none is a replay."""
+    ids: set[str] = set()
+    first: Record | None = None
+    for record in source.scan():
+        first = first or record
+        if record is not first and is_prompt(record):
+            parent = string(record.get("parentUuid"))
+            has_links = bool(parent or first.get("parentUuid"))
+            is_replayed = string(record.get("timestamp")) < string(first.get("timestamp"))
+            if is_replayed or (has_links and parent not in ids):
+                return False
+        ids.add(string(record.get("uuid")))
+    return True
+
+
 def _has_a_fork(source: Source) -> bool:
     """Whether two messages share a parent. It parses few lines, and spares most files the full pass."""
     children: dict[str, object] = {}

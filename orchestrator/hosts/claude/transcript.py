@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from orchestrator.hosts.claude.rewinds import rewound_records
+from orchestrator.hosts.claude.rewinds import continues_one_branch, rewound_records
 from orchestrator.text.plain import parse_time
 from orchestrator.transcripts.content import (
     blocks,
@@ -33,12 +33,17 @@ _BOOKKEEPING = {
 _HARNESS_TEXT = re.compile(
     r"\[Request interrupted by user|Caveat: The messages below were generated"
     r"|This session is being continued from a previous conversation|Implement the following plan:"
-    r"|Operation stopped by hook|\w+ hook (?:feedback|blocking error|stopped continuation)\b"
+    r"|Operation stopped by hook|\w+ hook (?:feedback|blocking error|stopped continuation)(?::| from command)"
     r"|\w+ operation blocked by hook"
 )
 _HARNESS_TAGS = (
     *("local-command-stdout", "local-command-stderr", "local-command-caveat", "task-notification"),
     *("teammate-message", "cross-session-message", "user-prompt-submit-hook", "scheduled-task"),
+)
+# The lines that Claude Code puts around those tags.
+_HARNESS_LINE = re.compile(
+    r"Another Claude session sent a message|This came from another Claude session"
+    r"|Read the output file to retrieve|Full transcript available at"
 )
 _ATTACHED_TAGS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
 _COMMAND_TAGS = ("<command-name>", "<command-message>")
@@ -86,6 +91,7 @@ def directory_of(record: Record) -> str | None:
 def turns(source: Source, header: Header) -> Iterator[Turn]:
     rewound = rewound_records(source, _is_prompt)
     session = _Session(source.damage)
+    session.cwd = source.start.state["cwd"] if source.start else None
     seen: set[int] = set()
     for record in source.records():
         kind = string(record.get("type"))
@@ -101,6 +107,9 @@ def turns(source: Source, header: Header) -> Iterator[Turn]:
         if uuid and hash(session.anchor) in seen:
             continue
         seen.add(hash(session.anchor))
+        if source.offset and uuid not in rewound and not session.has_open_forms and _is_prompt(record):
+            yield from session.calls.flush()
+            source.offer_restart({"cwd": session.cwd})
         session.cwd = directory_of(record) or session.cwd
         session.is_rewound = uuid in rewound
         if kind == "assistant":
@@ -112,10 +121,16 @@ def turns(source: Source, header: Header) -> Iterator[Turn]:
     yield from session.calls.flush()
 
 
+def stands_alone(source: Source, header: Header) -> bool:
+    return continues_one_branch(source, _is_prompt)
+
+
 def _is_prompt(record: Record) -> bool:
     """Whether a record starts an exchange with words that a person typed."""
+    if record.get("type") != "user":
+        return False
     content = mapping(record.get("message")).get("content")
-    if record.get("type") != "user" or any(block.get("type") == "tool_result" for block in blocks(content)):
+    if any(block.get("type") == "tool_result" for block in blocks(content)):
         return False
     return any(role == "user" and text for role, text in _message(record, text_of(content), Damage()))
 
@@ -150,7 +165,7 @@ def _typed(text: str, damage: Damage, *, is_marked: bool) -> Iterator[_Said]:
     elif not is_marked and _HARNESS_TEXT.match(text):
         yield "attached", text
     else:
-        message = split_message(text, _HARNESS_TAGS, is_marked_as_typed=is_marked)
+        message = split_message(text, _HARNESS_TAGS, known_line=_HARNESS_LINE, is_marked_as_typed=is_marked)
         if message.is_unknown:
             damage.note("unknown_message")
         yield "attached", message.attached
@@ -168,6 +183,10 @@ class _Session:
         self.calls = OpenCalls()
         self._damage = damage
         self._forms: dict[str, list[Record]] = {}  # The questions of each open form, by its call's id.
+
+    @property
+    def has_open_forms(self) -> bool:
+        return bool(self._forms)
 
     def _turn(self, role: Role, text: str, *, failed: bool = False) -> Turn:
         turn = Turn(role, text, self.at, self.anchor, failed, cwd=self.cwd, is_rewound=self.is_rewound)

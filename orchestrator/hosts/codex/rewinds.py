@@ -39,7 +39,7 @@ def _files_of_thread(path: Path, thread_id: str) -> list[Path]:
 
 def _kept_ordinals(source: Source, thread_id: str) -> float:
     """How many records of the thread a file takes over; infinite if it does not continue one."""
-    meta = mapping(next(source.scan(), {}).get("payload"))
+    meta = mapping(next(Source(source.path).scan(), {}).get("payload"))
     end = mapping(meta.get("history_base")).get("end_ordinal_exclusive")
     is_rewind = f"{thread_id}_" in source.path.name and meta.get("id") == thread_id
     return end if is_rewind and isinstance(end, int) else math.inf

@@ -4,9 +4,11 @@ Most things are written twice, as the model saw them (`response_item`) and as th
 (`event_msg`). Either copy may be absent, so both are read and the second is dropped.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Container, Iterator
+from dataclasses import replace
 
 from orchestrator.hosts.codex.rewinds import Part, thread_parts
 from orchestrator.text.plain import digest, parse_time
@@ -25,7 +27,7 @@ from orchestrator.transcripts.content import (
 from orchestrator.transcripts.envelopes import split_message
 from orchestrator.transcripts.model import Damage, Header, OpenCalls, Record, Role, Turn
 from orchestrator.transcripts.questions import answer_turns
-from orchestrator.transcripts.records import Source
+from orchestrator.transcripts.records import ReaderState, Source
 
 HOST = "codex"
 
@@ -104,17 +106,32 @@ def directory_of(record: Record) -> str | None:
 
 
 def turns(source: Source, header: Header) -> Iterator[Turn]:
-    for part in thread_parts(source, header.thread_id):
-        yield from _Rollout(header, part.source.damage, _rolled_back(part, header)).read(part)
+    parts = thread_parts(source, header.thread_id)
+    for part in parts:
+        rollout = _Rollout(header, part.source.damage, _rolled_back(part, header))
+        yield from rollout.read(part, offers_restarts=_is_whole(parts))
+
+
+def stands_alone(source: Source, header: Header) -> bool:
+    return _is_whole(thread_parts(source, header.thread_id)) and not _has_a_rollback(source)
+
+
+def _is_whole(parts: list[Part]) -> bool:
+    """Whether the thread is one file, none of which a later one takes back."""
+    return len(parts) == 1 and parts[0].rewound_from == math.inf
+
+
+def _has_a_rollback(source: Source) -> bool:
+    events = source.scan(lambda line: b"thread_rolled_back" in line)
+    return any(mapping(record.get("payload")).get("type") == "thread_rolled_back" for record in events)
 
 
 def _rolled_back(part: Part, header: Header) -> set[int]:
     """The numbers of the prompts that older versions took back with an event in the same file."""
-    events = part.source.scan(lambda line: b"thread_rolled_back" in line)
-    if not any(mapping(record.get("payload")).get("type") == "thread_rolled_back" for record in events):
+    if not _has_a_rollback(part.source):
         return set()
     rollout = _Rollout(header, Damage(), ())
-    for _ in rollout.read(Part(Source(part.source.path))):
+    for _ in rollout.read(Part(replace(part.source)), offers_restarts=False):
         pass
     return set(range(1, rollout.prompt_count + 1)) - set(rollout.standing_prompts)
 
@@ -137,16 +154,35 @@ class _Rollout:
         self._told_by_events: set[str] = set()
         self._forms: dict[str, list[Record]] = {}  # The questions of each open form, by its call's id.
         self._canned_prompt_follows = False
-        self._last_answer = ""
+        self._last_answer = digest("")
         self._marked_words = ""  # The last prompt that was labelled as typed. Its event has no label.
 
-    def read(self, part: Part) -> Iterator[Turn]:
+    def read(self, part: Part, *, offers_restarts: bool) -> Iterator[Turn]:
+        if part.source.start:
+            self._restore(part.source.start.state)
         for outer in part.source.records():
             if isinstance(ordinal := outer.get("ordinal"), int):
                 self._is_past_the_cut = ordinal >= part.rewound_from
-            for record in map(mapping, items(outer.get("items")) or [outer]):
-                yield from self._record(record)
+            state, prompts_before = self._state(), self.prompt_count
+            records = map(mapping, items(outer.get("items")) or [outer])
+            found = [turn for record in records for turn in self._record(record)]
+            is_standing_prompt = (
+                self.prompt_count > prompts_before and self.prompt_count not in self._rolled_back
+            )
+            if offers_restarts and state and is_standing_prompt:
+                part.source.offer_restart(state)
+            yield from found
         yield from self._calls.flush()
+
+    def _state(self) -> ReaderState | None:
+        """All that the next prompt's reading depends on; None while a call is open."""
+        if self._calls or self._scripts or self._told_by_events or self._forms:
+            return None
+        return {"anchor": self._anchor, "last_answer": self._last_answer, "cwd": self._cwd, "at": self._at}
+
+    def _restore(self, state: ReaderState) -> None:
+        self._anchor, self._last_answer = state["anchor"], state["last_answer"]
+        self._cwd, self._at = state["cwd"], state["at"]
 
     def _record(self, record: Record) -> Iterator[Turn]:
         kind, payload = string(record.get("type")), mapping(record.get("payload"))
@@ -206,7 +242,10 @@ class _Rollout:
         if form is not None and (answers := mapping(mapping(parse_json(text)).get("answers"))):
             yield from self._answers(form, answers)
         else:
-            yield self._turn("output", text, failed=failed)
+            turn = self._turn("output", text, failed=failed)
+            # Version 0.1 kept this preamble in the text. Another key would have the turn paid for again.
+            turn.keyed_text = output if isinstance(output, str) and output.startswith("Command: ") else None
+            yield turn
 
     def _answers(self, form: list[Record], answers: Record) -> Iterator[Turn]:
         questions = {string(question.get("id")): question for question in form}
@@ -343,9 +382,9 @@ class _Rollout:
     def _spoken(self, role: Role, text: str) -> Turn:
         turn = self._turn(role, text)
         if role == "user":  # A fork and its parent may each get a "yes", to different questions.
-            turn.anchor += f" {digest(self._last_answer)}"
+            turn.anchor += f" {self._last_answer}"
         else:
-            self._last_answer = text
+            self._last_answer = digest(text)
         return turn
 
 

@@ -54,6 +54,7 @@ def recognises(record: Record) -> bool:
 def describe(record: Record, header: Header) -> bool:
     header.thread_id = string(record.get("sessionId"))
     header.cwd_hash = string(record.get("projectHash")) or None
+    header.cwd = working_directory(header.path) if header.path else None
     header.kind = "subagent" if record.get("kind") == "subagent" else "main"
     return True
 
@@ -117,9 +118,19 @@ def turns(source: Source, header: Header) -> Iterator[Turn]:
             if (line, place) not in final:
                 continue
             at = parse_time(message.get("timestamp")) or 0
-            for turn in session.read(message, at, f"{header.thread_id} {string(message.get('id'))}"):
+            found = list(session.read(message, at, f"{header.thread_id} {string(message.get('id'))}"))
+            is_prompt = message.get("type") == "user" and any(turn.role == "user" for turn in found)
+            if is_prompt and message is record and not final[line, place]:
+                source.offer_restart({})
+            for turn in found:
                 turn.is_rewound = final[line, place]
                 yield turn
+
+
+def stands_alone(source: Source, header: Header) -> bool:
+    """A rewind, or a restated list of messages, may name any earlier message."""
+    records = source.scan(lambda line: b'"$' in line)
+    return not any("$rewindTo" in record or "messages" in mapping(record.get("$set")) for record in records)
 
 
 class _Session:

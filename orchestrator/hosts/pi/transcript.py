@@ -60,6 +60,9 @@ def turns(source: Source, header: Header) -> Iterator[Turn]:
         anchor = f"{string(record.get('id'))} {at}" if at else header.thread_id
         is_rewound = line in abandoned
         if kind == "message":
+            if not is_rewound and mapping(record.get("message")).get("role") == "user":
+                yield from calls[False].flush()
+                source.offer_restart({})
             for turn in _message(
                 mapping(record.get("message")), calls[is_rewound], source.damage, at, anchor
             ):
@@ -70,6 +73,17 @@ def turns(source: Source, header: Header) -> Iterator[Turn]:
         elif kind not in _BOOKKEEPING:
             source.damage.note("unknown_type")
     yield from calls[False].flush()
+
+
+def stands_alone(source: Source, header: Header) -> bool:
+    """Whether no entry branches off before the first one."""
+    ids: set[str] = set()
+    for record in source.scan():
+        if "parentId" in record:
+            if ids and string(record["parentId"]) not in ids:
+                return False
+            ids.add(string(record.get("id")))
+    return True
 
 
 def _message(message: Record, calls: OpenCalls, damage: Damage, at: float, anchor: str) -> Iterator[Turn]:
