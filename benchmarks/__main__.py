@@ -5,11 +5,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import pipeline, recall
+from benchmarks import long_sessions, pipeline, recall
 
 BENCHMARKS = {"hooks": recall.hooks, "search": recall.search}
 BENCHMARKS |= {"start": pipeline.start_up, "reading": pipeline.reading, "idle": pipeline.idle}
-BENCHMARKS |= {"consolidation": pipeline.consolidation, "sync": pipeline.sync}
+BENCHMARKS |= {
+    "consolidation": pipeline.consolidation,
+    "sync": pipeline.sync,
+    "long": long_sessions.long_sessions,
+}
 
 compileall.compile_dir(Path(__file__).parents[1] / "orchestrator", quiet=1)  # As an installer would.
 for name in sys.argv[1:] or BENCHMARKS:

@@ -91,3 +91,44 @@ def report(name: str, measured: float, base: float, target: float, unit: str = "
 
 def bare_python(machine: Machine) -> Callable[[], object]:
     return lambda: machine.run(os.path.basename(sys.executable), "-c", "pass")
+
+
+def record(number: int, kind: str, content: object, cwd: Path, **more: object) -> str:
+    about = {
+        "type": kind,
+        "uuid": f"{number}-{kind}",
+        "sessionId": "s",
+        "cwd": str(cwd),
+        "timestamp": "2026-01-01T10:00:00.000Z",
+    }
+    usage = {f"count_{each}": each for each in range(12)}
+    return json.dumps(about | {"message": {"role": kind, "content": content, "usage": usage}} | more) + "\n"
+
+
+def exchange(number: int, cwd: Path) -> str:
+    """Much like real ones: ten calls to each prompt, with outputs of 0.2 to 40 kB that are stored twice."""
+    lines = [record(number * 100, "user", f"please look at problem {number} and fix it", cwd)]
+    for call, lines_of_output in enumerate((4, 20, 100, 8, 800, 40, 200, 12, 60, 300), number * 100 + 1):
+        output = f"    total = compute(items[{call}], rate)  # line of code\n" * lines_of_output
+        use = {
+            "type": "tool_use",
+            "id": str(call),
+            "name": "Bash" if call % 2 else "Read",
+            "input": {"command": f"make check-{call}"},
+        }
+        result = {
+            "type": "tool_result",
+            "tool_use_id": str(call),
+            "content": output,
+            "is_error": call % 100 == 9,
+        }
+        lines += [
+            record(call, "assistant", [use], cwd),
+            record(call, "user", [result], cwd, toolUseResult={"stdout": output}),
+        ]
+    return "".join(lines) + record(
+        number * 100,
+        "assistant",
+        [{"type": "text", "text": f"Problem {number} is solved for good. " + "It is fixed now. " * 28}],
+        cwd,
+    )

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from benchmarks.bench import Machine, bare_python, by_turns, report
+from benchmarks.bench import Machine, bare_python, by_turns, exchange, record, report
 
 PYTHON = os.path.basename(sys.executable)
 
@@ -22,44 +22,6 @@ def start_up(folder: Path) -> None:
     times = by_turns({"bare": bare_python(machine), **steps}, 20)
     for name in steps:
         report(f"afterword {name} / python -c pass", times[name], times["bare"], 15)
-
-
-def _record(number: int, kind: str, content: object, cwd: Path, **more: object) -> str:
-    about = {
-        "type": kind,
-        "uuid": f"{number}-{kind}",
-        "sessionId": "s",
-        "cwd": str(cwd),
-        "timestamp": "2026-01-01T10:00:00.000Z",
-    }
-    usage = {f"count_{each}": each for each in range(12)}
-    return json.dumps(about | {"message": {"role": kind, "content": content, "usage": usage}} | more) + "\n"
-
-
-def _exchange(number: int, cwd: Path) -> str:
-    """Much like real ones: ten calls to each prompt, with outputs of 0.2 to 40 kB that are stored twice."""
-    lines = [_record(number * 100, "user", f"please look at problem {number} and fix it", cwd)]
-    for call, lines_of_output in enumerate((4, 20, 100, 8, 800, 40, 200, 12, 60, 300), number * 100 + 1):
-        output = f"    total = compute(items[{call}], rate)  # line of code\n" * lines_of_output
-        use = {
-            "type": "tool_use",
-            "id": str(call),
-            "name": "Bash" if call % 2 else "Read",
-            "input": {"command": f"make check-{call}"},
-        }
-        result = {
-            "type": "tool_result",
-            "tool_use_id": str(call),
-            "content": output,
-            "is_error": call % 100 == 9,
-        }
-        lines += [
-            _record(call, "assistant", [use], cwd),
-            _record(call, "user", [result], cwd, toolUseResult={"stdout": output}),
-        ]
-    return "".join(lines) + _record(
-        number * 100, "assistant", [{"type": "text", "text": "It is fixed now. " * 30}], cwd
-    )
 
 
 _BARE_LOOP = "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)"
@@ -77,7 +39,7 @@ def reading(folder: Path) -> None:
     machine, file = Machine(folder), folder / "large.jsonl"
     with file.open("w") as stream:
         for number in count():
-            stream.write(_exchange(number, machine.project))
+            stream.write(exchange(number, machine.project))
             if stream.tell() > 1e9:
                 break
     peaks = []
@@ -99,7 +61,7 @@ def idle(folder: Path) -> None:
     sessions.mkdir(parents=True)
     for number in range(10_000):
         (sessions / f"{number}.jsonl").write_text(
-            _record(number, "user", "hi", full.project, sessionId=str(number))
+            record(number, "user", "hi", full.project, sessionId=str(number))
         )
     full.run("afterword", "run")
     steps = {"empty": partial(empty.run, "afterword", "run"), "full": partial(full.run, "afterword", "run")}
