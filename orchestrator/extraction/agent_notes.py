@@ -60,10 +60,10 @@ def claims_of_host_notes(
     return claims
 
 
-def join_remembered_notes(memory: ProjectMemory, turns: list[Turn], found: list[Claim]) -> bool:
-    """Supersede each note saved with `remember` by the user's own version. Returns whether any was.
+def join_remembered_notes(memory: ProjectMemory, turns: list[Turn], found: list[Claim]) -> None:
+    """Supersede each note saved with `remember` by the user's own version.
 
-    Call it in the transaction that stored `found`.
+    Call it inside the `changing` that stored `found`.
     """
     db, project_id = memory.db, memory.project.id
     joined = {}
@@ -76,7 +76,6 @@ def join_remembered_notes(memory: ProjectMemory, turns: list[Turn], found: list[
         if successor and successor.state != "retired":
             joined[note.id] = Retirement("superseded", successor.id)
     control.apply_from_elsewhere(memory, [], joined, cause="join", author="user")
-    return bool(joined)
 
 
 def _users_version(note: str, prompt: Turn | None, found: list[Claim]) -> Claim | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from orchestrator.memory import control
-from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import events, facts, jobs, receipts, transcripts
 from orchestrator.store.database import Database
@@ -22,8 +22,7 @@ def take_back(memory: ProjectMemory, rewound_keys: list[int]) -> bool:
     db, project_id = memory.db, memory.project.id
     if not (keys := keys_to_take_back(db, project_id, rewound_keys)):
         return False
-    reconcile(memory)
-    with db.transaction():
+    with changing(memory):
         retired = {}
         for id_ in receipts.facts_of_turns(db, project_id, keys):
             fact = facts.get(db, project_id, id_)
@@ -42,7 +41,6 @@ def take_back(memory: ProjectMemory, rewound_keys: list[int]) -> bool:
             jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
         if retired:
             events.add(db, project_id, "rewound", {"retired": sorted(retired), "restored": restored})
-    reconcile(memory)
     return True
 
 

@@ -18,7 +18,7 @@ from orchestrator.jobs.lease import Lease
 from orchestrator.jobs.outcome import Outcome
 from orchestrator.memory import rollouts
 from orchestrator.memory.paths import with_paths
-from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.loading import BUILTIN
 from orchestrator.store import claims as sayings
@@ -167,15 +167,14 @@ class _Reading:
         trees = [working_tree(chunk.turns[0].cwd or self.selected.file.cwd or root), root]
         claims = [replace(claim, fact=with_paths(claim.fact, trees)) for claim in checked.claims]
         title = slug(redact(reply.rollout_slug or ""))
-        if any(turn.note for turn in chunk.turns):
-            reconcile(self.memory)
-        with self.db.transaction():
+        may_change_files = any(turn.note for turn in chunk.turns)
+        with changing(self.memory) if may_change_files else self.db.transaction():
             self._confirm(lease)
             sessions.add_summary(
                 self.db, self.project_id, self.thread_id, self.selected.file.host, title, summary
             )
             new = sum(sayings.record(self.db, self.project_id, claim) for claim in claims)
-            has_joined = agent_notes.join_remembered_notes(self.memory, chunk.turns, claims)
+            agent_notes.join_remembered_notes(self.memory, chunk.turns, claims)
             transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), self.reader)
             if new:
                 jobs.mark_dirty(self.db, jobs.JobKey(self.project_id, "consolidate"))
@@ -187,5 +186,3 @@ class _Reading:
                 "rejected": dict(checked.rejected),
             }
             events.add(self.db, self.project_id, "completed", self.about | counts)
-        if has_joined:
-            reconcile(self.memory)

@@ -7,13 +7,10 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from orchestrator.errors import JobError
-from orchestrator.hosts.api import transcript as submitted
-from orchestrator.hosts.claude import transcript as claude
-from orchestrator.hosts.codex import transcript as codex
-from orchestrator.hosts.gemini import transcript as gemini
-from orchestrator.hosts.pi import transcript as pi
+from orchestrator.hosts.base import Format
+from orchestrator.hosts.registry import HOSTS
 from orchestrator.text.plain import clean, one_line
-from orchestrator.transcripts.model import Header, Record, Turn
+from orchestrator.transcripts.model import Header, Turn
 from orchestrator.transcripts.records import Source
 from orchestrator.transcripts.transcript import Transcript
 
@@ -23,22 +20,7 @@ _READING_SECONDS = 10
 _CONVERSATION_SECONDS = 60
 
 
-class Format(Protocol):
-    HOST: str
-
-    def recognises(self, record: Record) -> bool:
-        """Whether only this format has such a record."""
-
-    def describe(self, record: Record, header: Header) -> bool:
-        """Fill in the header from a record. Returns whether it is complete."""
-
-    def directory_of(self, record: Record) -> str | None:
-        """Where the session stood at a record, if that says so."""
-
-    def turns(self, source: Source, header: Header) -> Iterator[Turn]: ...
-
-
-FORMATS: dict[str, Format] = {"claude": claude, "codex": codex, "gemini": gemini, "pi": pi, "api": submitted}
+_FORMATS = [host.format for host in HOSTS.values() if host.format]
 
 
 @runtime_checkable
@@ -91,7 +73,7 @@ def _read_header(source: Source) -> tuple[Format | None, Header]:
     is_empty = True
     for record in islice(records, RECORDS_TO_SNIFF):
         is_empty = False
-        if found := next((format_ for format_ in FORMATS.values() if format_.recognises(record)), None):
+        if found := next((format_ for format_ in _FORMATS if format_.recognises(record)), None):
             header = Header(found.HOST, path=path)
             any(found.describe(each, header) for each in chain([record], islice(records, RECORDS_TO_SNIFF)))
             directories = map(found.directory_of, source.last_records(lambda line: b'"cwd"' in line))
@@ -101,4 +83,5 @@ def _read_header(source: Source) -> tuple[Format | None, Header]:
         return None, Header("", kind="empty")
     if damage.counts.keys() & {"oversized", "oversized_document"}:
         raise JobError("unknown_format", f"{path} is too large to be read as a transcript: {damage}.")
-    raise JobError("unknown_format", f"{path} is not a transcript of Claude Code, Codex, Gemini CLI or pi.")
+    *others, last = (host.title for host in HOSTS.values() if host.format and host.title)
+    raise JobError("unknown_format", f"{path} is not a transcript of {', '.join(others)} or {last}.")
