@@ -128,7 +128,7 @@ class Memory:
         """The few entries that clearly match a prompt and that this conversation has not been given."""
         with self._lock, self._open():
             recall = self._recall()
-            if "frames" not in recall:
+            if "wording" not in recall:
                 return ""
             return injection.matching(
                 self._data_dir,

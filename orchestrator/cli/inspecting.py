@@ -35,7 +35,7 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         problem = None
         if (budget := snapshot.budget(memory)) is None:
             config, problem = settings_in_force()
-            budget = config.general.budget.model_dump()
+            budget = snapshot.budget_in(config.general)
         state = report.describe(
             memory.db, memory.data_dir, [memory.project], report.standing(memory.db, memory.project)
         )

@@ -104,8 +104,8 @@ def format_warnings(db: Database) -> dict[str, str]:
 def stale(memory: ProjectMemory, directory: Path) -> list[dict[str, Any]]:
     """The facts that name a path which is gone."""
     trees = (working_tree(str(directory)), memory.project.root)
-    named = [
+    return [
         {"id": fact.id, "text": fact.text, "paths": paths.named(fact)}
         for fact in facts.naming_paths(memory.db, memory.project.id)
+        if not injection.all_exist(paths.named(fact), trees)
     ]
-    return [each for each in named if not injection.current([each], trees)]

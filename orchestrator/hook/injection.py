@@ -1,4 +1,4 @@
-"""Choosing what a session is told, from the files that the worker has prebuilt."""
+"""Choosing what a session is told, from the snapshots that `recall/` has written."""
 
 from __future__ import annotations
 
@@ -11,132 +11,163 @@ from orchestrator.hook.state import Given
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orchestrator.hook.json_files import Json
+    from collections.abc import Iterable
 
-    Trees = tuple[str, str]
+    from orchestrator.hook.json_files import Json
+    from orchestrator.hook.snapshot_shape import Line, Occasion, Snapshot, Wording
+
+    Trees = tuple[str, str]  # The session's working tree, and the main one.
+    Loaded = Snapshot | Json  # As `load` or `prebuilt` gives it.
 
 _DAY_SECONDS = 86_400
 
 
-def _general(data_dir: DataDir, root: str) -> Json:
-    """Global memory's file, with the settings that hold for a project."""
-    general = read(data_dir.general)
+def read_snapshot(file: str) -> Snapshot:
+    content = read(file)
+    if frames := content.pop("frames", None):
+        content["wording"] = {occasion: _wording_of_0_1(frame) for occasion, frame in frames.items()}
+    return content  # type: ignore[return-value]
+
+
+def _wording_of_0_1(frame: str) -> Wording:
+    """Split the one text that version 0.1 stored, in which control characters marked the places."""
+    before_entries, _, closing = frame.partition("\0")
+    opening, _, after_count = before_entries.partition("\1")
+    return {"opening": opening, "after_count": after_count, "closing": closing}
+
+
+def _general(data_dir: DataDir, root: str) -> Snapshot:
+    """Global memory's snapshot, with the settings that hold for a project."""
+    general = read_snapshot(data_dir.general)
     for folder, own in general.get("folders", ()):  # The deepest comes last.
         if f"{root}/".startswith(folder.rstrip("/") + "/"):
-            general |= own if isinstance(own, dict) else {"enabled": own}  # Version 0.1 wrote only that.
+            general = {**general, **own} if isinstance(own, dict) else {**general, "enabled": own}
     return general
 
 
 def every_n_turns(data_dir: DataDir, root: str) -> int:
-    return int(_general(data_dir, root).get("every_n_turns", 10))
+    return _general(data_dir, root).get("every_n_turns", 10)
+
+
+def load(data_dir: DataDir, root: str) -> Snapshot:
+    """The project's snapshot, or else global memory's. Where recall is off, only its notices."""
+    snapshot = read_snapshot(data_dir.recall(root))
+    if snapshot.get("root") != root:
+        snapshot = _general(data_dir, root)
+    if not snapshot or snapshot.get("enabled"):
+        return snapshot
+    return {
+        "stuck": snapshot.get("stuck"),
+        "changed": snapshot.get("changed"),
+        "settings_stamp": snapshot.get("settings_stamp"),
+    }
 
 
 def prebuilt(data_dir: DataDir, root: str) -> Json:
-    recall = read(data_dir.recall(root))
-    if recall.get("root") != root:
-        recall = _general(data_dir, root)
-    if recall.get("enabled"):
-        return recall
-    return {name: recall[name] for name in ("stuck", "changed", "settings_stamp") if name in recall}
+    """`load`, for a caller that takes plain JSON."""
+    return dict(load(data_dir, root))
 
 
-def is_outdated(data_dir: DataDir, recall: Json) -> bool:
-    """Whether the user has saved their settings or a page of memory since `recall` was built."""
-    if recall and recall.get("settings_stamp") != stamp(data_dir.settings_file):
+def is_outdated(data_dir: DataDir, snapshot: Loaded) -> bool:
+    """Whether the user has saved their settings or a page of memory since the snapshot was built."""
+    if snapshot and snapshot.get("settings_stamp") != stamp(data_dir.settings_file):
         return True
-    return "id" in recall and recall.get("stamps") != data_dir.stamps(recall["id"])
+    return "id" in snapshot and snapshot.get("stamps") != data_dir.stamps(snapshot["id"])
 
 
-def current(entries: list[Json], trees: Trees) -> list[Json]:
-    """Without those that name a path which is gone from the session's working tree and the main one."""
-    return [
-        entry
-        for entry in entries
-        if all(any(os.path.exists(f"{tree}/{path}") for tree in trees) for path in entry["paths"])
-    ]
+def all_exist(paths: Iterable[str], trees: Trees) -> bool:
+    """Whether each path is in one of the working trees."""
+    return all(any(os.path.exists(f"{tree}/{path}") for tree in trees) for path in paths)
 
 
-def _framed(recall: Json, frame: str, entries: list[Json], left_out: int = 0) -> str:
+def _without_stale(entries: list[Line], trees: Trees) -> list[Line]:
+    return [entry for entry in entries if all_exist(entry["paths"], trees)]
+
+
+def _worded(snapshot: Loaded, occasion: Occasion, entries: list[Line], left_out: int = 0) -> str:
+    """The block of text that gives a session these entries."""
+    wording: Wording = snapshot["wording"][occasion]
+    count = f"{left_out}{wording['after_count']}" if wording["after_count"] else ""
+    lines = "".join(f"- {entry['text']}\n" for entry in entries)
     # An entry must not end the block, or what follows would pass for the user's own words.
-    lines = "".join(f"- {entry['text']}\n" for entry in entries).replace(
-        "</afterword-memory", "< afterword-memory"
-    )
-    return str(recall["frames"][frame]).replace("\1", str(left_out)).replace("\0", lines)
+    lines = lines.replace("</afterword-memory", "< afterword-memory")
+    return wording["opening"] + count + lines + wording["closing"]
 
 
-def _for_host(entries: list[Json], host: str) -> list[Json]:
-    """What came from a tool's own store reaches that tool from there."""
+def _for_host(entries: list[Line], host: str) -> list[Line]:
+    """The entries without those from the host's own store, which reach it from there."""
     return [entry for entry in entries if entry.get("native") != host]
 
 
-def compose(recall: Json, trees: Trees, host: str = "", reserved: int = 0) -> tuple[str, list[Json]]:
-    wanted = _for_host(recall.get("entries", []), host)
-    entries = current(wanted, trees)
+def compose(snapshot: Loaded, trees: Trees, host: str = "", reserved: int = 0) -> tuple[str, list[Line]]:
+    """The text that a session starts with, and the entries in it. `reserved` bytes are left free."""
+    wanted = _for_host(snapshot.get("entries", []), host)
+    entries = _without_stale(wanted, trees)
     while True:
-        left_out = recall.get("left_out", 0) + len(wanted) - len(entries)
-        text = (
-            _framed(recall, "partial" if left_out else "whole", entries, left_out)
-            if entries or left_out
-            else ""
-        )
-        if not entries or len(text.encode()) + reserved <= recall["max_bytes"]:
+        left_out = snapshot.get("left_out", 0) + len(wanted) - len(entries)
+        if not entries and not left_out:
+            return "", []
+        text = _worded(snapshot, "partial" if left_out else "whole", entries, left_out)
+        if not entries or len(text.encode()) + reserved <= snapshot["max_bytes"]:
             return text, entries
         entries.pop()
 
 
-def recap(data_dir: DataDir, recall: Json, session_id: str) -> str:
+def recap(data_dir: DataDir, snapshot: Loaded, session_id: str) -> str:
     """The session's own record, after a compaction; at most a third of the room."""
-    lines = read(data_dir.recap(recall["id"], session_id)).get("lines", []) if "frames" in recall else []
-    while lines and len(_framed(recall, "recap", lines).encode()) > recall["max_bytes"] // 3:
+    if "wording" not in snapshot:
+        return ""
+    lines = read(data_dir.recap(snapshot["id"], session_id)).get("lines", [])
+    while lines and len(_worded(snapshot, "recap", lines).encode()) > snapshot["max_bytes"] // 3:
         del lines[0]
-    return _framed(recall, "recap", lines) if lines else ""
+    return _worded(snapshot, "recap", lines) if lines else ""
 
 
-def _lacking(entries: list[Json], state: Given) -> list[Json]:
+def _lacking(entries: list[Line], state: Given) -> list[Line]:
     given = set(state.values.get("given") or ())
     return [
         entry for entry in entries if key(entry["text"]) not in given and not given.issuperset(entry["ids"])
     ]
 
 
-def _note(state: Given, entries: list[Json]) -> None:
+def _note_as_given(state: Given, entries: list[Line]) -> None:
     marks = [mark for entry in entries for mark in (key(entry["text"]), *entry["ids"])]
     state.values["given"] = [*(state.values.get("given") or ["started"]), *marks]
 
 
-def unseen(recall: Json, state: Given, trees: Trees, host: str, reserved: int = 0) -> str:
+def unseen(snapshot: Loaded, state: Given, trees: Trees, host: str, reserved: int = 0) -> str:
     """All of memory for a conversation that has none of it; otherwise only the entries that it lacks."""
-    text, entries = compose(recall, trees, host, reserved)
+    text, entries = compose(snapshot, trees, host, reserved)
     if state.values.get("given"):
         entries = _lacking(entries, state)
-        text = _framed(recall, "update", entries) if entries else ""
+        text = _worded(snapshot, "update", entries) if entries else ""
     elif text:
         state.mark_injection()
     if text:
-        _note(state, entries)
+        _note_as_given(state, entries)
     return text
 
 
 def matching(
-    data_dir: DataDir, recall: Json, state: Given, trees: Trees, prompt: str, room: int, host: str
+    data_dir: DataDir, snapshot: Loaded, state: Given, trees: Trees, prompt: str, room: int, host: str
 ) -> tuple[str, list[str]]:
     """The text for the entries that match a prompt and are new to the session, and their ids."""
     from orchestrator.hook.matching import MAX_MATCHES, matches
 
-    found = _for_host(matches(data_dir.database_file, recall["id"], prompt), host)
-    entries = current(_lacking(found, state), trees)[:MAX_MATCHES]
-    while entries and len(_framed(recall, "matches", entries).encode()) > room:
+    found = _for_host(matches(data_dir.database_file, snapshot["id"], prompt), host)
+    entries = _without_stale(_lacking(found, state), trees)[:MAX_MATCHES]
+    while entries and len(_worded(snapshot, "matches", entries).encode()) > room:
         entries.pop()
     if not entries:
         return "", []
-    _note(state, entries)
-    return _framed(recall, "matches", entries), [entry["ids"][0] for entry in entries]
+    _note_as_given(state, entries)
+    return _worded(snapshot, "matches", entries), [entry["ids"][0] for entry in entries]
 
 
-def notice(data_dir: DataDir, root: str, recall: Json) -> str:
+def notice(data_dir: DataDir, root: str, snapshot: Loaded) -> str:
     """One line for the user: each change once, and each lasting problem once a day."""
     today = int(time.time() // _DAY_SECONDS)
-    problem, stuck, changed = read(data_dir.problem), recall.get("stuck"), recall.get("changed")
+    problem, stuck, changed = read(data_dir.problem), snapshot.get("stuck"), snapshot.get("changed")
     due = []
     if recovered := read(data_dir.news):
         due.append(("recovered", recovered["at"], recovered["line"]))
@@ -144,7 +175,7 @@ def notice(data_dir: DataDir, root: str, recall: Json) -> str:
         due.append(("problem", f"{today} {key(problem['line'])}", problem["line"]))
     if stuck and time.time() - stuck["since"] >= _DAY_SECONDS:
         due.append((f"stuck {key(root)}", str(today), stuck["line"]))
-    for project_id in dict.fromkeys(("global", recall.get("id", "global"))):
+    for project_id in dict.fromkeys(("global", snapshot.get("id", "global"))):
         if line := read(data_dir.unreadable(project_id)).get("line"):
             due.append((f"unreadable {project_id}", f"{today} {key(line)}", line))
     if changed:

@@ -12,7 +12,7 @@ from orchestrator.text import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orchestrator.hook.json_files import Json
+    from orchestrator.hook.snapshot_shape import Line
 
 MAX_MATCHES = 3
 _MAX_TERMS = 24
@@ -24,8 +24,11 @@ _WITH_WORD = (
 )
 
 
-def matches(database: str, project_id: str, prompt: str) -> list[Json]:
-    """Best first. A fact needs two telling words of the prompt, or one that looks like an identifier."""
+def matches(database: str, project_id: str, prompt: str) -> list[Line]:
+    """The facts that match a prompt, best first.
+
+    A fact needs two distinctive words of the prompt, or one that looks like an identifier.
+    """
     prompt = prompt[:_MAX_PROMPT_CHARACTERS]
     words = sorted(
         (word for word in terms.without_stopwords(terms.asked(prompt)) if not word.isdigit()),
@@ -43,8 +46,12 @@ def matches(database: str, project_id: str, prompt: str) -> list[Json]:
         hits: dict[int, list[float]] = {}
         for word in words[:_MAX_TERMS]:
             rows = db.execute(_WITH_WORD, (f'"{word}"', project_id, _TOO_COMMON + 1)).fetchall()
-            for [seq] in rows if len(rows) <= _TOO_COMMON else ():
-                hits.setdefault(seq, []).extend([1 / len(rows)] * (2 if word in identifiers else 1))
+            if len(rows) > _TOO_COMMON:
+                continue
+            for [seq] in rows:
+                hits.setdefault(seq, []).append(1 / len(rows))
+                if word in identifiers:  # It counts as two words.
+                    hits[seq].append(1 / len(rows))
         # Pairs of characters overlap, so one word of such a script gives several.
         needed = 2 if prompt.isascii() or not any(len(word) == 2 and word > "\u0e00" for word in words) else 3
         best = sorted(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from orchestrator.errors import AfterwordError
 from orchestrator.files import rewrite_users_file
-from orchestrator.hook.injection import current
+from orchestrator.hook.injection import all_exist
 from orchestrator.memory import paths
 from orchestrator.memory.book import HEADINGS, LEARNED, Book
 from orchestrator.memory.pages import Entry
@@ -27,8 +27,8 @@ def as_markdown(memory: ProjectMemory) -> str:
         (HEADINGS[fact.kind], Entry(fact.text, (fact.id,)))
         for fact in facts.fresh_from_user(db, project.id, -1)
     ]
-    named = [{"id": fact.id, "paths": paths.named(fact)} for fact in facts.naming_paths(db, project.id)]
-    done = {each["id"] for each in named if not current([each], (project.root, project.root))}
+    trees = (project.root, project.root)
+    done = {fact.id for fact in facts.naming_paths(db, project.id) if not all_exist(paths.named(fact), trees)}
     sections: dict[str, list[str]] = {}
     for heading, entry in entries:
         if done.isdisjoint(entry.ids):
@@ -38,7 +38,7 @@ def as_markdown(memory: ProjectMemory) -> str:
 
 
 def write_block(file: Path, markdown: str, *, may_add: bool) -> bool:
-    """Every byte outside the block stays, whatever the file's encoding.
+    """Put the rules into the file's block. Every byte outside it stays, whatever the encoding.
 
     False if there is no block to update.
     """
@@ -85,8 +85,8 @@ def _around_block(file: Path, content: bytes) -> tuple[bytes, bytes] | None:
     )
 
 
-def refresh(memory: ProjectMemory) -> None:
-    """A block that is not there, as on another branch, is not put back."""
+def update_files(memory: ProjectMemory) -> None:
+    """Rewrite each exported block. One that is not there, as on another branch, is not put back."""
     for file in exports.of_project(memory.db, memory.project.id):
         try:
             write_block(file, as_markdown(memory), may_add=False)

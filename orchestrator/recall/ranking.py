@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import get_args
 
+from orchestrator.hook.snapshot_shape import Line, Occasion, Snapshot, Wording
 from orchestrator.memory import layout, paths, skills
 from orchestrator.memory.book import LEARNED, SUMMARY, Book
 from orchestrator.memory.pages import Entry
@@ -16,6 +17,7 @@ from orchestrator.text.templates import render
 
 FADE_SECONDS = 90 * 86_400
 _AGENT_NOTE_BYTES = 2000  # So that what agents save cannot crowd out the user's rules.
+_COUNT_BYTES = 8  # Room for the number of entries that are left out.
 _FRESH_FACTS = 500  # More than can ever fit.
 
 
@@ -27,7 +29,7 @@ class _Selection:
         self.facts = facts.live(memory.db, memory.project.id)
 
     def _candidates(self) -> Iterator[Entry]:
-        """In the order in which they get room."""
+        """The entries that could be told, in the order in which they get room."""
         db, project = self._memory.db, self._memory.project
         for_agents = _AGENT_NOTE_BYTES
         for entry in self._book.page(LEARNED).entries():
@@ -84,34 +86,52 @@ class _Selection:
 
 
 def _native_to(cited: list[Fact]) -> str | None:
-    tools = {fact.native for fact in cited}
-    return tools.pop() if len(tools) == 1 else None
+    hosts = {fact.native for fact in cited}
+    return hosts.pop() if len(hosts) == 1 else None
 
 
 def known_texts(memory: ProjectMemory, room: int) -> list[str]:
     return [entry.text for entry in _Selection(memory).fitting(room)[0]]
 
 
-def build(memory: ProjectMemory, max_bytes: int) -> dict[str, Any]:
-    """The parts that `hook.injection.compose` needs.
+def _wording(memory: ProjectMemory, approved_skills: list[str]) -> dict[Occasion, Wording]:
+    command = Installation.load(memory.data_dir).command
 
-    In a frame, \\0 stands for the entries and \\1 for a count.
-    """
+    def part(name: str, occasion: Occasion) -> str:
+        return render(
+            "context.md",
+            part=name,
+            occasion=occasion,
+            root=memory.root,
+            command=command,
+            skills=approved_skills,
+        )
+
+    return {
+        occasion: Wording(
+            opening=part("opening", occasion),
+            after_count=part("after_count", occasion),
+            closing=part("closing", occasion),
+        )
+        for occasion in get_args(Occasion)
+    }
+
+
+def build(memory: ProjectMemory, max_bytes: int) -> Snapshot:
+    """The part of a snapshot from which `hook.injection.compose` makes the text."""
     selection = _Selection(memory)
     approved = [skill.name for skill in skills.of(memory, selection.files) if skill.approved][:10]
-    about = {"root": memory.root, "command": Installation.load(memory.data_dir).command, "skills": approved}
-    frames = {
-        name: render("context.md", **about, frame=name, entries="\0", left_out="\1")
-        for name in ("whole", "partial", "update", "matches", "recap")
-    }
-    entries, left_out = selection.fitting(max_bytes - size(frames["partial"]) - 6)
+    wording = _wording(memory, approved)
+    longest = wording["partial"]
+    around_entries = size(longest["opening"] + longest["after_count"] + longest["closing"]) + _COUNT_BYTES
+    entries, left_out = selection.fitting(max_bytes - around_entries)
     lines = [
-        {
-            "text": entry.text,
-            "ids": entry.ids,
-            "native": _native_to(selection.cited(entry)),
-            "paths": [path for fact in selection.cited(entry) for path in paths.named(fact)],
-        }
+        Line(
+            text=entry.text,
+            ids=list(entry.ids),
+            native=_native_to(selection.cited(entry)),
+            paths=[path for fact in selection.cited(entry) for path in paths.named(fact)],
+        )
         for entry in entries
     ]
-    return {"frames": frames, "entries": lines, "left_out": left_out, "max_bytes": max_bytes}
+    return Snapshot(wording=wording, entries=lines, left_out=left_out, max_bytes=max_bytes)

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
+from orchestrator.files import settings_mark
+from orchestrator.hook import json_files
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.recall import snapshot
 from orchestrator.store import projects
@@ -23,8 +25,35 @@ def refresh(memory: ProjectMemory, load_config: Callable[[], "Config"], *, is_ur
     """
     config = cache(load_config)
     scopes = [memory.shared, memory]
-    if not is_urgent and not snapshot.is_current(memory.shared) and snapshot.reaches_all(memory, config()):
+    if not is_urgent and not _is_current(memory.shared) and _reaches_every_project(memory.shared, config()):
         scopes += [ProjectMemory(memory.db, memory.data_dir, each) for each in projects.known(memory.db)]
     for scope in dict.fromkeys(scopes):
-        if not snapshot.is_current(scope):
+        if not _is_current(scope):
             snapshot.write(scope, config())
+
+
+def _is_current(memory: ProjectMemory) -> bool:
+    """Whether the snapshot needs no writing. It tells without the settings, which are slow to load."""
+    if not memory.project.is_global and not projects.is_known(memory.db, memory.project):
+        return True
+    stored, data_dir = snapshot.read(memory), memory.data_dir
+    return (
+        stored.get("built_from") == snapshot.inputs(memory)
+        and stored.get("settings") == settings_mark(data_dir.config_file)
+        and stored.get("settings_stamp") == json_files.stamp(data_dir.settings_file)
+        and stored.get("stuck") == snapshot.stuck_notice(memory)
+        and stored.get("stamps") == data_dir.stamps(memory.project.id)
+    )
+
+
+def _reaches_every_project(shared: ProjectMemory, config: "Config") -> bool:
+    """Whether global memory, the command or the settings have changed since the last build."""
+    stored, now = snapshot.read(shared), snapshot.inputs(shared)
+    then = stored.get("built_from")
+    if not isinstance(then, dict):  # There is no snapshot, or version 0.1 wrote it.
+        return True
+    return (
+        then["global_version"] != now["global_version"]
+        or then["command"] != now["command"]
+        or stored.get("settings") != config.mark
+    )

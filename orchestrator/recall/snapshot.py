@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from orchestrator.files import settings_mark, write_if_changed
 from orchestrator.hook import injection, json_files
 from orchestrator.hook.repository import working_tree
+from orchestrator.hook.snapshot_shape import Budget, BuiltFrom, Changed, HookSettings, Snapshot, Stuck
 from orchestrator.memory import daily_log, skills
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
@@ -34,29 +35,18 @@ def _file(memory: ProjectMemory) -> str:
     )
 
 
-def _inputs(memory: ProjectMemory) -> list[object]:
-    """All that a file is built from. Entries fade by the day; every other change is counted."""
-    versions = [projects.version(memory.db, each) for each in (memory.project, GLOBAL)]
-    return [*versions, int(time.time() // 86_400), Installation.load(memory.data_dir).command]
+def read(memory: ProjectMemory) -> Snapshot:
+    return injection.read_snapshot(_file(memory))
 
 
-def is_current(memory: ProjectMemory) -> bool:
-    """Then a command need not load the settings, which takes longer than all else that it does."""
-    if not memory.project.is_global and not projects.is_known(memory.db, memory.project):
-        return True
-    content = json_files.read(_file(memory))
-    now = {
-        "built_from": _inputs(memory),
-        "settings": settings_mark(memory.data_dir.config_file),
-        "settings_stamp": json_files.stamp(memory.data_dir.settings_file),
-        "stuck": _stuck(memory),
-        "stamps": _stamps(memory),
-    }
-    return all(content.get(name) == value for name, value in now.items())
-
-
-def _stamps(memory: ProjectMemory) -> dict[str, object]:
-    return memory.data_dir.stamps(memory.project.id)
+def inputs(memory: ProjectMemory) -> BuiltFrom:
+    """What a snapshot would be built from now."""
+    return BuiltFrom(
+        version=projects.version(memory.db, memory.project),
+        global_version=projects.version(memory.db, GLOBAL),
+        command=Installation.load(memory.data_dir).command,
+        day=int(time.time() // 86_400),
+    )
 
 
 def _is_unedited(memory: ProjectMemory) -> bool:
@@ -66,76 +56,95 @@ def _is_unedited(memory: ProjectMemory) -> bool:
         return False
 
 
-def budget(memory: ProjectMemory) -> dict[str, int] | None:
+def budget(memory: ProjectMemory) -> Budget | None:
     """The limits, if the settings are known to load."""
-    general = json_files.read(_file(memory.shared))
+    general = read(memory.shared)
     return (
         general["budget"] if general.get("settings") == settings_mark(memory.data_dir.config_file) else None
     )
 
 
-def reaches_all(memory: ProjectMemory, config: "Config") -> bool:
-    """Whether global memory, the settings or the command have changed since the last build."""
-    general = json_files.read(_file(memory.shared))
-    then, now = general.get("built_from") or [None], _inputs(memory.shared)
-    return general.get("settings") != config.mark or (then[0], then[-1]) != (now[0], now[-1])
+def budget_in(settings: "Settings") -> Budget:
+    return Budget(runs_per_day=settings.budget.runs_per_day, tokens_per_day=settings.budget.tokens_per_day)
 
 
-def _for_hooks(settings: "Settings") -> dict[str, object]:
-    return settings.recall.model_dump() | {"every_n_turns": settings.capture.every_n_turns}
+def _for_hooks(settings: "Settings") -> HookSettings:
+    return HookSettings(
+        enabled=settings.recall.enabled,
+        max_bytes=settings.recall.max_bytes,
+        per_prompt=settings.recall.per_prompt,
+        every_n_turns=settings.capture.every_n_turns,
+    )
 
 
 def _settings_stamp(memory: ProjectMemory, config: "Config") -> list[int] | None:
-    """None if the file has changed since it was loaded. A file that does not load has been seen, too."""
+    """The stamp of the settings file; None if it has changed since it was loaded.
+
+    A file that does not load has been seen, too.
+    """
     file = memory.data_dir.config_file
     stamp = json_files.stamp(str(file))
     return stamp if config.file != file or config.mark == settings_mark(file) else None
 
 
 def write(memory: ProjectMemory, config: "Config") -> None:
-    """Global memory's file serves each project that has none of its own."""
+    """Write a project's snapshot. Global memory's serves each project that has none of its own."""
     project = memory.project
     if not project.is_global and not projects.is_known(memory.db, project):
         return
     settings = config.general if project.is_global else config.for_project(project)
-    recall = settings.recall
+    max_bytes = settings.recall.max_bytes
     # In a transaction, or a slow writer could replace a newer file with an older one.
     with memory.db.transaction():
-        content = json_files.read(_file(memory))
-        if (content.get("built_from"), content.get("max_bytes")) != (_inputs(memory), recall.max_bytes):
-            content = ranking.build(memory, recall.max_bytes)
-            content |= {"built_from": _inputs(memory), "changed": _changed(memory)}
-            daily_log.update(memory, takes_new=settings.consolidate.schedule == "daily_log")
-            export.refresh(memory)
-            skills.withdraw_outdated(memory, skills.of(memory, memory.head_files()))
-        content |= {"root": project.root, "id": project.id, "settings": config.mark, "stuck": _stuck(memory)}
-        content |= _for_hooks(settings) | {"settings_stamp": _settings_stamp(memory, config)}
-        stamps = _stamps(memory)  # Before the files are read, so that an edit made meanwhile is not missed.
-        if content.get("stamps") != stamps:
-            content["stamps"] = stamps if _is_unedited(memory) else None
+        snapshot = read(memory)
+        if (snapshot.get("built_from"), snapshot.get("max_bytes")) != (inputs(memory), max_bytes):
+            snapshot = ranking.build(memory, max_bytes)
+            snapshot.update({"built_from": inputs(memory), "changed": _changed(memory)})
+            _update_other_copies(memory, settings)
+        snapshot = {
+            **snapshot,
+            **_for_hooks(settings),
+            "root": project.root,
+            "id": project.id,
+            "settings": config.mark,
+            "settings_stamp": _settings_stamp(memory, config),
+            "stuck": stuck_notice(memory),
+        }
+        # Before the files are read, so that an edit made meanwhile is not missed.
+        stamps = memory.data_dir.stamps(project.id)
+        if snapshot.get("stamps") != stamps:
+            snapshot["stamps"] = stamps if _is_unedited(memory) else None
         if project.is_global:
-            content["budget"] = settings.budget.model_dump()
-            content["folders"] = [[str(folder), _for_hooks(each)] for folder, each in config.by_folder()]
-        write_if_changed(Path(_file(memory)), json.dumps(content))
+            snapshot["budget"] = budget_in(settings)
+            snapshot["folders"] = [(str(folder), _for_hooks(each)) for folder, each in config.by_folder()]
+        write_if_changed(Path(_file(memory)), json.dumps(snapshot))
+
+
+def _update_other_copies(memory: ProjectMemory, settings: "Settings") -> None:
+    """Update the daily log, exported files and linked skills, which follow memory as a snapshot does."""
+    daily_log.update(memory, takes_new=settings.consolidate.schedule == "daily_log")
+    export.update_files(memory)
+    skills.withdraw_outdated(memory, skills.of(memory, memory.head_files()))
 
 
 def injected_text(memory: ProjectMemory, directory: Path) -> str:
     """What the hook would give a session that starts there now."""
-    recall = injection.prebuilt(memory.data_dir, memory.project.root)
-    return injection.compose(recall, (working_tree(str(directory)), memory.project.root))[0]
+    snapshot = injection.load(memory.data_dir, memory.project.root)
+    return injection.compose(snapshot, (working_tree(str(directory)), memory.project.root))[0]
 
 
-def _stuck(memory: ProjectMemory) -> dict[str, object] | None:
+def stuck_notice(memory: ProjectMemory) -> Stuck | None:
+    """What to tell the user about the job that has been stuck the longest."""
     stuck = [job for job in jobs.unfinished(memory.db, memory.project.id) if job.stuck_since]
     if not stuck or capture.is_paused(memory.db, memory.project.id):
         return None
     oldest = min(stuck, key=lambda job: job.stuck_since or 0)
     line = f"Work has been stuck for over a day ({oldest.reason}); `afterword status` says why."
-    return {"since": oldest.stuck_since, "line": line}
+    return {"since": oldest.stuck_since or 0, "line": line}
 
 
-def _changed(memory: ProjectMemory) -> dict[str, object] | None:
-    """The user needs no word of their own edits."""
+def _changed(memory: ProjectMemory) -> Changed | None:
+    """What to tell the user about the last consolidation. They need no word of their own edits."""
     last = revisions.last_by_agent(memory.db, memory.project.id)
     if last is None:
         return None
