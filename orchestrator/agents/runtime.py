@@ -131,13 +131,15 @@ class Runtime:
 
 
 @contextmanager
-def on_signals(cancel: Callable[[], None]) -> Iterator[None]:
-    """Stop in good order on Ctrl-C or SIGTERM, instead of wherever the signal strikes."""
+def cancelled_by_signals() -> Iterator[threading.Event]:
+    """An event that Ctrl-C or SIGTERM sets, so that work stops in good order and not where they strike."""
+    cancelled = threading.Event()
     previous = {
-        number: signal.signal(number, lambda *_: cancel()) for number in (signal.SIGINT, signal.SIGTERM)
+        number: signal.signal(number, lambda *_: cancelled.set())
+        for number in (signal.SIGINT, signal.SIGTERM)
     }
     try:
-        yield
+        yield cancelled
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)

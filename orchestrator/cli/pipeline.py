@@ -1,6 +1,6 @@
 """The commands that do work: run, extract and consolidate."""
 
-from contextlib import closing
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,7 +13,8 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.text.plain import count
 
 if TYPE_CHECKING:
-    from orchestrator.worker.pipeline import Request, Result
+    from orchestrator.commands.run import PlannedStep
+    from orchestrator.worker.by_hand import Request
 
 commands = typer.Typer()
 
@@ -94,7 +95,7 @@ def consolidate(
 
 
 def _request(paths: list[Path] | None, project: Path | None, all_projects: bool, **steps: bool) -> "Request":
-    from orchestrator.worker.pipeline import Request
+    from orchestrator.worker.by_hand import Request
 
     is_forced = bool(project or given.project)
     if all_projects and (paths or is_forced):
@@ -103,53 +104,43 @@ def _request(paths: list[Path] | None, project: Path | None, all_projects: bool,
 
 
 def _work(request: "Request", agent: str | None, dry_run: bool, as_json: bool) -> None:
-    from orchestrator.agents.runtime import Runtime, on_signals
-    from orchestrator.commands import status
-    from orchestrator.jobs.outcome import gravest
-    from orchestrator.memory.database_repair import open_database
-    from orchestrator.store import interruptions
-    from orchestrator.worker import pipeline
+    from orchestrator.commands import run as command
 
-    data_dir, config = DataDir.locate(), load_config(agent)
-    with closing(open_database(data_dir)) as db:
-        with progress() as show:
-            runtime = Runtime(data_dir, config, interruptions.mark(db), show)
-            with on_signals(runtime.cancelled.set):
-                result = (pipeline.plan if dry_run else pipeline.run)(runtime, db, request)
-        state = status.describe(db, data_dir, result.projects, gravest(result.outcomes))
-    problems = list(dict.fromkeys(outcome.message for outcome in result.outcomes if outcome.message))
+    config = load_config(agent)
+    with progress() as show:
+        report = (command.plan if dry_run else command.run)(DataDir.locate(), config, request, show)
     if as_json:
-        extras = {"skipped": result.skipped, "notes": runtime.notes, "problems": problems}
-        say_json(state | extras | ({"plan": result.plan} if dry_run else {}))
+        extras = {"skipped": report.skipped, "notes": report.notes, "problems": report.problems}
+        say_json({**report.state, **extras} | ({"plan": report.plan} if dry_run else {}))
     else:
         skips = [
-            f"Skipped {count(number, 'session')}: {_SKIPPED[why]}." for why, number in result.skipped.items()
+            f"Skipped {count(number, 'session')}: {_SKIPPED[why]}." for why, number in report.skipped.items()
         ]
-        for line in (*runtime.notes, *skips, *problems):
+        for line in (*report.notes, *skips, *report.problems):
             warn(in_scope(line))
         if dry_run:
-            _say_plan(result, request)
+            _say_plan(report.plan, request)
         else:
-            say_ending(state)
-    raise typer.Exit(1 if state["status"] in ("waiting", "error") else 0)
+            say_ending(report.state)
+    raise typer.Exit(1 if report.state["status"] in ("waiting", "error") else 0)
 
 
-def _say_plan(result: "Result", request: "Request") -> None:
-    for step in result.plan:
+def _say_plan(plan: "list[PlannedStep]", request: "Request") -> None:
+    for step in plan:
         cost = (
             f"{count(step['calls'], 'call')}, about {step['tokens']:,} tokens" if step["tokens"] else "free"
         )
         say(f"Would {step['stage']} {step.get('path') or step['project']} with {step['agent']}: {cost}")
-    if not result.plan:
+    if not plan:
         say("Nothing to do.")
         return
-    tokens = sum(step["tokens"] for step in result.plan)
-    reads = any(step["stage"] == "extract" for step in result.plan)
+    tokens = sum(step["tokens"] for step in plan)
+    reads = any(step["stage"] == "extract" for step in plan)
     more = ", and then to consolidate what is found" if request.consolidate and reads else ""
     say(f"In all about {tokens:,} tokens of input{more}. Nothing was sent.")
 
 
-def say_ending(state: dict[str, Any]) -> None:
+def say_ending(state: Mapping[str, Any]) -> None:
     headline = {
         "completed": "Done.",
         "idle": "Nothing new to do.",

@@ -26,17 +26,18 @@ class Lease:
     _renewed_at: float = field(default_factory=time.time)
 
     def beat(self) -> None:
-        """Call often. Raises once the work must stop."""
+        """The heartbeat: renew the lease when that is due, and raise once the work must stop. Call often."""
         self.check_cancelled()
         if abs(time.time() - self._renewed_at) >= self.timing.heartbeat_seconds:
             self.confirm()
 
     def renew(self) -> bool:
+        """Extend the lease. False if another worker has taken the job."""
         self._renewed_at = time.time()
         return jobs.renew(self.db, self.key, self.token, self.timing.lease_seconds)
 
     def confirm(self) -> None:
-        """Inside a transaction, this also guarantees that the lease holds until the commit."""
+        """Renew the lease, or raise if it is lost. Inside a transaction, it then holds until the commit."""
         if not self.renew():
             raise JobError(
                 "lease_lost", "Another worker took this job over; this run's result was discarded."
@@ -62,7 +63,7 @@ def acquire(
     timing: "Consolidate",
     check_cancelled: Callable[[], None],
 ) -> Lease | None:
-    """None if another worker holds the job."""
+    """Take the job, and end what its last holder left running. None if another worker holds it."""
     with db.transaction():
         before = jobs.get(db, key)
         if before is None:
@@ -76,6 +77,7 @@ def acquire(
 
 
 def end_run(data_dir: DataDir, token: str) -> None:
+    """End the processes of the run that held this token, and remove its files."""
     processes.end_all(lambda: processes.marked(token))
     leftovers.clean_up(scratch_dir(data_dir, token))
 
@@ -91,9 +93,6 @@ def end_abandoned_runs(db: Database, data_dir: DataDir) -> None:
                 if jobs.get(db, job.key) != job:
                     launched.discard(job.token)
                     continue
-                jobs.fail(db, job.key, job.token, _ABANDONED, back_off=False)
+                jobs.fail(db, job.key, job.token, jobs.ABANDONED, back_off=False)
     for token in launched:
         end_run(data_dir, token)
-
-
-_ABANDONED = JobError("lease_lost", "The worker that ran this job died or froze. Its input is kept.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from orchestrator.errors import JobError
+from orchestrator.store.jobs import ABANDONED, Job
 
 Status = Literal["error", "waiting", "running", "completed", "idle"]
 _GRAVEST_FIRST: tuple[Status, ...] = ("error", "waiting", "running", "completed", "idle")
@@ -21,6 +22,17 @@ class Outcome:
         if error.is_wait:
             return cls("waiting", error.reason, str(error))
         return cls("error", error.reason, f"Session {thread_id}: {error}" if thread_id else str(error))
+
+    @classmethod
+    def of_job(cls, job: Job) -> "Outcome":
+        """How an unfinished job stands."""
+        if job.state == "running":
+            from orchestrator.jobs.lease import is_held  # Brings psutil, which `status` seldom needs.
+
+            return cls("running") if is_held(job) else cls.of_error(ABANDONED)
+        if job.state == "queued":
+            return cls("waiting", "deferred", "Queued. `afterword drain` does it now.")
+        return cls("error" if job.state == "error" else "waiting", job.reason, job.message)
 
 
 def gravest(outcomes: Iterable[Outcome]) -> Outcome:

@@ -4,7 +4,7 @@ import os
 import secrets
 import time
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from orchestrator.errors import JobError
 from orchestrator.store.database import Database
@@ -13,23 +13,27 @@ MAX_TRIES = 3
 BACK_OFF_SECONDS = (120, 900)
 WAIT_SECONDS = {"auth": 900, "quota": 3600, "agent_missing": 900}
 MIN_WAIT_SECONDS, MAX_WAIT_SECONDS = 120, 3600
+ABANDONED = JobError("lease_lost", "The worker that ran this job died or froze. Its input is kept.")
+
+Stage = Literal["extract", "consolidate"]
+State = Literal["queued", "running", "waiting", "error", "done"]
 
 
 class JobKey(NamedTuple):
     project_id: str
-    stage: str
+    stage: Stage
     thread_id: str = ""
 
 
 @dataclass(frozen=True)
 class Job:
     project_id: str
-    stage: str
+    stage: Stage
     thread_id: str
     path: bytes | None
-    state: str
-    dirty: int
-    claimed: int
+    state: State
+    dirty: int  # How often input has arrived.
+    claimed: int  # What `dirty` was when the run took its input.
     token: str | None
     owner: str | None
     lease_until: float | None
@@ -136,7 +140,7 @@ def fail(db: Database, key: JobKey, token: str | None, error: JobError, *, back_
 
 
 def _wait_seconds(job: Job, reason: str, now: float) -> float:
-    """An outage may last a minute or a week, so the wait for it is as long as it has lasted."""
+    """How long to wait. An outage may last a minute or a week, so its wait is as long as it has lasted."""
     if reason == "unavailable":
         return min(max(now - (job.stuck_since or now), MIN_WAIT_SECONDS), MAX_WAIT_SECONDS)
     return WAIT_SECONDS.get(reason, MAX_WAIT_SECONDS)
@@ -171,13 +175,14 @@ def defer(db: Database, key: JobKey, until: float, message: str) -> None:
 
 
 def hurry(db: Database, key: JobKey) -> None:
+    """Queue a job that was put off."""
     db.execute(
         f"UPDATE jobs SET state = 'queued' WHERE {_IS} AND state = 'waiting' AND reason = 'deferred'", *key
     )
 
 
 def retry_all(db: Database) -> None:
-    """New settings may be the cure for whatever failed or waits."""
+    """Queue whatever failed or waits, since new settings may be its cure."""
     db.execute(
         "UPDATE jobs SET state = 'queued', tries = 0"
         " WHERE state IN ('waiting', 'error') AND reason != 'deferred'"

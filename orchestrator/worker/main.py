@@ -4,9 +4,10 @@ import os
 import sqlite3
 import threading
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 
-from orchestrator.agents.runtime import on_signals
+from orchestrator.agents.runtime import cancelled_by_signals
 from orchestrator.errors import AfterwordError
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
@@ -16,78 +17,88 @@ from orchestrator.jobs.lease import is_held
 from orchestrator.memory.database_repair import explain, open_database
 from orchestrator.store import jobs
 from orchestrator.text.plain import one_line
-from orchestrator.worker.schedule import Scheduler
+from orchestrator.worker.schedule import BackgroundSchedule
 from orchestrator.worker.spool import remove_old_files, spooled
 
 _TOUCH_SECONDS = 5
 
 
-def _keep_fresh(lock: int, done: threading.Event) -> None:
-    while not done.wait(_TOUCH_SECONDS):
-        os.utime(lock)
+def main(data: str, config: str, lock: str) -> int:
+    """Work until nothing is due, and return an exit code. The next session is told of a fault."""
+    data_dir = DataDir(data, config)
+    try:
+        with closing(open_database(data_dir)) as db, cancelled_by_signals() as cancelled:
+            if lock == "now":
+                _drain(BackgroundSchedule(data_dir, db, "drain", cancelled), cancelled)
+            else:
+                _serve(BackgroundSchedule(data_dir, db, "hook", cancelled), cancelled, int(lock))
+        remove_old_files(data_dir.states)
+        remove_old_files(str(data_dir.submitted))
+    except Exception as error:
+        line = f"Background work has stopped: {one_line(_cause(data_dir, error))}"
+        with suppress(OSError):
+            json_files.write(data_dir.problem, {"line": line})
+        return 1
+    print(DONE)
+    return 0
 
 
-def _serve(scheduler: Scheduler, name: str, lock: int | None) -> None:
+def _cause(data_dir: DataDir, error: Exception) -> str:
+    if isinstance(error, sqlite3.DatabaseError):
+        return explain(data_dir, error)
+    if isinstance(error, AfterwordError | OSError):
+        return str(error)
+    return f"internal error ({type(error).__name__})."
+
+
+def _serve(schedule: BackgroundSchedule, cancelled: threading.Event, lock: int | None) -> None:
+    """Work for the hooks, under the lock that one of them handed over."""
     while lock is not None:
-        os.set_inheritable(lock, False)
-        done = threading.Event()
-        toucher = threading.Thread(target=_keep_fresh, args=(lock, done))
-        toucher.start()
-        try:
-            scheduler.run()
-        finally:
-            done.set()
-            toucher.join()
-            os.close(lock)
+        with _holding(lock):
+            schedule.run()
         # A hook that came just now found the lock held, and counts on us.
-        has_more = spooled(scheduler.spools()) and not scheduler.cancelled.is_set()
-        lock = try_lock(scheduler.data_dir.lock(name)) if has_more else None
+        if cancelled.is_set() or not spooled(schedule.spools()):
+            return
+        lock = try_lock(schedule.data_dir.lock(provider_environment()))
 
 
-def _others_are_busy(scheduler: Scheduler) -> bool:
-    for spool in scheduler.spools():
-        if (lock := try_lock(scheduler.data_dir.lock(spool.name))) is None:
-            return True
+@contextmanager
+def _holding(lock: int) -> Iterator[None]:
+    """Touch the lock every few seconds, to show that we are alive, and let go of it at the end."""
+    done = threading.Event()
+
+    def keep_fresh() -> None:
+        while not done.wait(_TOUCH_SECONDS):
+            os.utime(lock)
+
+    os.set_inheritable(lock, False)
+    toucher = threading.Thread(target=keep_fresh)
+    toucher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        toucher.join()
         os.close(lock)
-    return any(map(is_held, jobs.unfinished(scheduler.db)))
 
 
-def _drain(scheduler: Scheduler) -> None:
+def _drain(schedule: BackgroundSchedule, cancelled: threading.Event) -> None:
+    """Wait for the other workers, and do all that they leave."""
     is_done = False
-    while not scheduler.cancelled.is_set():
-        if _others_are_busy(scheduler):
+    while not cancelled.is_set():
+        if _others_are_busy(schedule):
             is_done = False
             time.sleep(0.05)
-        elif is_done and not spooled(scheduler.spools()):
+        elif is_done and not spooled(schedule.spools()):
             return
         else:
-            scheduler.run()
+            schedule.run()
             is_done = True
 
 
-def main(data: str, config: str, mode: str) -> None:
-    data_dir = DataDir(data, config)
-    name = provider_environment()
-    try:
-        with closing(open_database(data_dir)) as db:
-            scheduler = Scheduler(data_dir, db, None if mode == "now" else name)
-            with on_signals(scheduler.cancelled.set):
-                if mode == "now":
-                    _drain(scheduler)
-                else:
-                    _serve(scheduler, name, int(mode))
-            remove_old_files(scheduler.data_dir.states)
-            remove_old_files(str(data_dir.submitted))
-    except Exception as error:
-        if isinstance(error, sqlite3.DatabaseError):
-            cause = explain(data_dir, error)
-        else:
-            cause = (
-                str(error)
-                if isinstance(error, AfterwordError | OSError)
-                else f"internal error ({type(error).__name__})."
-            )
-        with suppress(OSError):
-            json_files.write(data_dir.problem, {"line": f"Background work has stopped: {one_line(cause)}"})
-    else:
-        print(DONE)
+def _others_are_busy(schedule: BackgroundSchedule) -> bool:
+    for spool in schedule.spools():
+        if (lock := try_lock(schedule.data_dir.lock(spool.name))) is None:
+            return True
+        os.close(lock)
+    return any(map(is_held, jobs.unfinished(schedule.db)))

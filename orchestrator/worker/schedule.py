@@ -1,190 +1,124 @@
-"""What a background worker does: rounds of whatever is due, until nothing is."""
+"""The schedule of a hook's worker, `drain` and `watch`: what hooks spooled or missed, when it is due."""
 
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from orchestrator.agents.runtime import Runtime
-from orchestrator.consolidation import stage as consolidation
-from orchestrator.errors import AfterwordError, Cancelled
-from orchestrator.extraction import stage as extraction
+from orchestrator.errors import Cancelled
 from orchestrator.extraction.selection import Selected
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
-from orchestrator.jobs.lease import end_abandoned_runs
+from orchestrator.hook.environment import provider_environment
 from orchestrator.memory import daily_log
-from orchestrator.memory.reconcile import reconcile
-from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL, Project
-from orchestrator.recall import snapshot
 from orchestrator.settings.live import LiveConfig
-from orchestrator.store import capture, events, facts, interruptions, jobs, projects, revisions, sync
+from orchestrator.settings.loading import Config
+from orchestrator.store import capture, events, facts, interruptions, jobs, projects, revisions
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
-from orchestrator.sync.exchange import exchange
 from orchestrator.worker import pipeline
 from orchestrator.worker.spool import Intake, spooled
 
+# A hook's worker serves only the projects that run with its provider settings. A drain honours no
+# wait. `watch` also looks for the sessions of hosts that have no hooks.
+Mode = Literal["hook", "drain", "watch"]
 
-@dataclass
-class Scheduler:
-    data_dir: DataDir
-    db: Database
-    environment: str | None  # None serves every project.
-    watching: bool = False  # Otherwise, with no environment, it is a drain and does deferred work at once.
-    progress: Callable[[str], None] = lambda message: None
-    cancelled: threading.Event = field(default_factory=threading.Event)
 
-    def __post_init__(self) -> None:
-        self.live = LiveConfig(self.data_dir)
-        self._is_drain = self.environment is None and not self.watching
+class BackgroundSchedule:
+    is_unattended = True
+    redo = False
+
+    def __init__(
+        self,
+        data_dir: DataDir,
+        db: Database,
+        mode: Mode,
+        cancelled: threading.Event,
+        progress: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        self.data_dir, self.db = data_dir, db
+        self._mode, self._cancelled, self._progress = mode, cancelled, progress
+        self._environment = provider_environment() if mode == "hook" else None
+        self._live = LiveConfig(data_dir)
         self._started_at = time.time()
         self._hurried: set[jobs.JobKey] = set()
-        self._attempted: set[tuple[jobs.JobKey, int]] = set()
-        self._refreshed: set[str] = set()
-        self._runtime: Runtime | None = None
-
-    def spools(self) -> list[Path]:
-        return list(Path(self.data_dir.spools).glob(self.environment or "*"))
+        self._attempted: set[tuple[jobs.JobKey, int]] = set()  # Each job, with how much input it had.
+        self._looked_at: set[Project] = set()
+        self._has_closed_jobs = False
+        self.runtime = self._new_runtime(self._live.current())
+        self._intake: Intake
 
     def run(self) -> None:
-        end_abandoned_runs(self.db, self.data_dir)
-        while not self.cancelled.is_set():
-            try:
-                if not self._round() and not spooled(self.spools()):
-                    break
-            except Cancelled:
-                self._runtime = None
-                self._attempted.clear()
+        """Run the pipeline on this schedule, and leave word for the hooks."""
+        with suppress(Cancelled):
+            pipeline.run(self)
         self._write_wakeup()
 
-    def _current_runtime(self) -> Runtime:
-        config, now = self.live.current(), interruptions.mark(self.db)
-        if self._runtime is None or self._runtime.config is not config:
-            self._refreshed.clear()
-            self._runtime = Runtime(self.data_dir, config, now, self.progress, cancelled=self.cancelled)
-            self._runtime.is_outdated = lambda project: self.live.outdates(config, project)
-        self._runtime.began = now
-        return self._runtime
+    def spools(self) -> list[Path]:
+        """The spool folders that this worker serves."""
+        return list(Path(self.data_dir.spools).glob(self._environment or "*"))
 
-    def _round(self) -> bool:
-        """Sessions come first, so that a burst of them ends in one consolidation.
+    def current_config(self) -> Config:
+        return self._live.current()
 
-        Returns whether any job ran.
-        """
-        runtime = self._current_runtime()
-        if self.live.has_changed:
-            self.live.has_changed = False
-            jobs.retry_all(self.db)
-            self._attempted.clear()
-        intake = Intake(runtime, self.db)
-        intake.take_spool(self.spools())
-        intake.catch_up(watching=self.watching)
-        for project in (GLOBAL, *projects.known(self.db)):
-            if project.id not in self._refreshed or project in intake.touched:
-                try:
-                    reconcile(ProjectMemory(self.db, self.data_dir, project))
-                except OSError as error:  # One project's files must not stop the others.
-                    events.add(self.db, project.id, "failed", {"reason": "io_error", "path": error.filename})
-                self._prebuild(project)
-                self._refreshed.add(project.id)
-        for selected in () if self._is_drain else intake.live.values():
-            self._read_live(runtime, selected)
-        unfinished = jobs.unfinished(self.db)
-        # After the jobs, since another process may add a project with its first job at any time.
-        known = {project.id: project for project in projects.known(self.db)}
-        due = [job for job in reversed(unfinished) if self._is_due(job, known[job.project_id])]
-        reading = [job for job in due if job.stage == "extract"][
-            : runtime.config.general.capture.max_sessions_per_run
-        ]
-        chosen = reading or due[:1]
-        self._attempted |= {(job.key, job.dirty) for job in chosen}
-        self._hurried |= {job.key for job in reading}
-        try:
-            if reading:
-                sessions = [
-                    each for job in reading for each in intake.selector.of_job(job, known[job.project_id])
-                ]
-                pipeline.extract_all(runtime, sorted(sessions, key=lambda selected: selected.modified_at))
-            elif chosen:
-                self._consolidate(runtime, known[chosen[0].project_id])
-        finally:
-            for project_id in {job.project_id for job in chosen}:
-                self._prebuild(known[project_id])
-        return bool(chosen)
+    def look_for_work(self) -> list[Project]:
+        self.runtime.check_cancelled()
+        self._follow_settings()
+        self._intake = Intake(self.runtime, self.db)
+        self._intake.take_spool(self.spools())
+        self._intake.catch_up(watching=self._mode == "watch")
+        self._looked_at -= self._intake.touched
+        self._has_closed_jobs = False
+        new = [project for project in (GLOBAL, *projects.known(self.db)) if project not in self._looked_at]
+        self._looked_at.update(new)
+        return new
 
-    def _read_live(self, runtime: Runtime, selected: Selected) -> None:
-        """Read what lies well behind an open session's head. Its job then goes on waiting for the end."""
-        key = jobs.JobKey(selected.project.id, "extract", selected.file.thread_id)
-        job = jobs.get(self.db, key)
-        if job and job.is_deferred and self._serves(selected.project):
-            if extraction.extract(runtime, self.db, selected).status in ("completed", "idle"):
-                with self.db.transaction():
-                    jobs.mark_dirty(self.db, key)
-                    jobs.defer(self.db, key, job.next_attempt or 0, job.message or "")
-            self._prebuild(selected.project)
+    def due_sessions(self) -> list[Selected]:
+        if live := [selected for selected in self._intake.live.values() if self._reads_live(selected)]:
+            return live
+        limit = self.runtime.config.general.capture.max_sessions_per_run
+        sessions: list[Selected] = []
+        while not sessions and (due := self._due_jobs("extract")[:limit]):
+            for job, project in due:
+                self._attempted.add((job.key, job.dirty))
+                self._hurried.add(job.key)
+                if unread := self._intake.selector.of_job(job, project):
+                    sessions += unread
+                else:  # The job was closed, so sessions must no longer be told that it is stuck.
+                    self._looked_at.discard(project)
+                    self._has_closed_jobs = True
+        return sorted(sessions, key=lambda selected: selected.modified_at)
 
-    def _prebuild(self, project: Project) -> None:
-        snapshot.write(ProjectMemory(self.db, self.data_dir, project), self.live.current())
+    def due_project(self) -> Project | None:
+        for job, project in self._due_jobs("consolidate"):
+            self._attempted.add((job.key, job.dirty))
+            earliest, why = self._earliest_consolidation(project)
+            if self._mode == "drain" or earliest <= time.time():
+                return project
+            jobs.defer(self.db, job.key, earliest, f"{why} `afterword drain` does it now.")
+        return None
 
-    def _serves(self, project: Project) -> bool:
-        if capture.is_paused(self.db, project.id):
+    def has_new_input(self) -> bool:
+        return self._has_closed_jobs or bool(spooled(self.spools()))
+
+    def goes_on_after_cancellation(self) -> bool:
+        """A pause, a forgetting or a change of agent calls off one job. Only a signal ends the worker."""
+        if self._cancelled.is_set():
             return False
-        return self.environment is None or capture.may_serve(self.db, project.id, self.environment)
+        self._start_afresh()
+        return True
 
-    def _is_due(self, job: jobs.Job, project: Project) -> bool:
-        if job.state == "running" or (job.key, job.dirty) in self._attempted or not self._serves(project):
-            return False
-        if capture.is_paused(self.db, capture.session_scope(job.thread_id)):
-            return False
-        if job.state == "queued":
-            return True
-        if job.next_attempt is None:
-            return False
-        # Once each: a session that goes on talking, or a job that has just failed, must not keep a
-        # drain going.
-        is_hurried = job.key not in self._hurried and (
-            job.is_deferred or (job.finished_at or 0) < self._started_at
-        )
-        clock_went_back = job.next_attempt > time.time() + 2 * DAY_SECONDS and not job.is_deferred
-        return job.next_attempt <= time.time() or clock_went_back or (self._is_drain and is_hurried)
-
-    def _consolidate(self, runtime: Runtime, project: Project) -> None:
-        key = jobs.JobKey(project.id, "consolidate")
-        settings = runtime.config.for_project(project).consolidate
-        last = revisions.last_by_agent(self.db, project.id)
-        last_at = last.made_at if last and last.made_at <= time.time() else 0  # Or the clock has gone back.
-        earliest, why = last_at + settings.min_interval_minutes * 60, "The last consolidation was recent."
-        if settings.schedule == "daily_log":
-            oldest = min((fact.learned_at for fact in facts.pending(self.db, project.id)), default=0)
-            earliest, why = (
-                daily_log.next_midnight(max(last_at, oldest)),
-                "Facts are consolidated once a day.",
-            )
-        if not self._is_drain and time.time() < earliest:
-            jobs.defer(self.db, key, earliest, f"{why} `afterword drain` does it now.")
-            return
-        memory = ProjectMemory(self.db, self.data_dir, project)
-        syncing = runtime.config.for_project(project).sync
-        if (
-            consolidation.consolidate(runtime, memory).status == "completed"
-            and syncing.automatic
-            and (remote := sync.remote(self.db, project.id))
-        ):
-            try:
-                exchange(memory, remote, syncing.timeout_seconds)
-            except (AfterwordError, OSError) as error:
-                events.add(
-                    self.db,
-                    project.id,
-                    "failed",
-                    {"stage": "sync", "reason": getattr(error, "reason", "sync_failed")},
-                )
+    def _start_afresh(self) -> None:
+        self.runtime = self._new_runtime(self._live.current())
+        self._looked_at.clear()
+        self._attempted.clear()
 
     def _write_wakeup(self) -> None:
-        """No timer outlives the worker, so it tells the hooks when to wake the next, and what is wrong."""
+        """Tell the hooks when to wake the next worker, and what is wrong. No timer outlives a worker."""
         waiting = [job for job in jobs.unfinished(self.db) if job.next_attempt and job.state != "running"]
         waiting = [job for job in waiting if not capture.is_paused(self.db, job.project_id)]
         for spool in self.spools():
@@ -194,11 +128,77 @@ class Scheduler:
                 if capture.may_serve(self.db, job.project_id, spool.name)
             ]
             json_files.write(self.data_dir.due(spool.name), {"at": min(times)} if times else {})
-        if self.live.problem and self.live.problem != json_files.read(self.data_dir.problem).get("line"):
-            events.add(
-                self.db,
-                None,
-                "failed",
-                {"stage": "settings", "reason": "bad_settings", "path": self.data_dir.settings_file},
-            )
-        json_files.write(self.data_dir.problem, {"line": self.live.problem} if self.live.problem else {})
+        problem = self._live.problem
+        if problem and problem != json_files.read(self.data_dir.problem).get("line"):
+            details = {"stage": "settings", "reason": "bad_settings", "path": self.data_dir.settings_file}
+            events.add(self.db, None, "failed", details)
+        json_files.write(self.data_dir.problem, {"line": problem} if problem else {})
+
+    def _new_runtime(self, config: Config) -> Runtime:
+        return Runtime(
+            self.data_dir,
+            config,
+            interruptions.mark(self.db),
+            self._progress,
+            self._cancelled,
+            is_outdated=lambda project: self._live.outdates(config, project),
+        )
+
+    def _follow_settings(self) -> None:
+        if self._live.current() is not self.runtime.config:
+            self._start_afresh()
+        self.runtime.began = interruptions.mark(self.db)
+        if self._live.has_changed:
+            self._live.has_changed = False
+            jobs.retry_all(self.db)
+            self._attempted.clear()
+
+    def _reads_live(self, selected: Selected) -> bool:
+        """Whether to read what lies well behind an open session's head. A drain reads all of it instead."""
+        job = jobs.get(self.db, pipeline.extract_job(selected))
+        return self._mode != "drain" and job is not None and job.is_deferred and self._serves(job)
+
+    def _due_jobs(self, stage: jobs.Stage) -> list[tuple[jobs.Job, Project]]:
+        """The due jobs of a stage, with their projects. Those that were tried last come last."""
+        unfinished = jobs.unfinished(self.db)
+        # After the jobs, since another process may add a project with its first job at any time.
+        known = {project.id: project for project in projects.known(self.db)}
+        due = [job for job in reversed(unfinished) if job.stage == stage and self._is_due(job)]
+        return [(job, known[job.project_id]) for job in due]
+
+    def _serves(self, job: jobs.Job) -> bool:
+        scopes = (job.project_id, capture.session_scope(job.thread_id))
+        if any(capture.is_paused(self.db, scope) for scope in scopes):
+            return False
+        return self._environment is None or capture.may_serve(self.db, job.project_id, self._environment)
+
+    def _is_due(self, job: jobs.Job) -> bool:
+        if job.state == "running" or (job.key, job.dirty) in self._attempted or not self._serves(job):
+            return False
+        if job.state == "queued":
+            return True
+        if job.next_attempt is None:
+            return False
+        clock_went_back = job.next_attempt > time.time() + 2 * DAY_SECONDS and not job.is_deferred
+        return job.next_attempt <= time.time() or clock_went_back or self._skips_wait(job)
+
+    def _skips_wait(self, job: jobs.Job) -> bool:
+        """Whether a drain runs a waiting job now.
+
+        It does so once: a session that goes on talking, or a job that has just failed, must not keep
+        it going.
+        """
+        if self._mode != "drain" or job.key in self._hurried:
+            return False
+        return job.is_deferred or (job.finished_at or 0) < self._started_at
+
+    def _earliest_consolidation(self, project: Project) -> tuple[float, str]:
+        """When the project may be consolidated next, and why not before."""
+        settings = self.runtime.config.for_project(project).consolidate
+        last = revisions.last_by_agent(self.db, project.id)
+        # One that lies in the future is ignored, since the clock has gone back.
+        last_at = last.made_at if last and last.made_at <= time.time() else 0
+        if settings.schedule == "daily_log":
+            oldest = min((fact.learned_at for fact in facts.pending(self.db, project.id)), default=0)
+            return daily_log.next_midnight(max(last_at, oldest)), "Facts are consolidated once a day."
+        return last_at + settings.min_interval_minutes * 60, "The last consolidation was recent."

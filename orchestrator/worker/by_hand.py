@@ -1,0 +1,90 @@
+"""The schedule of `run`, `extract` and `consolidate`: what the user named, once, whatever it waits for."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from orchestrator.agents.runtime import Runtime
+from orchestrator.extraction.selection import Selected, Selection, Selector
+from orchestrator.project import GLOBAL, Project
+from orchestrator.settings.loading import Config
+from orchestrator.store import facts, jobs, projects
+from orchestrator.store.database import Database
+from orchestrator.worker.pipeline import extract_job
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for."""
+
+    directory: Path
+    project_is_forced: bool = False
+    paths: list[Path] = field(default_factory=list)
+    all_projects: bool = False
+    extract: bool = True
+    consolidate: bool = True
+    redo: bool = False
+
+
+def select(selector: Selector, db: Database, request: Request) -> tuple[Selection, list[Project]]:
+    """The sessions that a request covers, and its projects."""
+    here = Project.containing(request.directory)
+    if request.paths:
+        selection = selector.named(request.paths, here if request.project_is_forced else None, here)
+    elif request.extract:
+        selection = selector.discovered(None if request.all_projects else here, redo=request.redo)
+    else:
+        selection = Selection()
+    covered = [selected.project for selected in selection.sessions]
+    if request.all_projects:
+        covered += projects.known(db)
+    return selection, list(dict.fromkeys(covered)) or [here]
+
+
+class ScheduleByHand:
+    is_unattended = False
+
+    def __init__(self, runtime: Runtime, db: Database, request: Request) -> None:
+        self.runtime, self.db, self.redo = runtime, db, request.redo
+        self._request = request
+        self._selector = Selector(runtime, db, request.directory)
+        self.selection, self.projects = select(self._selector, db, request)
+        self._unread = list(self.selection.sessions)
+        self._just_read: list[Selected] = []
+        self._looked_at: set[Project] = set()
+        self._consolidated: set[Project] = set()
+
+    def look_for_work(self) -> list[Project]:
+        if self._just_read:  # Only reading a session shows that it went on in other projects.
+            self._unread = self._selector.found_meanwhile(self._just_read)
+            self._just_read = []
+            self.projects = list(dict.fromkeys([*self.projects, *(each.project for each in self._unread)]))
+        new = [project for project in (*self.projects, GLOBAL) if project not in self._looked_at]
+        self._looked_at.update(new)
+        return new
+
+    def due_sessions(self) -> list[Selected]:
+        """Queue them first, so that an interrupted run leaves them to the next."""
+        self._just_read, self._unread = self._unread, []
+        for selected in self._just_read:
+            with self.db.transaction():
+                projects.register(self.db, selected.project)
+                jobs.mark_dirty(self.db, extract_job(selected), selected.file.path)
+        return self._just_read
+
+    def due_project(self) -> Project | None:
+        project = next((each for each in self.projects if each not in self._consolidated), None)
+        if project is None or not self._request.consolidate:
+            return None
+        self._consolidated.add(project)
+        if facts.count(self.db, project.id, "pending"):
+            jobs.mark_dirty(self.db, jobs.JobKey(project.id, "consolidate"))
+        return project
+
+    def has_new_input(self) -> bool:
+        return False
+
+    def goes_on_after_cancellation(self) -> bool:
+        return False
+
+    def current_config(self) -> Config:
+        return self.runtime.config
