@@ -1,7 +1,11 @@
-"""The gate between what an agent wrote and what goes live: fail the run, or mend it."""
+"""The gate between what an agent wrote and what goes live: fail the run, or mend it.
+
+These functions are pure: they touch neither the disk nor the database.
+"""
 
 from collections import defaultdict
 from collections.abc import Container, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 
 from orchestrator.consolidation import retirements, uncited
@@ -18,23 +22,37 @@ from orchestrator.text.redaction import redact
 
 
 @dataclass(frozen=True)
+class Draft:
+    """What an agent wrote, beside what it started from."""
+
+    book: Book
+    before: Book
+    has_memory_md: bool
+    facts: Mapping[str, Fact]  # The live ones and the new ones.
+    new_ids: list[str]
+    listed: Container[str]  # The facts that the agent wants retired.
+    retired: dict[str, Retirement]  # Those of them that may be.
+    mends: Mends
+
+
+@dataclass(frozen=True)
 class Verdict:
+    """What may go live. Every fact of the draft is either cited or retired."""
+
     files: Files
+    filed: list[str]  # The new facts that become live.
     retired: dict[str, Retirement]
     mends: Mends
 
 
-def judge(
+def parse(
     output: AgentOutput,
     head: Files,
     live: Mapping[str, Fact],
     new: list[Fact],
     successors: Container[str] = (),
-) -> Verdict:
-    """In the verdict, every fact in `live` and `new` is either cited or retired.
-
-    `heirs` are the facts that took the place of a protected one in an earlier run.
-    """
+) -> Draft:
+    """Read an agent's output. `successors` took the place of a protected fact in an earlier run."""
     facts = {**live, **{fact.id: fact for fact in new}}
     mends = Mends()
     mends.add("file_not_published", output.strays)
@@ -42,14 +60,28 @@ def judge(
     listed = retirements.parse(written.pop(RETIRED, ""))
     before, book = Book(head), Book(uncited.publishable(written, head, mends))
     retired = retirements.valid(listed, facts, successors, before, mends)
+    has_memory_md = bool(written.get(HANDBOOK, "").strip())
+    return Draft(book, before, has_memory_md, facts, [fact.id for fact in new], listed, retired, mends)
 
-    if not written.get(HANDBOOK, "").strip() and facts.keys() - retired.keys():
+
+def check_memory_md_exists(draft: Draft) -> None:
+    """Raise if there is no MEMORY.md, unless no fact is left for one."""
+    if not draft.has_memory_md and draft.facts.keys() - draft.retired.keys():
         raise JobError("memory_missing", "The agent left no MEMORY.md, or a blank one.")
-    cited = {id_ for placed in book.placed(with_summary=True) for id_ in placed.entry.ids}
-    cited.update(*map(CITATION.findall, book.skills.values()))
-    if not any(fact.id in cited or fact.id in listed for fact in new):
+
+
+def check_progress(draft: Draft) -> None:
+    """Raise if the agent dealt with none of the new facts."""
+    cited = {id_ for placed in draft.book.placed(with_summary=True) for id_ in placed.entry.ids}
+    cited.update(*map(CITATION.findall, draft.book.skills.values()))
+    if not any(id_ in cited or id_ in draft.listed for id_ in draft.new_ids):
         raise JobError("no_progress", "The agent neither cited nor retired any of the new facts.")
 
+
+def mend(draft: Draft) -> Verdict:
+    """Take out what no fact supports, and put back what was lost. The draft is left as it was."""
+    book, mends = deepcopy(draft.book), deepcopy(draft.mends)
+    before, facts, retired = draft.before, draft.facts, draft.retired
     uncited.mend_skills(book, before, facts, mends)
     uncited.mend_pages(book, before, mends)
     mends.add("retired_citation_removed", sorted(book.remove_citations(retired)))
@@ -65,10 +97,12 @@ def judge(
     book.rewrite(entries.without_secrets)
     layout.tidy(book, before.titles(only_empty=True))
     _fit(book, facts, mends)
-    return Verdict(book.files() if book.filed_ids() else book.skills, retired, mends)
+    files = book.files() if book.filed_ids() else book.skills
+    return Verdict(files, [id_ for id_ in draft.new_ids if id_ not in retired], retired, mends)
 
 
 def _is_supported(entry: Entry, facts: Mapping[str, Fact]) -> bool:
+    """Whether each command, path or other literal of an entry stands in a fact that it cites."""
     held = "\n".join(facts[id_].text for id_ in entry.ids)
     return all(holds_literal(held, literal) for literal in literals(entry.text))
 
@@ -85,6 +119,7 @@ class _Entries:
         self._kept: set[tuple[bool, Entry]] = set()
 
     def supported(self, path: str, entry: Entry) -> Entry | None:
+        """The entry without unknown citations, or None if its facts do not bear it out."""
         if len(entry.ids) == 1 and (fact := self._facts.get(entry.ids[0])) and fact.text == entry.text:
             return entry
         known = entry.citing(id_ for id_ in entry.ids if id_ in self._facts)
@@ -99,6 +134,7 @@ class _Entries:
         return known
 
     def in_the_users_words(self, path: str, entry: Entry) -> Entry | None:
+        """The entry with the wording of its latest protected fact, or None if it is a duplicate."""
         rules = [self._facts[id_] for id_ in entry.ids if self._facts[id_].protected]
         if rules:
             latest = max(rules, key=lambda rule: (rule.said_at, rule.text == entry.text))
@@ -126,6 +162,7 @@ class _Entries:
 def _put_back(
     book: Book, before: Book, facts: Mapping[str, Fact], retired: Mapping[str, Retirement], mends: Mends
 ) -> None:
+    """Restore each old entry whose facts are neither cited nor retired."""
     filed = book.filed_ids()
     for placed in before.placed():
         gone = [id_ for id_ in placed.entry.ids if id_ in facts and id_ not in filed and id_ not in retired]
@@ -147,6 +184,7 @@ def _put_back(
 
 
 def _fit(book: Book, facts: Mapping[str, Fact], mends: Mends) -> None:
+    """Bring the handbook and the summary within their limits, and build a summary if there is none."""
     mends.add("overflow_moved", [entry.ids[0] for entry in layout.move_overflow(book, facts)])
     if layout.trim_summary(book, facts):
         mends.add("summary_trimmed", [SUMMARY])

@@ -46,6 +46,7 @@ class _Reply(BaseModel):
 
 
 def files_of(name: str, agent: Agent, text: str) -> Files:
+    """The files in an agent's reply."""
     try:
         reply = _Reply.model_validate(last_object(text, "memory_md"))
     except ValidationError:
@@ -63,6 +64,6 @@ def files_of(name: str, agent: Agent, text: str) -> Files:
 
 
 def _file_name(path: str, folder: str) -> str:
-    """One plain name, so that no path can climb out of its folder or stand in another's way."""
+    """Make one plain name of a path, so that it cannot leave its folder or stand in another's way."""
     name = re.sub(r"[^\w.-]+", "-", path.removeprefix(f"{folder}/"), flags=re.A)
     return name.replace("..", "").strip(".-")[:80] or "file"

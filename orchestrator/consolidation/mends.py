@@ -23,7 +23,7 @@ class Mends:
         self.add("rules_merged", map(" into ".join, pairs))
 
     def for_log(self) -> dict[str, list[str]]:
-        """Merges are never cut short, since each takes a user's wording out of the files."""
+        """The mends, with long lists cut short. Not so the merges: each takes out a user's wording."""
         return {
             mend: subjects
             if len(subjects) <= MAX_SUBJECTS or mend == "rules_merged"

@@ -16,6 +16,7 @@ _DROPPED_SHARE = 1 / 5
 
 
 def parse(text: str) -> dict[str, Retirement]:
+    """The retirements that retired.md asks for, by the id of the fact."""
     found: dict[str, Retirement] = {}
     for line in with_plain_citations(clean(text)).split("\n"):
         if not (verdict := _VERDICT.search(line)):
@@ -36,6 +37,7 @@ def valid(
     before: Book,
     mends: Mends,
 ) -> dict[str, Retirement]:
+    """The proposed retirements that hold. The others are noted in `mends`."""
     retired = {id_: retirement for id_, retirement in proposed.items() if id_ in facts}
 
     def void(mend: str, ids: list[str]) -> None:
@@ -75,6 +77,7 @@ def _leads_nowhere(id_: str, retired: Mapping[str, Retirement]) -> bool:
 
 
 def _excessive_drops(retired: Mapping[str, Retirement], before: Book) -> list[str]:
+    """All dropped facts of the old pages if they are too many to believe, and otherwise none."""
     dropped = {id_ for id_, retirement in retired.items() if retirement.how == "dropped"}
     entries = [placed.entry for placed in before.placed()]
     lost = sum(

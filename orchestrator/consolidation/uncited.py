@@ -27,6 +27,7 @@ _TOPIC_TYPES = ("user", "feedback", "project", "reference")
 
 
 def publishable(proposed: Files, before: Files, mends: Mends) -> Files:
+    """The files whose names may go live."""
     kept: Files = {}
     taken = {path.casefold() for path in before}
     for path, text in sorted(proposed.items()):
@@ -48,6 +49,7 @@ def publishable(proposed: Files, before: Files, mends: Mends) -> Files:
 
 
 def _label(text: str, limit: int) -> str:
+    """Make a heading or a title of a text. It is empty if the text holds a command or another literal."""
     return "" if literals(text) else shorten(redact(without_citations(one_line(text))), limit)
 
 
@@ -60,6 +62,7 @@ def _fields(front_matter: str) -> dict[str, object]:
 
 
 def mend_pages(book: Book, before: Book, mends: Mends) -> None:
+    """Reduce new headings, links and front matter to labels, and remove new comments."""
     old_titles = before.titles()
     old_items = {
         item for page in before.pages.values() for section in page.sections for item in section.items
@@ -93,7 +96,7 @@ def mend_pages(book: Book, before: Book, mends: Mends) -> None:
 
 
 def mend_skills(book: Book, before: Book, facts: Mapping[str, Fact], mends: Mends) -> None:
-    """A missing file comes back, an emptied one goes, and a change that cites no fact is undone."""
+    """Bring back a skill's missing file, drop an emptied one, and undo a change that cites no fact."""
     book.skills = {path: text for path, text in (before.skills | book.skills).items() if text.strip()}
     for name in sorted({skill_name(path) or "" for path in book.skills}):
         now, old = (

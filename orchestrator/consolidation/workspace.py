@@ -3,20 +3,21 @@
 import os
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from orchestrator.consolidation.batch import Batch, raw_memories
 from orchestrator.errors import JobError
 from orchestrator.files import make_private_dir, remove, write_atomically
+from orchestrator.jobs.lease import Lease
 from orchestrator.memory import rollouts
 from orchestrator.memory.book import HANDBOOK, SUMMARY
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import facts
-from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Files
-from orchestrator.text.plain import CITATION, iso_time, size
+from orchestrator.text.plain import CITATION, iso_time
 
-BATCH_BYTES = 32_000
 MAX_OUTPUT_BYTES = 5_000_000
 MAX_OUTPUT_FILES = 2000
 RAW_MEMORIES = "raw_memories.md"
@@ -27,90 +28,48 @@ _OUTPUTS = (HANDBOOK, SUMMARY, RETIRED, "topics", "skills")
 _DRIVERS_OWN = (".gemini",)
 
 
-def _raw_line(fact: Fact) -> str:
-    return f"- [f:{fact.id}] {fact.kind}, from {fact.source}: {fact.text}\n"
-
-
-def _heading(thread_id: str) -> str:
-    return f"## Thread: {thread_id or 'none'}\n"
-
-
-def next_batch(memory: ProjectMemory) -> list[Fact]:
-    batch: list[Fact] = []
-    threads: set[str] = set()
-    room = BATCH_BYTES
-    for fact in facts.pending(memory.db, memory.project.id, limit=BATCH_BYTES // 40):
-        room -= size(_raw_line(fact)) + (
-            0 if fact.thread_id in threads else size(_heading(fact.thread_id)) + 1
-        )
-        if room < 0 and batch:
-            break
-        batch.append(fact)
-        threads.add(fact.thread_id)
-    return batch
-
-
-def raw_memories(batch: list[Fact]) -> str:
-    threads: dict[str, list[str]] = {}
-    for fact in batch:
-        threads.setdefault(fact.thread_id, []).append(_raw_line(fact))
-    return "\n".join(_heading(thread_id) + "".join(lines) for thread_id, lines in threads.items())
-
-
-def _sources(memory: ProjectMemory, batch: list[Fact], outputs: Files) -> str:
-    ids = dict.fromkeys(CITATION.findall(outputs.get(HANDBOOK, "") + outputs.get(SUMMARY, "")))
-    old = [fact for id_ in ids if (fact := facts.get(memory.db, memory.project.id, id_))]
-    return "".join(
-        f"- [f:{fact.id}] {fact.kind}, from {fact.source}, {iso_time(fact.said_at)}"
-        + (", protected\n" if fact.protected else "\n")
-        for fact in sorted([*old, *batch], key=lambda fact: fact.said_at)
-    )
-
-
 @dataclass(frozen=True)
 class AgentOutput:
     """What the agent left."""
 
     files: Files
-    strays: list[str]
+    strays: list[str]  # The names of what is neither input nor output.
 
 
 @dataclass(frozen=True)
 class Workspace:
-    folder: Path
+    memory: ProjectMemory
+    batch: Batch
     inputs: Files
 
-    @classmethod
-    def materialize(cls, memory: ProjectMemory, batch: list[Fact], outputs: Files) -> "Workspace":
-        inputs = {RAW_MEMORIES: raw_memories(batch), SOURCES: _sources(memory, batch, outputs)}
-        write_atomically(memory.root / RAW_MEMORIES, inputs[RAW_MEMORIES])
-        for thread_id in dict.fromkeys(fact.thread_id for fact in batch):
-            if summary := rollouts.write(memory, thread_id):
-                inputs[rollouts.path_of(thread_id)] = summary
-        workspace = cls(memory.root / ".work", inputs)
-        workspace.discard()
-        make_private_dir(workspace.folder)
-        workspace.write(inputs | outputs)
-        return workspace
+    @property
+    def folder(self) -> Path:
+        return self.memory.root / ".work"
+
+    @property
+    def initial_files(self) -> Files:
+        """All that the agent finds there."""
+        return self.batch.files | self.inputs
 
     def write(self, files: Files) -> None:
         for path, text in files.items():
             write_atomically(self.folder / path, text)
 
-    def discard(self) -> None:
-        remove(self.folder)
-
-    def collect(self) -> AgentOutput:
-        """Raises if the agent touched its inputs, or left anything but plain text."""
+    def check_inputs_intact(self) -> None:
+        """Raise if the agent changed, added or removed an input."""
         try:
-            self._check_inputs()
+            changed = self._first_changed_input()
         except OSError as error:
-            raise JobError(
-                "inputs_modified", f"The agent made its inputs unreadable: {error.strerror}."
-            ) from None
+            message = f"The agent made its inputs unreadable: {error.strerror}."
+            raise JobError("inputs_modified", message) from None
+        if changed:
+            raise JobError("inputs_modified", f"The agent changed, added or removed its input {changed!a}.")
+
+    def read_outputs(self) -> AgentOutput:
+        """Read what the agent left. Raises for anything but plain text of a sane size."""
         try:
             strays = sorted(set(os.listdir(self.folder)) - {*_INPUTS, *_OUTPUTS, *_DRIVERS_OWN})
-            return AgentOutput(self._read_outputs(), strays)
+            return AgentOutput(self._output_files(), strays)
         except OSError as error:
             raise JobError("unsafe_output", f"The agent's output cannot be read: {error.strerror}.") from None
 
@@ -125,16 +84,17 @@ class Workspace:
             else:
                 yield path, status
 
-    def _check_inputs(self) -> None:
+    def _first_changed_input(self) -> str | None:
         found = dict(self._walk(_INPUTS))
         for path in sorted(found.keys() | self.inputs.keys()):
             expected = self.inputs.get(path, "").encode()
             status = found.get(path) if path in self.inputs else None
             is_alike = status is not None and stat.S_ISREG(status.st_mode) and status.st_size == len(expected)
             if not is_alike or (self.folder / path).read_bytes() != expected:
-                raise JobError("inputs_modified", f"The agent changed, added or removed its input {path!a}.")
+                return path
+        return None
 
-    def _read_outputs(self) -> Files:
+    def _output_files(self) -> Files:
         if self.folder.is_symlink():
             raise JobError("unsafe_output", "The agent replaced its folder with a link.")
         files: Files = {}
@@ -150,3 +110,33 @@ class Workspace:
             except UnicodeDecodeError:
                 raise JobError("unsafe_output", f"The agent's {path!a} is not UTF-8.") from None
         return files
+
+
+@contextmanager
+def materialize(memory: ProjectMemory, batch: Batch, lease: Lease) -> Iterator[Workspace]:
+    """Lay out a batch's inputs beside a copy of memory, and remove them afterwards."""
+    inputs = {RAW_MEMORIES: raw_memories(batch.facts), SOURCES: _sources(memory, batch)}
+    write_atomically(memory.root / RAW_MEMORIES, inputs[RAW_MEMORIES])
+    for thread_id in dict.fromkeys(fact.thread_id for fact in batch.facts):
+        if summary := rollouts.write(memory, thread_id):
+            inputs[rollouts.path_of(thread_id)] = summary
+    workspace = Workspace(memory, batch, inputs)
+    remove(workspace.folder)
+    make_private_dir(workspace.folder)
+    try:
+        workspace.write(workspace.initial_files)
+        yield workspace
+    finally:
+        if lease.renew():  # With the lease lost, the folder is already the next worker's.
+            remove(workspace.folder)
+
+
+def _sources(memory: ProjectMemory, batch: Batch) -> str:
+    """The text of sources.md: who said each cited or new fact, and when."""
+    ids = dict.fromkeys(CITATION.findall(batch.files.get(HANDBOOK, "") + batch.files.get(SUMMARY, "")))
+    old = [fact for id_ in ids if (fact := facts.get(memory.db, memory.project.id, id_))]
+    return "".join(
+        f"- [f:{fact.id}] {fact.kind}, from {fact.source}, {iso_time(fact.said_at)}"
+        + (", protected\n" if fact.protected else "\n")
+        for fact in sorted([*old, *batch.facts], key=lambda fact: fact.said_at)
+    )

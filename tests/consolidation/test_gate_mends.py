@@ -305,11 +305,14 @@ def test_whatever_the_agent_writes_no_fact_is_lost_and_no_rule_reworded(first, s
     head, live = {}, {}
     for files, new in ((first, FACTS[:3]), (second, FACTS[3:])):
         files["MEMORY.md"] += f"\n{entry(new[0].text)}"
+        draft = gate.parse(AgentOutput(files, []), head, live, new)
+        gate.check_memory_md_exists(draft)
         try:
-            verdict = gate.judge(AgentOutput(files, []), head, live, new)
+            gate.check_progress(draft)
         except JobError as error:
             assert error.reason == "no_progress"
             continue
+        verdict = gate.mend(draft)
         head = verdict.files
         live = {fact.id: fact for fact in (*live.values(), *new) if fact.id not in verdict.retired}
         book = Book(head)

@@ -71,7 +71,7 @@ def test_work_that_arrives_during_a_run_causes_one_trailing_run(world):
     wait_for((world.agent_dir / "running").exists)
     for number in range(3):
         world.fire("SessionEnd", session.add(f"Rule number {number}."))
-    assert sum("background.process" in " ".join(process.cmdline()) for process in world.processes()) == 1
+    assert sum("worker.main" in " ".join(process.cmdline()) for process in world.processes()) == 1
     (world.agent_dir / "go").touch()
     world.settle()
     assert (
