@@ -1,6 +1,6 @@
 """The process between the worker and an agent: it outlives the worker just long enough to end the agent.
 
-It reads its orders as one line of JSON on stdin and prints the outcome. The worker keeps stdin
+It reads its orders as one line of JSON on stdin and prints a report. The worker keeps stdin
 open, so end of file means that the worker called the launch off or died, however it died.
 """
 
@@ -13,7 +13,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 import psutil
 import sh
@@ -23,8 +23,27 @@ from orchestrator.jobs import leftovers, processes
 MAX_OUTPUT_BYTES = 20_000_000
 _PR_SET_CHILD_SUBREAPER = 36
 
+End = Literal["exited", "timeout", "flooded", "stopped"]
+
+
+class Orders(TypedDict):
+    """What to run. A worker of an earlier version may send them, so they must stay as they are."""
+
+    argv: list[str]
+    cwd: str
+    env: dict[str, str]
+    timeout: float
+    scratch: str  # The folder of the files stdin, stdout and stderr.
+    worker: int  # The id of its process.
+
+
+class Report(TypedDict):
+    end: End
+    code: int
+
 
 def _adopt_orphans() -> bool:
+    """Become the parent of each descendant whose own parent dies. False where the system cannot."""
     return sys.platform == "linux" and not ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
@@ -37,7 +56,8 @@ def _in_session(session: int) -> list[psutil.Process]:
     return found
 
 
-def _watch(agent: psutil.Process, timeout: float, outputs: list[int], signals: list[int]) -> str:
+def _watch(agent: psutil.Process, timeout: float, outputs: list[int], signals: list[int]) -> End:
+    """Wait until the agent exits or has to be ended."""
     deadline = time.monotonic() + timeout
     while processes.is_alive(agent):
         if select.select([sys.stdin], [], [], 0.03)[0] or signals:
@@ -49,14 +69,15 @@ def _watch(agent: psutil.Process, timeout: float, outputs: list[int], signals: l
     return "exited"
 
 
-def _run(orders: dict[str, Any], signals: list[int]) -> dict[str, object]:
+def _run(orders: Orders, signals: list[int]) -> Report:
+    """Run the agent, and end all of its processes."""
     scratch = Path(orders["scratch"])
-    adopts = _adopt_orphans()
+    adopts_orphans = _adopt_orphans()
     session = 0
 
-    def tree() -> list[psutil.Process]:
+    def descendants() -> list[psutil.Process]:
         found = psutil.Process().children(recursive=True)
-        if adopts or not session:
+        if adopts_orphans or not session:
             return found
         return found + processes.marked(os.environ[processes.MARKER]) + _in_session(session)
 
@@ -89,7 +110,7 @@ def _run(orders: dict[str, Any], signals: list[int]) -> dict[str, object]:
             err.write(f"could not be started: {str(error).strip().splitlines()[-1].strip()}".encode())
             return {"end": "exited", "code": 127}
         finally:
-            processes.end_all(tree)
+            processes.end_all(descendants)
     return {"end": end, "code": agent.process.wait()}
 
 
@@ -101,10 +122,10 @@ def main() -> None:
     line = sys.stdin.readline()
     if not line.endswith("\n"):
         return
-    orders = json.loads(line)
-    outcome = _run(orders, signals)
+    orders: Orders = json.loads(line)
+    report = _run(orders, signals)
     with suppress(BrokenPipeError):
-        os.write(1, json.dumps(outcome).encode())
+        os.write(1, json.dumps(report).encode())
     if os.getppid() != orders["worker"]:
         leftovers.clean_up(Path(orders["scratch"]))
 

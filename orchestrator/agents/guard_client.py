@@ -7,11 +7,15 @@ import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from orchestrator.errors import JobError
 from orchestrator.hook.wake import PYTHON
 from orchestrator.jobs import processes
 from orchestrator.jobs.lease import Lease
+
+if TYPE_CHECKING:  # The guard imports `sh`, which is slow and which only it needs.
+    from orchestrator.agents.guard import End, Orders, Report
 
 GUARD = (*PYTHON, "-m", "orchestrator.agents.guard")
 MAX_REPLY_BYTES = 2_000_000
@@ -19,7 +23,7 @@ MAX_REPLY_BYTES = 2_000_000
 
 @dataclass(frozen=True)
 class Finished:
-    end: str  # exited, timeout, flooded or stopped
+    end: "End"
     code: int
     stdout: str
     stderr: str
@@ -39,8 +43,14 @@ def run_guarded(
     """Run to the end, renewing the lease. However this returns, no process of the command is left."""
     (scratch / "stdin").write_text(stdin, encoding="utf-8")
     marker = {processes.MARKER: lease.token}
-    orders = {"argv": argv, "cwd": str(cwd), "env": env | marker, "timeout": timeout}
-    orders |= {"scratch": str(scratch), "worker": os.getpid()}
+    orders: Orders = {
+        "argv": argv,
+        "cwd": str(cwd),
+        "env": env | marker,
+        "timeout": timeout,
+        "scratch": str(scratch),
+        "worker": os.getpid(),
+    }
     with subprocess.Popen(
         GUARD,
         stdin=subprocess.PIPE,
@@ -50,28 +60,28 @@ def run_guarded(
         start_new_session=True,
     ) as guard:
         assert guard.stdin and guard.stdout
-        report = b""
+        printed = b""
         try:
             with suppress(BrokenPipeError):
                 guard.stdin.write(json.dumps(orders).encode() + b"\n")
                 guard.stdin.flush()
             while not select.select([guard.stdout], [], [], 0.05)[0]:
                 lease.beat()
-            report = guard.stdout.read()
+            printed = guard.stdout.read()
         finally:
             with suppress(BrokenPipeError):
                 guard.stdin.close()
             if guard.wait() != 0:
                 processes.end_all(lambda: processes.marked(lease.token))
     lease.confirm()
-    if not report:
+    if not printed:
         raise JobError(
             "agent_failed", f"The guard of {Path(argv[0]).name} was killed (status {guard.returncode})."
         )
-    outcome = json.loads(report)
+    report: Report = json.loads(printed)
     out, err = scratch / "stdout", scratch / "stderr"
     is_cut = out.stat().st_size > MAX_REPLY_BYTES
-    return Finished(outcome["end"], outcome["code"], _tail(out), _tail(err), is_cut)
+    return Finished(report["end"], report["code"], _tail(out), _tail(err), is_cut)
 
 
 def _tail(path: Path) -> str:

@@ -22,7 +22,7 @@ from orchestrator.store import capture, events, interruptions, jobs, projects
 from orchestrator.store.database import Database
 
 T = TypeVar("T")
-_WATCH_SECONDS = 0.2
+_CHECK_SECONDS = 0.2
 
 
 @dataclass
@@ -39,12 +39,12 @@ class Runtime:
         self.launcher = Launcher(self.data_dir, self.config.general.budget, self.announce)
 
     def note(self, message: str) -> None:
-        """Something the user should know about this run, said once."""
+        """Keep something that the user should know about this run, to be said once."""
         if message not in self.notes:
             self.notes.append(message)
 
     def announce(self, message: str) -> None:
-        """A note that must not get lost in the background, so the next session shows it too, once."""
+        """Make a note that the next session shows too, so that it is not lost in the background."""
         self.note(message)
         earlier = json_files.read(self.data_dir.news)
         if earlier and json_files.read(self.data_dir.told).get("recovered") != earlier["at"]:
@@ -52,6 +52,7 @@ class Runtime:
         json_files.write(self.data_dir.news, {"at": time.time(), "line": message})
 
     def agents(self, project: Project, stage: Stage, host: str | None) -> list[str]:
+        """The agents to try for a stage, in order."""
         settings = self.config.for_project(project)
         chosen = settings.extract.agent if stage == "extract" else settings.consolidate.agent
         names = choice.candidates(settings, chosen, stage, host)
@@ -65,15 +66,15 @@ class Runtime:
         if self.cancelled.is_set():
             raise Cancelled
 
-    def _watcher(self, db: Database, project: Project, thread_id: str) -> Callable[[], None]:
-        """Raises once a signal, a pause, a forgetting or a change of agent calls the work off."""
+    def _cancellation_check(self, db: Database, project: Project, thread_id: str) -> Callable[[], None]:
+        """Make a check that raises once a signal, a pause, a forgetting or a new agent calls work off."""
         next_look: float = 0
 
         def check() -> None:
             nonlocal next_look
             self.check_cancelled()
             if time.monotonic() >= next_look:
-                next_look = time.monotonic() + _WATCH_SECONDS
+                next_look = time.monotonic() + _CHECK_SECONDS
                 if (
                     interruptions.has_paused(db, self.began, project.id, capture.session_scope(thread_id))
                     or interruptions.has_forgotten(db, self.began, project.id)
@@ -87,7 +88,7 @@ class Runtime:
         self, db: Database, project: Project, key: jobs.JobKey, work: Callable[[Lease], bool]
     ) -> Outcome:
         """Run `work` under the job's lease, and again if input arrives. It says whether it did any."""
-        check = self._watcher(db, project, key.thread_id)
+        check = self._cancellation_check(db, project, key.thread_id)
         check()
         projects.register(db, project)
         about = {"stage": key.stage, "thread_id": key.thread_id}
@@ -116,6 +117,7 @@ class Runtime:
         return Outcome("completed" if worked else "idle")
 
     def first_that_works(self, agents: list[str], attempt: Callable[[str], T]) -> T:
+        """Try each agent in turn, and return the first result."""
         errors: list[JobError] = []
         for agent in agents:
             if errors:

@@ -91,14 +91,15 @@ class Errand:
 
 
 def take_in_edits(data_dir: DataDir, root: str) -> None:
-    """Not left to the worker, which may be busy for minutes. If it is slow, it goes on without us."""
+    """Have the user's edits taken in now, and wait briefly. The worker may be busy for minutes."""
     with Errand("refresh", data_dir, root) as refresh:
         refresh.ends_within(_EDIT_SECONDS)
 
 
 def wake(data_dir: DataDir, environment: str) -> int | None:
-    """The worker inherits the lock, so a burst of hooks starts one worker and not a hundred.
+    """Start a worker, unless one holds the lock.
 
+    The worker inherits the lock, so a burst of hooks starts one worker and not a hundred.
     A caller that lives on has to wait for the process whose id is returned.
     """
     descriptor = try_lock(data_dir.lock(environment))

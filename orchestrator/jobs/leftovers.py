@@ -22,10 +22,12 @@ class Leftover(TypedDict):
 
 
 def announce(scratch: Path, leftovers: list[Leftover]) -> None:
+    """List what a launch is about to leave outside its scratch folder."""
     write_atomically(scratch / _LIST, json.dumps(leftovers))
 
 
 def clean_up(scratch: Path) -> None:
+    """Remove what was announced, and the scratch folder."""
     with suppress(OSError, ValueError):
         for leftover in json.loads((scratch / _LIST).read_text()):
             for folder in glob.glob(leftover["folders"]):

@@ -22,6 +22,7 @@ def is_alive(process: psutil.Process) -> bool:
 
 
 def marked(token: str) -> list[psutil.Process]:
+    """The processes of the run that holds this token, with their descendants."""
     found = []
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
@@ -54,7 +55,7 @@ def end_all(collect: Callable[[], list[psutil.Process]]) -> None:
 
 
 def _pid_space() -> str:
-    """Process ids mean something only on one host, and in one container."""
+    """Name the machine and the container, outside of which our process ids mean nothing."""
     try:
         return f"{socket.gethostname()}/{os.stat('/proc/self/ns/pid').st_ino}"
     except OSError:
@@ -66,7 +67,7 @@ def own_identity() -> str:
 
 
 def has_died(identity: str) -> bool:
-    """True only if that is certain. A reused id looks alive, and then the lease has to run out."""
+    """Whether a process is certainly dead. A reused id looks alive, and then the lease has to run out."""
     pid, _, space = identity.partition(" ")
     try:
         return space == _pid_space() and psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE

@@ -25,7 +25,7 @@ def file_beside(database: Path) -> Path:
 
 
 def save(db: Database) -> None:
-    """Call it in the transaction that changes any of them."""
+    """Write the copy. Call it in the transaction that changes any of its rows."""
     tables = {
         table: [dict(row) for row in db.execute(f"SELECT * FROM {table} WHERE {condition}")]
         for table, condition in _ROWS.items()
@@ -34,14 +34,15 @@ def save(db: Database) -> None:
 
 
 def restore(db: Database) -> None:
-    """Into an empty database."""
+    """Put the copy's rows into an empty database."""
     tables = {}
     with suppress(FileNotFoundError, ValueError):
         tables = json.loads(file_beside(db.path).read_bytes())
     for table in _ROWS:
         columns = [column["name"] for column in db.execute(f"PRAGMA table_info({table})")]
         for row in tables.get(table, ()):
-            row |= {"path": os.fsencode(row["path"])} if "path" in row else {}
+            if "path" in row:
+                row["path"] = os.fsencode(row["path"])
             names = [name for name in columns if name in row]
             insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
             db.execute(insert, *(row[name] for name in names))

@@ -21,7 +21,7 @@ _EXTENSIONS = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)", "JSON": "S
 
 @cache
 def require_capable_sqlite() -> None:
-    """What an unfit SQLite says about our statements would pass for damage to the database."""
+    """Raise if SQLite lacks what we need. Its own errors would pass for damage to the database."""
     found = f"SQLite {sqlite3.sqlite_version}"
     lacking = []
     with closing(sqlite3.connect(":memory:")) as connection:
@@ -55,7 +55,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         require_capable_sqlite()
         self.path = path
-        # So it is inside an agent's sandbox, from where a session may still search.
+        # It is read-only inside an agent's sandbox, from where a session may still search.
         self.is_read_only = path.exists() and not os.access(path.parent, os.W_OK)
         if self.is_read_only:
             self._connection = connect_read_only(path)
@@ -143,7 +143,7 @@ class Database:
 
 
 def _statements(script: str) -> Iterator[str]:
-    """`executescript` would commit first, and a migration has to be all or nothing."""
+    """Split a script. `executescript` would commit first, and a migration has to be all or nothing."""
     statement = ""
     for line in script.splitlines(keepends=True):
         statement += line

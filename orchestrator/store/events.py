@@ -15,6 +15,7 @@ MAX_EVENTS = 5000
 def add(
     db: Database, project_id: str | None, event: str, details: Mapping[str, object], at: float | None = None
 ) -> None:
+    """Log an event without its empty details, and drop the oldest past the cap."""
     kept = {name: value for name, value in details.items() if value not in (None, "", [], {})}
     with db.transaction():
         newest = db.value(

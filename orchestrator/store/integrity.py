@@ -11,13 +11,13 @@ _SCHEMA = "SELECT name, sql FROM sqlite_master"
 
 
 def suggests_damage(error: sqlite3.Error) -> bool:
-    """Text that does not decode has no code, and a garbled schema the general one."""
+    """Whether an error may come from damage. Bad text has no code, and a bad schema the general one."""
     code = getattr(error, "sqlite_errorcode", None) or sqlite3.SQLITE_ERROR
     return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def is_sound(path: Path) -> bool:
-    """If all else is sound, the search index is rebuilt: that loses nothing."""
+    """Whether the database is undamaged. Its search index is rebuilt first, which loses nothing."""
     try:
         if not path.exists() or not _reads_whole(path):
             return False
@@ -37,6 +37,7 @@ def is_sound(path: Path) -> bool:
 
 
 def _reads_whole(path: Path) -> bool:
+    """Whether it has the schema of its version. Raises if a row cannot be read."""
     with closing(connect_read_only(path)) as db, closing(sqlite3.connect(":memory:")) as model:
         db.text_factory = str
         version = db.execute("PRAGMA user_version").fetchone()[0]

@@ -131,7 +131,10 @@ def fail(db: Database, key: JobKey, token: str | None, error: JobError, *, back_
             next_attempt = error.retry_at or now + _wait_seconds(job, error.reason, now)
         else:
             state, tries = "error", job.tries + 1
-            next_attempt = now + BACK_OFF_SECONDS[tries - 1] * back_off if tries < MAX_TRIES else None
+            if tries >= MAX_TRIES:
+                next_attempt = None
+            else:
+                next_attempt = now + BACK_OFF_SECONDS[tries - 1] if back_off else now
         db.execute(
             f"UPDATE jobs SET state = ?, {_RELEASED}, tries = ?, next_attempt = ?, reason = ?, message = ?,"
             f" finished_at = ?, stuck_since = ? WHERE {_IS}",

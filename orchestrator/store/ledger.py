@@ -24,12 +24,12 @@ def last_day(db: Database, project_id: str | None = None) -> Spending:
 
 
 def pull_back_from_the_future(db: Database) -> None:
-    """Launches made under a clock that ran ahead count for one more day, not until it catches up."""
+    """Date to now what a clock that ran ahead has dated later, so that it counts for only a day."""
     db.execute("UPDATE ledger SET started_at = ?1 WHERE started_at > ?1 + 60", time.time())
 
 
 def open_entry(db: Database, project_id: str, stage: str, agent: str, estimate: int) -> int:
-    """The estimate stands until the launch ends, so one that never reports back still counts."""
+    """Record a launch at its estimate, so that it counts even if it never reports back."""
     insert = (
         "INSERT INTO ledger (project_id, stage, agent, started_at, tokens, estimated)"
         " VALUES (?, ?, ?, ?, ?, 1) RETURNING id"
