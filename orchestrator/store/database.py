@@ -11,7 +11,8 @@ from typing import Any
 
 from orchestrator.errors import AfterwordError
 from orchestrator.files import make_private_dir
-from orchestrator.store.migrations import MIGRATIONS
+from orchestrator.store import migrations
+from orchestrator.store.migrations import SCHEMA_VERSION
 
 BUSY_SECONDS = 30
 SEARCH_INDEXES = ("fact_index", "summary_index")
@@ -112,22 +113,21 @@ class Database:
 
     def _version(self) -> int:
         version: int = self.value("PRAGMA user_version")
-        if version > len(MIGRATIONS):
+        if version > SCHEMA_VERSION:
             raise AfterwordError(
                 f"{self.path} was written by a newer Afterword (schema {version}; this one knows "
-                f"{len(MIGRATIONS)}). Upgrade Afterword. Nothing was changed."
+                f"{SCHEMA_VERSION}). Upgrade Afterword. Nothing was changed."
             )
         return version
 
     def _migrate(self) -> None:
-        if self._version() == len(MIGRATIONS):
+        if self._version() == SCHEMA_VERSION:
             return
         self._enter_wal_mode()
         with self.transaction():
-            for script in MIGRATIONS[self._version() :]:
-                for statement in _statements(script):
-                    self.execute(statement)
-            self.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            for statement in _statements(migrations.script(since=self._version())):
+                self.execute(statement)
+            self.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
     def _enter_wal_mode(self) -> None:
         # This pragma does not wait for a lock as other statements do.

@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from orchestrator.store import migrations
 from orchestrator.store.database import SEARCH_INDEXES, Database, connect_read_only
-from orchestrator.store.migrations import MIGRATIONS
 
 _SCHEMA = "SELECT name, sql FROM sqlite_master"
 
@@ -43,7 +43,7 @@ def _reads_whole(path: Path) -> bool:
         version = db.execute("PRAGMA user_version").fetchone()[0]
         if version <= 0:
             return False
-        model.executescript("".join(MIGRATIONS[:version]))
+        model.executescript(migrations.script(0, version))
         if not {*model.execute(_SCHEMA)} <= {*map(tuple, db.execute(_SCHEMA))}:
             return False
         for [table] in model.execute("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE TABLE%'"):

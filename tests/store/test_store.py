@@ -1,13 +1,13 @@
 """The database's versions, and which directories are one project."""
 
 import sqlite3
+from contextlib import closing
 
 import pytest
 
 from orchestrator.project import Project
-from orchestrator.store import database, events
-from orchestrator.store.migrations import MIGRATIONS
-from tests.support.world import git, make_repository
+from orchestrator.store import database, events, integrity, migrations
+from tests.support.world import REPOSITORY, git, make_repository
 
 
 def test_a_newer_schema_is_refused_and_left_alone(world):
@@ -21,12 +21,22 @@ def test_a_newer_schema_is_refused_and_left_alone(world):
 
 def test_a_migration_is_all_or_nothing(world, monkeypatch):
     world.json("status")
-    monkeypatch.setattr(database, "MIGRATIONS", [*MIGRATIONS, "CREATE TABLE half (a);\nNONSENSE;\n"])
+    monkeypatch.setattr(database, "SCHEMA_VERSION", migrations.SCHEMA_VERSION + 1)
+    monkeypatch.setattr(migrations, "script", lambda since: "CREATE TABLE half (a);\nNONSENSE;\n")
     with pytest.raises(sqlite3.OperationalError):
         database.Database(world.data / "afterword.db")
     assert world.sql("SELECT * FROM sqlite_master WHERE name = 'half'") == []
-    assert world.sql("PRAGMA user_version") == [{"user_version": len(MIGRATIONS)}]
+    assert world.sql("PRAGMA user_version") == [{"user_version": migrations.SCHEMA_VERSION}]
     assert world.sql("PRAGMA journal_mode") == [{"journal_mode": "wal"}]
+
+
+def test_a_database_of_version_0_1_is_not_taken_for_a_damaged_one(world):
+    path = world.folder / "old.db"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript((REPOSITORY / "tests/upgrade/0.1/afterword.sql").read_text())
+    assert integrity._reads_whole(path)
+    database.Database(path).close()
+    assert integrity._reads_whole(path)
 
 
 def test_the_log_is_bounded(world, monkeypatch):
