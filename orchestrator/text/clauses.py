@@ -1,0 +1,74 @@
+"""Splitting a statement into clauses, and telling whether one says the opposite of another."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from orchestrator.text.content_words import content_words
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+_CLAUSE_END = re.compile(
+    r"[,;:](?:\s+|$)|[()，；：、—]| [–-] "
+    r"|\s+(?:but|because|since|so|then|aber|sondern|weil|но|а|потому что)\s+"
+    r"|\s+(?=(?:and|und|и) (?:never|not|don['’]?t|do not|always|nie|nicht|immer|не|никогда|всегда)\b)"
+    r"|\s+(?=(?:instead of|rather than|statt|anstatt|вместо)\s)|(?<=ではなく)|(?=而不是)",
+    re.I,
+)
+# "Never without asking" has two, which cancel. Russian says one negation with two words.
+_NEGATION = re.compile(
+    r"\b(?:никогда не|no longer|never|not|no|none|cannot|dont|without|unless|avoid|stop|skip|forbidden|banned"
+    r"|instead of|rather than|nie(?:mals)?|nichts?|kein\w*|ohne|vermeide\w*|(?:an)?statt|verboten"
+    r"|не|нет|никогда|нельзя|без|вместо|избегай\w*|запрещ\w+)\b|n['’]t\b"
+    r"|不(?!同|断|斷|过|過)|(?<![特区區分类類级級识識])[别別](?![のにな])|勿|禁止|[没沒]有?|避免"
+    r"|ない|ません|ずに|なく|だめ|ダメ|やめ|(?<=[るうくすむ])な(?=[。！!]|$)",
+    re.I,
+)
+_QUESTION = re.compile(
+    r"[?？]\W*$|^\W*(?:why|how come|warum|wieso|почему|зачем)\b|为什么|為什麼|なぜ|どうして|[吗嗎か]\W*$",
+    re.I,
+)
+_MOSTLY = 2 / 3
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    sentence: str
+    words: frozenset[str]
+    is_negated: bool
+
+    @property
+    def is_question(self) -> bool:
+        return _QUESTION.search(self.sentence) is not None
+
+    def likeness(self, other: "Clause") -> float:
+        """The share of this clause's words that the other has; 0 unless that is most of them."""
+        share = len(self.words & other.words) / len(self.words)
+        return share if share >= _MOSTLY else 0
+
+
+def clauses(text: str) -> Iterator[Clause]:
+    """Each clause that has a content word."""
+    for sentence in filter(None, map(str.strip, _SENTENCE_END.split(text))):
+        for part in _CLAUSE_END.split(sentence):
+            if words := content_words(_NEGATION.sub(" ", part)):
+                yield Clause(part.strip(), sentence, words, len(_NEGATION.findall(part)) % 2 == 1)
+
+
+def opposite_of(clause: Clause, others: list[Clause]) -> Clause | None:
+    """The clause among `others` that this one negates, unless one that agrees with it is as close."""
+
+    def closeness(other: Clause) -> tuple[float, int, bool]:
+        return clause.likeness(other), -len(other.words - clause.words), other.is_negated == clause.is_negated
+
+    closest = max(others, key=closeness, default=None)
+    is_opposite = closest and clause.likeness(closest) and closest.is_negated != clause.is_negated
+    return closest if is_opposite else None
+
+
+def contradicts(one: str, other: str) -> bool:
+    """Whether a clause of either text is mostly a clause of the other, less or plus its negation."""
+    first, second = list(clauses(one)), list(clauses(other))
+    return any(opposite_of(each, second) for each in first) or any(
+        opposite_of(each, first) for each in second
+    )
