@@ -12,9 +12,6 @@ from orchestrator.text.plain import count
 from orchestrator.text.redaction import REDACTED
 
 commands = typer.Typer()
-_OUT_OF_REACH = (
-    "Out of Afterword's reach: the tools' own transcripts, exported files, and a sync remote's history."
-)
 
 
 @commands.command(context_settings=ANY_TEXT)
@@ -28,20 +25,21 @@ def remember(
     as_json: JsonOption = False,
 ) -> None:
     """Save a fact now, word for word. No agent can drop or reword it."""
-    from orchestrator.memory import control
+    from orchestrator.commands.remember import remember as save
 
     if stray := next(
         (word for word in text if word.startswith("--") and " " not in word and len(text) == 2), None
     ):
         raise UsageError(f"No such option: {stray}. If it is part of the text, put the whole text in quotes.")
     with open_memory(project) as memory:
-        fact = control.remember(memory.shared if shared else memory, " ".join(text), by_agent=by_agent)
+        fact = save(memory.shared if shared else memory, " ".join(text), by_agent=by_agent)
     if as_json:
-        say_json({"id": fact.id, "text": fact.text, "source": fact.source, "global": shared})
+        say_json(fact)
         return
-    say(f"Remembered {'for every project ' * shared}as [f:{fact.id}].")
-    if REDACTED in fact.text:
-        warn(f"A secret was left out: {fact.text}")
+    where = "for every project " if shared else ""
+    say(f"Remembered {where}as [f:{fact['id']}].")
+    if REDACTED in fact["text"]:
+        warn(f"A secret was left out: {fact['text']}")
 
 
 @commands.command()
@@ -56,7 +54,6 @@ def forget(
 ) -> None:
     """Erase facts from the files, every revision and the database. This cannot be undone."""
     from orchestrator.commands.forget import Forgetting
-    from orchestrator.memory import database_repair
 
     if bool(ids) == bool(session):
         raise UsageError("Name the ids of facts, or one --session.")
@@ -66,20 +63,18 @@ def forget(
             for fact in plan.facts:
                 say(f"  {fact.id}  {fact.text}")
             typer.confirm("Erase this for good?", abort=True)
-        remaining = plan.carry_out()
+        result = plan.carry_out()
     if as_json:
-        say_json(
-            {"forgotten": [fact.id for fact in plan.facts], "still_in": remaining, "note": _OUT_OF_REACH}
-        )
+        say_json(result)
         return
     whole = f" and session {plan.thread_id}" if plan.thread_id else ""
-    erased = ", ".join(fact.id for fact in plan.facts)
+    erased = ", ".join(result["forgotten"])
     earlier = f" ({erased}), counting earlier wordings" if ids and len(plan.facts) > len(ids) else ""
-    say(f"Forgot {count(len(plan.facts), 'fact')}{earlier}{whole}. {_OUT_OF_REACH}")
-    for other in remaining:
+    say(f"Forgot {count(len(plan.facts), 'fact')}{earlier}{whole}. {result['note']}")
+    for other in result["still_in"]:
         place = f"the fact {other['id']} of {other['project']}"
         warn(f"The same words, or an earlier version, are still in {place}.")
-    for file in database_repair.set_aside(memory.data_dir):
+    for file in plan.damaged_databases():
         warn(f"{file}, a damaged database that was set aside, may hold the words too. Delete it.")
 
 
@@ -93,17 +88,14 @@ def rollback(
     as_json: JsonOption = False,
 ) -> None:
     """Undo the last change to memory, or go back to a revision. Repeat it to go further back."""
-    from orchestrator.memory import control
-    from orchestrator.store import revisions
+    from orchestrator.commands.rollback import rollback as go_back
 
-    with open_memory(project) as own:
-        memory = own.shared if shared else own
-        restored, number = control.rollback(memory, revision)
-        passed = revisions.every(memory.db, memory.project.id)[restored:]
-    if any(each.cause == "forget" for each in passed):
+    with open_memory(project) as memory:
+        result = go_back(memory.shared if shared else memory, revision)
+    if result.passed_a_forgetting:
         warn("What was forgotten stays forgotten: that cannot be undone.")
     if as_json:
-        say_json({"revision": number, "restores": restored})
+        say_json({"revision": result.revision, "restores": result.restores})
     else:
-        undo = in_scope(f"`afterword rollback {number - 1}`")
-        say(f"Memory is as it was at revision {restored}. {undo} brings the rest back.")
+        undo = in_scope(f"`afterword rollback {result.revision - 1}`")
+        say(f"Memory is as it was at revision {result.restores}. {undo} brings the rest back.")

@@ -17,7 +17,6 @@ from orchestrator.cli.options import (
 from orchestrator.cli.output import is_interactive, say, say_json, warn
 from orchestrator.errors import UsageError
 from orchestrator.text.plain import count
-from orchestrator.text.redaction import redact
 
 commands = typer.Typer()
 
@@ -38,34 +37,30 @@ def import_(
 
     Each part of a store goes to its own project; with --project, only that project's part is taken.
     """
-    from orchestrator.commands.import_store import import_store
-    from orchestrator.extraction.importing import import_file
+    from orchestrator.commands import importing
 
     if bool(file) == bool(store):
         raise UsageError("Name either a FILE or --from STORE.")
     with open_memory(project) as memory:
         if file:
-            result = import_file(memory, file, dry_run=dry_run)
-            new = {memory.project.root: result.new_facts}
-            skipped = [f"{file}, {each}" for each in result.problems]
+            result = importing.from_file(memory, file, dry_run=dry_run)
         else:
             only_here = bool(project or given.project)
-            found = import_store(memory, load_config(), store or "", only_here=only_here, dry_run=dry_run)
-            new = found.new_facts
-            skipped = [
-                f"{each}: its project is unknown. Run this in that project." for each in found.unplaced
-            ]
+            result = importing.from_store(
+                memory, load_config(), store or "", only_here=only_here, dry_run=dry_run
+            )
     if as_json:
-        say_json({"new_facts": sum(new.values()), "projects": new, "skipped": skipped})
+        say_json(result)
         return
-    for problem in skipped:
+    for problem in result["skipped"]:
         warn(f"Skipped {problem}")
-    for root, number in new.items():
+    for root, number in result["projects"].items():
         say(f"{'Would import' if dry_run else 'Imported'} {count(number, 'new fact')} into {root}")
-    if not new:
+    if not result["projects"]:
         say(f"No memory of {store} was found.")
-    elif any(new.values()) and not dry_run:
-        say(in_scope(f"`afterword consolidate{' --all' * bool(store)}` files them."))
+    elif result["new_facts"] and not dry_run:
+        command = "afterword consolidate --all" if store else "afterword consolidate"
+        say(in_scope(f"`{command}` files them."))
 
 
 @commands.command()
@@ -79,29 +74,20 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Print the current rules as plain Markdown, or keep them in a file such as AGENTS.md."""
-    from orchestrator.recall.export import as_markdown, remove_block, write_block
-    from orchestrator.store import exports, projects
+    from orchestrator.commands.export import export as export_rules
 
     if stop and not file:
         raise UsageError("--stop needs the FILE.")
-    with open_memory(project) as own:
-        memory = own.shared if shared else own
-        markdown = as_markdown(memory)
-        if file and stop:
-            exports.remove(memory.db, file.resolve())
-            remove_block(file)
-        elif file:
-            write_block(file, markdown, may_add=True)
-            projects.register(memory.db, memory.project)
-            exports.add(memory.db, memory.project.id, file.resolve())
+    with open_memory(project) as memory:
+        result = export_rules(memory.shared if shared else memory, file, stop=stop)
     if as_json:
-        say_json({"markdown": markdown, "file": file and str(file.resolve())})
+        say_json(result)
     elif stop:
         say(f"{file} is no longer kept up to date, and holds no block of ours.")
     elif file:
         say(f"{file} is written, and kept up to date.")
     else:
-        say(markdown, end="")
+        say(result["markdown"], end="")
 
 
 @commands.command()
@@ -121,35 +107,29 @@ def sync(
     as_json: JsonOption = False,
 ) -> None:
     """Exchange facts with your other machines and your teammates, through a git remote."""
-    from orchestrator.sync import exchange
+    from orchestrator.commands.sync import SyncPlan
 
     config = load_config()
-    with open_memory(project, config=config) as own:
-        memory = own.shared if shared else own
-        target = exchange.resolve(memory, remote, name)
-        about = {"remote": redact(target.url), "branch": target.branch}
-        leaving = exchange.leaving(memory, target) if dry_run or not target.format else []
-        if dry_run or not target.format:
+    with open_memory(project, config=config) as memory:
+        plan = SyncPlan.of(memory.shared if shared else memory, remote, name, dry_run=dry_run)
+        if plan.leaving is not None:
             show = warn if as_json else say
             show(
-                f"{count(len(leaving), 'fact')} will go to {about['remote']}, branch {target.branch}, "
+                f"{count(len(plan.leaving), 'fact')} will go to {plan.shown_url}, "
+                f"branch {plan.remote.branch}, "
                 "with your git email and this machine's name, and without quotes:"
             )
-            for fact in leaving:
-                show(f"  {fact.text}")
+            for text in plan.leaving:
+                show(f"  {text}")
             if not dry_run and not yes and is_interactive():
                 typer.confirm("Go on?", abort=True)
-        result = (
-            exchange.Exchanged()
-            if dry_run
-            else exchange.exchange(memory, target, config.for_project(own.project).sync.timeout_seconds)
-        )
-    counts = {
-        kind: result.counts[kind] for kind in ("sent", "received", "for_review", "retired", "forgotten")
-    }
+        result = plan.carry_out(config.for_project(memory.project).sync.timeout_seconds)
     if as_json:
-        say_json(about | counts | {"skipped": result.skipped, "leaving": [fact.text for fact in leaving]})
+        say_json(result)
     elif not dry_run:
-        for reason, number in result.skipped.items():
+        for reason, number in result["skipped"].items():
             warn(f"Skipped {count(number, 'record')}: {reason.replace('_', ' ')}.")
-        say(", ".join(f"{number} {kind.replace('_', ' ')}" for kind, number in counts.items()) + ".")
+        say(
+            f"{result['sent']} sent, {result['received']} received, {result['for_review']} for review, "
+            f"{result['retired']} retired, {result['forgotten']} forgotten."
+        )

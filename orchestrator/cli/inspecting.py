@@ -1,7 +1,7 @@
 """The commands that report: status, log, read, context, path and config."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,13 +12,14 @@ from orchestrator.cli.options import (
     in_scope,
     load_config,
     open_memory,
-    settings_in_force,
 )
 from orchestrator.cli.output import local_time, say, say_json, warn
-from orchestrator.errors import UsageError
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.project import Project
 from orchestrator.text.plain import count
+
+if TYPE_CHECKING:
+    from orchestrator.commands.status import JobReport, StatusReport
 
 commands = typer.Typer()
 
@@ -26,31 +27,21 @@ commands = typer.Typer()
 @commands.command()
 def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Show the state of memory, unfinished jobs and spending."""
-    from orchestrator.commands import status as report
-    from orchestrator.memory import review
-    from orchestrator.recall import snapshot
-    from orchestrator.store import receipts, transcripts
+    from orchestrator.commands.status import status as report_on
 
     with open_memory(project) as memory:
-        problem = None
-        if (budget := snapshot.budget(memory)) is None:
-            config, problem = settings_in_force()
-            budget = snapshot.budget_in(config.general)
-        state = report.describe(
-            memory.db, memory.data_dir, [memory.project], report.standing(memory.db, memory.project)
-        )
-        state["stale"] = report.stale(memory, directory(project))
-        state["repeated_rules"] = receipts.count_repeated_rules(memory.db, memory.project.id)
-        state["unread_headless"] = transcripts.count_unread_headless(memory.db, memory.project.root)
-        warnings = report.format_warnings(memory.db)
-        state["hosts_without_typed_turns"] = list(warnings)
-        state["in_review"] = len(review.queue(memory))
+        report = report_on(memory, directory(project))
     if as_json:
-        say_json(state | {"budget": budget, "last_error": problem or state["last_error"]})
-        return
-    spent = state["spent"]
-    say(f"Project   {memory.project.root}")
-    say(f"Memory    {memory.root}{'' if state['memory_md_exists'] else ' (no MEMORY.md yet)'}")
+        say_json(report.state)
+    else:
+        _print_status(report)
+
+
+def _print_status(report: "StatusReport") -> None:
+    state = report.state
+    [location], spent, budget = state["projects"], state["spent"], state["budget"]
+    say(f"Project   {location['root']}")
+    say(f"Memory    {location['memory_root']}{'' if state['memory_md_exists'] else ' (no MEMORY.md yet)'}")
     say(f"Status    {state['status']}" + (f" ({state['reason']})" if state["reason"] else ""))
     say(f"Last run  {local_time(state['last_run']) if state['last_run'] else 'never'}")
     say(
@@ -77,17 +68,17 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     if state["unread_headless"]:
         sessions = count(state["unread_headless"], "headless session")
         say(f"Skipped   {sessions}; set capture.headless, or name the files in `afterword run`")
-    for warning in warnings.values():
-        say(f"Problem   {warning} {report.FORMAT_FIX}")
+    for problem in report.format_problems:
+        say(f"Problem   {problem}")
     if state["paused"]:
         say(in_scope("Capture   paused; `afterword resume` starts it again"))
-    if problem := problem or report.background_problem(memory.data_dir):
-        say(f"Problem   {problem}")
+    if report.problem:
+        say(f"Problem   {report.problem}")
     for job in state["jobs"]:
         say(in_scope(_job_lines(job)))
 
 
-def _job_lines(job: dict[str, Any]) -> str:
+def _job_lines(job: "JobReport") -> str:
     name = " ".join(filter(None, [job["stage"], job["thread_id"]]))
     if job["status"] == "running":
         return f"\n{name}: running"
@@ -105,10 +96,10 @@ def log(
     as_json: JsonOption = False,
 ) -> None:
     """Show past runs, with what was rejected and mended. It holds no transcript text."""
-    from orchestrator.store import events
+    from orchestrator.commands.log import log as latest_events
 
     with open_memory(project) as memory:
-        found = events.latest(memory.db, None if all_projects else memory.project.id, limit)
+        found = latest_events(memory, limit, all_projects=all_projects)
     if as_json:
         say_json(found)
         return
@@ -122,7 +113,8 @@ def log(
 
 def _flat(value: object) -> str:
     if isinstance(value, dict):
-        return "; ".join(f"{name}: {_flat(part)}" for name, part in value.items()).join("()")
+        parts = "; ".join(f"{name}: {_flat(part)}" for name, part in value.items())
+        return f"({parts})"
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
@@ -132,34 +124,33 @@ def read(
     as_json: JsonOption = False,
 ) -> None:
     """Show a transcript as a model would see it. Nothing is sent or stored."""
-    from orchestrator.hosts.reader import open_transcript
-    from orchestrator.transcripts.condense import condense, shown
+    from orchestrator.commands.read import read as read_transcript
 
-    if not path.is_file():
-        raise UsageError(f"{path} is not a file. Name one transcript.")
-    transcript = open_transcript(path.resolve())
-    header, turns = transcript.header, condense(transcript.turns())
+    reading = read_transcript(path)
+    report = reading.report
     if as_json:
-        about = {"tool": header.host or None, "thread_id": header.thread_id, "cwd": header.cwd}
-        say_json(about | {"turns": [shown(turn) for turn in turns], "skipped": transcript.damage.counts})
-    elif header.kind == "empty":
+        say_json(report)
+    elif reading.is_empty:
         warn(f"{path} is empty.")
     else:
-        say(f"{header.host} session {header.thread_id}" + (f" in {header.cwd}" if header.cwd else ""))
-        for turn in turns:
+        where = f" in {report['cwd']}" if report["cwd"] else ""
+        say(f"{report['tool'] or ''} session {report['thread_id']}{where}")
+        for turn in reading.turns:
+            if turn.role == "user":
+                say()
             label = "failed" if turn.failed else turn.role
-            say("\n" * (turn.role == "user") + f"{label:>9}  " + turn.text.replace("\n", "\n" + " " * 11))
-        if transcript.damage.counts:
-            warn(f"{path}: {transcript.damage}.")
+            say(f"{label:>9}  " + turn.text.replace("\n", "\n" + " " * 11))
+        if report["skipped"]:
+            warn(f"{path}: {reading.damage}.")
 
 
 @commands.command()
 def context(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Print the text that a session starts with; nothing if there is no memory."""
-    from orchestrator.recall.snapshot import injected_text
+    from orchestrator.commands.context import Conversation
 
     with open_memory(project) as memory:
-        text = injected_text(memory, directory(project))
+        text = Conversation(str(directory(project))).opening_text(memory)
     if as_json:
         say_json({"context": text})
     else:
@@ -169,12 +160,13 @@ def context(project: ProjectOption = None, as_json: JsonOption = False) -> None:
 @commands.command()
 def path(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Print the folder that holds the project's memory."""
-    found = Project.containing(directory(project))
-    root = str(DataDir.locate().memory_root(found.id))
+    from orchestrator.commands.path import locate
+
+    location = locate(DataDir.locate(), directory(project))
     if as_json:
-        say_json({"root": found.root, "memory_root": root})
+        say_json(location)
     else:
-        say(root)
+        say(location["memory_root"])
 
 
 @commands.command()

@@ -68,6 +68,7 @@ def in_scope(message: str) -> str:
 
 
 def directory(option: Path | None) -> Path:
+    """The folder that --project names, before or after the command, or else the current one."""
     chosen = option or given.project
     if chosen is None:
         return Path.cwd()

@@ -2,13 +2,16 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, directory, in_scope, open_memory
 from orchestrator.cli.output import local_time, say, say_json
 from orchestrator.text.plain import count, one_line, shorten
+
+if TYPE_CHECKING:
+    from orchestrator.memory.lookup import Explanation
 
 commands = typer.Typer()
 # An error message or a flag is a fine thing to search for, or to remember.
@@ -24,10 +27,10 @@ def search(
     as_json: JsonOption = False,
 ) -> None:
     """Search facts, error symptoms and session summaries."""
-    from orchestrator.memory import lookup
+    from orchestrator.commands import lookup
 
     with open_memory(project, reads_only=True) as memory:
-        hits = lookup.find(memory, " ".join(query), limit, everything=everything)
+        hits = lookup.search(memory, " ".join(query), limit, everything=everything)
     if as_json:
         say_json(hits)
         return
@@ -51,14 +54,14 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Print a file of memory, or list a folder."""
-    from orchestrator.memory import browsing
+    from orchestrator.commands import lookup
 
     with open_memory(project, reads_only=True) as memory:
-        text = browsing.show(memory, uri)
+        shown = lookup.show(memory, uri)
     if as_json:
-        say_json({"uri": uri, "text": text})
+        say_json(shown)
     else:
-        say(text, end="")
+        say(shown["text"], end="")
 
 
 @commands.command(context_settings=ANY_TEXT)
@@ -68,22 +71,22 @@ def why(
     as_json: JsonOption = False,
 ) -> None:
     """Show the evidence behind an entry: who said what, where and when."""
-    from orchestrator.memory import lookup
-    from orchestrator.store import facts
+    from orchestrator.commands import lookup
 
     with open_memory(project, reads_only=True) as memory:
-        found = lookup.by_id_or_words(memory, " ".join(entry))
-        for scope, fact in found:
-            facts.note_use(scope.db, scope.project.id, [fact.id])
-        explained = [lookup.explain(scope, fact) for scope, fact in found]
+        explained = lookup.why(memory, " ".join(entry))
     if as_json:
         say_json(explained)
     else:
         say("\n\n".join(map(explanation, explained)))
 
 
-def explanation(fact: dict[str, Any]) -> str:
-    traits = [fact["kind"], fact["state"], *["protected"] * fact["protected"], *["global"] * fact["global"]]
+def explanation(fact: "Explanation") -> str:
+    traits = [fact["kind"], fact["state"]]
+    if fact["protected"]:
+        traits.append("protected")
+    if fact["global"]:
+        traits.append("global")
     lines = [
         fact["text"] or "(forgotten)",
         f"  [f:{fact['id']}] {', '.join(traits)}; said {count(fact['times_said'], 'time')}",
@@ -98,10 +101,13 @@ def explanation(fact: dict[str, Any]) -> str:
         )
         lines.append(f"  {local_time(receipt['date'])}, {receipt['speaker']}, {place}")
         lines += [f'      {quote["role"]}: "{quote["text"]}"' for quote in receipt["quotes"]]
-    lines += [f"  symptom: {fact['symptom']}"] if fact["symptom"] else []
+    if fact["symptom"]:
+        lines.append(f"  symptom: {fact['symptom']}")
     lines += [f"  superseded [f:{old['id']}] {old['text']}" for old in fact["superseded"]]
-    lines += [f"  superseded by [f:{fact['superseded_by']}]"] if fact["superseded_by"] else []
-    lines += [f"  dropped because: {fact['retired_because']}"] if fact["retired_because"] else []
+    if fact["superseded_by"]:
+        lines.append(f"  superseded by [f:{fact['superseded_by']}]")
+    if fact["retired_because"]:
+        lines.append(f"  dropped because: {fact['retired_because']}")
     return "\n".join(lines)
 
 
@@ -116,11 +122,10 @@ def history(
     as_json: JsonOption = False,
 ) -> None:
     """List the revisions of memory, or show what one changed."""
-    from orchestrator.memory import history as past
+    from orchestrator.commands import lookup
 
     with open_memory(project) as memory:
-        scope = memory.shared if shared else memory
-        found = past.latest(scope, limit) if revision is None else [past.one(scope, revision)]
+        found = lookup.history(memory.shared if shared else memory, revision, limit)
     if as_json:
         say_json(found if revision is None else found[0])
         return
@@ -144,21 +149,15 @@ def recap(
     as_json: JsonOption = False,
 ) -> None:
     """Tell what happened in this project, across tools: a way to hand a task from one to another."""
-    from orchestrator.memory import lookup
-    from orchestrator.memory.recap import of_sessions
-    from orchestrator.store import sessions
+    from orchestrator.commands import lookup
 
     with open_memory(project, reads_only=True) as memory:
-        chosen = sessions.of_project(memory.db, memory.project.id)
-        if session:
-            thread_id = lookup.one_session({each.thread_id for each in chosen}, session)
-            chosen = [each for each in chosen if each.thread_id == thread_id]
-        text = of_sessions(memory.db, chosen, max_bytes)
+        result = lookup.recap(memory, session, max_bytes)
     if as_json:
-        say_json({"recap": text})
+        say_json(result)
     else:
         say(
-            text.rstrip()
+            result["recap"].rstrip()
             or in_scope("No session has been read yet. `afterword drain` reads the open ones now.")
         )
 
@@ -174,15 +173,10 @@ def view(
     """Write memory, with its evidence and history, as one HTML file, and open it."""
     import webbrowser
 
-    from orchestrator.commands import status
-    from orchestrator.commands.view import page
-    from orchestrator.files import write_atomically
+    from orchestrator.commands.view import write_page
 
     with open_memory(project) as memory:
-        file = (output or memory.data_dir.views / f"{memory.project.id}.html").resolve()
-        write_atomically(
-            file, page(memory, {each["id"] for each in status.stale(memory, directory(project))})
-        )
+        file = write_page(memory, directory(project), output)
     say(str(file))
     if not no_open and sys.stdout.isatty():
         webbrowser.open(file.as_uri())

@@ -4,18 +4,35 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 from orchestrator.errors import JobError
 from orchestrator.files import remove
 from orchestrator.hosts.reader import open_transcript
 from orchestrator.jobs.lease import end_abandoned_runs, is_held
-from orchestrator.memory import forgetting, lookup
-from orchestrator.memory.reconcile import reconcile
+from orchestrator.memory import database_repair, forgetting, lookup
+from orchestrator.memory.reconcile import changing, reconcile
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import erasure, facts, jobs, projects, sessions, transcripts
 from orchestrator.store.facts import Fact
 
 _WAIT_SECONDS = 10
+_OUT_OF_REACH = (
+    "Out of Afterword's reach: the tools' own transcripts, exported files, and a sync remote's history."
+)
+
+
+class Holder(TypedDict):
+    """Another fact that has the same words, or an earlier version of them."""
+
+    id: str
+    project: str
+
+
+class Forgotten(TypedDict):
+    forgotten: list[str]
+    still_in: list[Holder]
+    note: str
 
 
 @dataclass(frozen=True)
@@ -43,40 +60,45 @@ class Forgetting:
         thread_id = lookup.one_session(threads, reference)
         return cls(memory, forgetting.facts_only_from(memory, thread_id), thread_id)
 
-    def carry_out(self) -> list[dict[str, str]]:
-        """Returns the other facts that have the same words."""
-        db, ids = self.memory.db, [fact.id for fact in self.facts]
-        scopes = (self.memory, self.memory.shared)
-        for scope in scopes:
-            reconcile(scope)
-        holders = forgetting.erase(self.memory, ids, thread_id=self.thread_id, turn_keys=self._turn_keys())
-        remaining = [{"id": fact.id, "project": self.memory.project.root} for fact in holders]
-        if shared := [id_ for id_ in ids if facts.get(db, self.memory.shared.project.id, id_)]:
-            forgetting.erase(self.memory.shared, shared)
-        for scope in scopes:
-            reconcile(scope)
+    def carry_out(self) -> Forgotten:
+        memory, db, ids = self.memory, self.memory.db, [fact.id for fact in self.facts]
+        turn_keys = self._turn_keys()
+        reconcile(memory.shared)  # So that a page there which cannot be read stops this before it begins.
+        with changing(memory):
+            holders = forgetting.erase(memory, ids, thread_id=self.thread_id, turn_keys=turn_keys)
+        with changing(memory.shared):
+            if shared := [id_ for id_ in ids if facts.get(db, memory.shared.project.id, id_)]:
+                forgetting.erase(memory.shared, shared)
+        for scope in (memory, memory.shared):
             remove(scope.data_dir.clones / f"{scope.project.id}.git")  # The next sync fetches it again.
+        remaining = [Holder(id=fact.id, project=memory.project.root) for fact in holders]
         for project in projects.known(db):
             remaining += [
-                {"id": id_, "project": project.root}
+                Holder(id=id_, project=project.root)
                 for id_ in ids
                 if (fact := facts.get(db, project.id, id_)) and fact.text
             ]
         self._wait_for_runs_to_stop()
         erasure.scrub(db)
-        return remaining
+        return Forgotten(forgotten=ids, still_in=remaining, note=_OUT_OF_REACH)
+
+    def damaged_databases(self) -> list[Path]:
+        """The databases that a recovery set aside, from which nothing can be erased."""
+        return database_repair.set_aside(self.memory.data_dir)
 
     def _turn_keys(self) -> list[int]:
-        """So that a fork's copy of the session is not read either."""
+        """The keys of the session's turns, so that a fork's copy of them is not read either."""
+        if not self.thread_id:
+            return []
         keys: list[int] = []
-        for file in transcripts.known(self.memory.db).values() if self.thread_id else ():
+        for file in transcripts.known(self.memory.db).values():
             with suppress(JobError, OSError):
                 if file.thread_id == self.thread_id:
                     keys += [turn.key for turn in open_transcript(Path(file.path)).turns()]
         return keys
 
     def _wait_for_runs_to_stop(self) -> None:
-        """A run in flight has the words in its prompt. It notices the forgetting, and clears up."""
+        """Wait for the runs in flight, which have the words in their prompts, to notice and clear up."""
         db, deadline = self.memory.db, time.monotonic() + _WAIT_SECONDS
         running = {job.token for job in jobs.unfinished(db, self.memory.project.id) if is_held(job)}
         while (

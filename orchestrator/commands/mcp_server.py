@@ -1,7 +1,7 @@
 """Memory as MCP tools, on stdio."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
 from mcp.server import MCPServer
@@ -17,7 +17,7 @@ _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world
 
 
 def serve(open_memory: Callable[[], AbstractContextManager[ProjectMemory]]) -> None:
-    """Memory is opened for each call, so the server holds no lock and sees every change."""
+    """Serve until stdin ends. Memory is opened for each call, so no lock is held and no change missed."""
     server = MCPServer("afterword", log_level="ERROR")
 
     @contextmanager
@@ -56,8 +56,8 @@ def serve(open_memory: Callable[[], AbstractContextManager[ProjectMemory]]) -> N
     server.run()
 
 
-def _as_memory(found: list[dict[str, object]]) -> str:
-    """An object, since Gemini rejects a list. By the citations, extraction knows it for memory."""
+def _as_memory(found: Sequence[lookup.Hit]) -> str:
+    """The results as one JSON object, since Gemini rejects a list. Extraction knows it by the citations."""
     return json.dumps(
-        {"results": [each | {"cite": f"[f:{each['id']}]"} for each in found]}, ensure_ascii=False
+        {"results": [{**each, "cite": f"[f:{each['id']}]"} for each in found]}, ensure_ascii=False
     )

@@ -29,7 +29,7 @@ def opened(
     reads_only: bool = False,
     warn: Callable[[str], None] = warnings.warn,
 ) -> Iterator[ProjectMemory]:
-    """With the user's edits taken in, and what hooks inject brought up to date before and after."""
+    """Open memory with the user's edits taken in, and refresh what hooks inject before and after."""
     with closing(open_database(data_dir)) as db:
         memory = ProjectMemory(db, data_dir, project)
         if db.is_read_only:

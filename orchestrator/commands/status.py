@@ -1,21 +1,110 @@
-"""The state of some projects, as the object that `--json` prints."""
+"""`status`, and the state of some projects that `run` and `drain` report too."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
+from orchestrator.commands import path
 from orchestrator.hook import injection, json_files
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.repository import working_tree
-from orchestrator.jobs.outcome import Outcome, gravest
-from orchestrator.memory import paths
+from orchestrator.hook.snapshot_shape import Budget
+from orchestrator.jobs.outcome import Outcome, Status, gravest
+from orchestrator.memory import paths, review
 from orchestrator.memory.book import HANDBOOK
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
-from orchestrator.store import capture, facts, jobs, ledger, sessions, tallies
+from orchestrator.recall import snapshot
+from orchestrator.store import capture, facts, jobs, ledger, receipts, sessions, tallies, transcripts
 from orchestrator.store.database import Database
 from orchestrator.text.plain import iso_time
 
 FORMAT_FIX = "Check one with `afterword read FILE`. Upgrade Afterword, then run `afterword run --redo`."
+
+
+class JobReport(TypedDict):
+    stage: str
+    thread_id: str | None
+    status: Status
+    reason: str | None
+    message: str | None
+    tries: int
+    next_attempt: str | None
+
+
+class Spent(TypedDict):
+    runs: int
+    tokens: int
+
+
+class StaleFact(TypedDict):
+    id: str
+    text: str
+    paths: list[str]
+
+
+class State(TypedDict):
+    """What `run`, `drain` and `status` all print with `--json`."""
+
+    status: Status
+    reason: str | None
+    memory_md_exists: bool
+    input_count: int
+    pending_facts: int
+    live_facts: int
+    untrusted_facts: int
+    last_run: str | None
+    last_error: str | None
+    paused: bool
+    projects: list[path.Location]
+    jobs: list[JobReport]
+    spent: Spent
+
+
+class FullState(State):
+    """What `status --json` prints."""
+
+    stale: list[StaleFact]
+    repeated_rules: int
+    unread_headless: int
+    hosts_without_typed_turns: list[str]
+    in_review: int
+    budget: Budget
+
+
+@dataclass(frozen=True)
+class StatusReport:
+    state: FullState
+    format_problems: list[str]
+    problem: str | None  # With the settings, or else with background work.
+
+
+def status(memory: ProjectMemory, directory: Path) -> StatusReport:
+    db, project = memory.db, memory.project
+    budget, settings_problem = _budget(memory)
+    warnings = format_warnings(db)
+    state: FullState = {
+        **state_of(db, memory.data_dir, [project], standing(db, project)),
+        "stale": stale(memory, directory),
+        "repeated_rules": receipts.count_repeated_rules(db, project.id),
+        "unread_headless": transcripts.count_unread_headless(db, project.root),
+        "hosts_without_typed_turns": list(warnings),
+        "in_review": len(review.queue(memory)),
+        "budget": budget,
+    }
+    state["last_error"] = settings_problem or state["last_error"]
+    format_problems = [f"{warning} {FORMAT_FIX}" for warning in warnings.values()]
+    return StatusReport(state, format_problems, settings_problem or background_problem(memory.data_dir))
+
+
+def _budget(memory: ProjectMemory) -> tuple[Budget, str | None]:
+    """The limits in force, and what is wrong with the settings, if anything."""
+    if budget := snapshot.budget(memory):
+        return budget, None
+    from orchestrator.settings.live import settings_in_force  # Slower to import than all else here.
+
+    config, problem = settings_in_force(memory.data_dir)
+    return snapshot.budget_in(config.general), problem
 
 
 def job_outcome(job: jobs.Job) -> Outcome:
@@ -47,6 +136,11 @@ def standing(db: Database, project: Project) -> Outcome:
 
 
 def describe(db: Database, data_dir: DataDir, projects: list[Project], outcome: Outcome) -> dict[str, Any]:
+    """`state_of`, for a caller that takes a plain dict."""
+    return dict(state_of(db, data_dir, projects, outcome))
+
+
+def state_of(db: Database, data_dir: DataDir, projects: list[Project], outcome: Outcome) -> State:
     unfinished = [job for project in projects for job in jobs.unfinished(db, project.id)]
     last_run = max(
         (at for project in projects if (at := jobs.last_finished_at(db, project.id))), default=None
@@ -67,19 +161,16 @@ def describe(db: Database, data_dir: DataDir, projects: list[Project], outcome: 
         "pending_facts": sum(facts.count(db, project.id, "pending") for project in projects),
         "live_facts": sum(facts.count(db, project.id, "live") for project in projects),
         "untrusted_facts": sum(facts.count(db, project.id, "pending", trusted=False) for project in projects),
-        "last_run": last_run and iso_time(last_run),
+        "last_run": iso_time(last_run) if last_run else None,
         "last_error": problems[0] if problems else background_problem(data_dir),
         "paused": all(capture.is_paused(db, project.id) for project in projects),
-        "projects": [
-            {"root": project.root, "memory_root": str(data_dir.memory_root(project.id))}
-            for project in projects
-        ],
+        "projects": [path.of_project(data_dir, project) for project in projects],
         "jobs": [_job(job) for job in unfinished],
         "spent": {"runs": spent.runs, "tokens": spent.tokens},
     }
 
 
-def _job(job: jobs.Job) -> dict[str, object]:
+def _job(job: jobs.Job) -> JobReport:
     outcome = job_outcome(job)
     return {
         "stage": job.stage,
@@ -101,7 +192,7 @@ def format_warnings(db: Database) -> dict[str, str]:
     }
 
 
-def stale(memory: ProjectMemory, directory: Path) -> list[dict[str, Any]]:
+def stale(memory: ProjectMemory, directory: Path) -> list[StaleFact]:
     """The facts that name a path which is gone."""
     trees = (working_tree(str(directory)), memory.project.root)
     return [

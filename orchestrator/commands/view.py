@@ -3,8 +3,11 @@
 import secrets
 import time
 from datetime import date, timedelta
-from typing import Any
+from pathlib import Path
+from typing import TypedDict
 
+from orchestrator.commands import status
+from orchestrator.files import write_atomically
 from orchestrator.memory import history, lookup, review
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.root import ProjectMemory
@@ -14,6 +17,19 @@ from orchestrator.text.templates import render
 
 DAYS = 30
 MAX_REVISIONS = 30
+
+
+class _Row(TypedDict):
+    text: str
+    facts: list[lookup.Explanation]
+    stale: bool
+
+
+def write_page(memory: ProjectMemory, directory: Path, output: Path | None) -> Path:
+    """Write the page to `output`, or else into the data folder, and return its path."""
+    file = (output or memory.data_dir.views / f"{memory.project.id}.html").resolve()
+    write_atomically(file, page(memory, {fact["id"] for fact in status.stale(memory, directory)}))
+    return file
 
 
 def page(memory: ProjectMemory, stale: set[str]) -> str:
@@ -29,8 +45,8 @@ def page(memory: ProjectMemory, stale: set[str]) -> str:
     )
 
 
-def _groups(memory: ProjectMemory, stale: set[str]) -> dict[str, list[dict[str, Any]]]:
-    groups: dict[str, list[dict[str, Any]]] = {}
+def _groups(memory: ProjectMemory, stale: set[str]) -> dict[str, list[_Row]]:
+    groups: dict[str, list[_Row]] = {}
 
     def add(heading: str, scope: ProjectMemory, text: str, ids: tuple[str, ...]) -> None:
         cited = [

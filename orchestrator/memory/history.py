@@ -1,7 +1,7 @@
 """Revisions, and what each changed."""
 
 import difflib
-from typing import Any
+from typing import TypedDict
 
 from orchestrator.errors import UsageError
 from orchestrator.memory.root import ProjectMemory
@@ -10,7 +10,20 @@ from orchestrator.store.revisions import Revision
 from orchestrator.text.plain import iso_time
 
 
-def describe(memory: ProjectMemory, revision: Revision) -> dict[str, Any]:
+class RevisionReport(TypedDict):
+    """A revision, as `history --json` prints it."""
+
+    revision: int
+    time: str
+    cause: str
+    by: str
+    restores: int | None
+    added: int
+    removed: int
+    diff: str
+
+
+def describe(memory: ProjectMemory, revision: Revision) -> RevisionReport:
     before, after = (revisions.files(memory.db, memory.project.id, revision.number - back) for back in (1, 0))
     diff: list[str] = []
     for path in sorted(before.keys() | after.keys()):
@@ -29,13 +42,13 @@ def describe(memory: ProjectMemory, revision: Revision) -> dict[str, Any]:
     }
 
 
-def latest(memory: ProjectMemory, limit: int) -> list[dict[str, Any]]:
+def latest(memory: ProjectMemory, limit: int) -> list[RevisionReport]:
     return [
         describe(memory, revision) for revision in revisions.every(memory.db, memory.project.id)[::-1][:limit]
     ]
 
 
-def one(memory: ProjectMemory, number: int) -> dict[str, Any]:
+def one(memory: ProjectMemory, number: int) -> RevisionReport:
     for revision in revisions.every(memory.db, memory.project.id):
         if revision.number == number:
             return describe(memory, revision)

@@ -1,7 +1,7 @@
 """Asking memory: searching it, finding one fact, and explaining it."""
 
 import re
-from typing import Any
+from typing import TypedDict
 
 from orchestrator.errors import UsageError
 from orchestrator.memory.book import Book
@@ -16,15 +16,64 @@ MAX_TERMS = 32
 _ID = re.compile(r"\[?(?:f:)?([0-9a-f]{4,64})\]?")
 
 
-def standing(fact: Fact) -> str:
+_Scope = TypedDict("_Scope", {"global": bool}, total=False)  # A summary has none.
+
+
+class Hit(_Scope):
+    """A fact, or a session's summary, as `search --json` prints it."""
+
+    id: str
+    text: str
+    source: str  # For a summary, the host.
+    kind: str
+    date: str
+    state: str
+
+
+class QuoteReport(TypedDict):
+    text: str
+    role: str
+
+
+class ReceiptReport(TypedDict):
+    speaker: str
+    tool: str | None
+    session: str | None
+    date: str
+    quotes: list[QuoteReport]
+
+
+class EarlierWording(TypedDict):
+    id: str
+    text: str
+
+
+class Explanation(Hit):
+    """A fact with its evidence, as `why --json` prints it."""
+
+    protected: bool
+    symptom: str | None
+    author: str | None
+    machine: str | None
+    times_said: int
+    receipts: list[ReceiptReport]
+    superseded: list[EarlierWording]
+    superseded_by: str | None
+    retired_because: str | None
+
+
+def _shown_state(fact: Fact) -> str:
     return fact.retired_as or (fact.state if fact.trusted else "untrusted")
 
 
-def find(memory: ProjectMemory, query: str, limit: int, *, everything: bool = False) -> list[dict[str, Any]]:
+def find(memory: ProjectMemory, query: str, limit: int, *, everything: bool = False) -> list[Hit]:
     """Facts and summaries with all the words; only if there is none, those with some."""
     asked = terms.asked(query)
     wanted = (terms.without_stopwords(asked) or asked)[:MAX_TERMS]
-    for operator in ("AND", "OR")[: len(wanted)]:
+    if not wanted:
+        return []
+    operators = ("AND", "OR") if len(wanted) > 1 else ("AND",)
+    for operator in operators:
         match = search.expression(wanted, operator)
         ranked = search.matching_facts(
             memory.db, (memory.project.id, GLOBAL.id), match, everything=everything
@@ -42,30 +91,35 @@ def find(memory: ProjectMemory, query: str, limit: int, *, everything: bool = Fa
     return []
 
 
-def _summary_hits(memory: ProjectMemory, match: str, everything: bool) -> list[dict[str, Any]]:
+def _summary_hits(memory: ProjectMemory, match: str, everything: bool) -> list[Hit]:
     """The best summary of each session, best first."""
-    best: dict[str, dict[str, Any]] = {}
+    best: dict[str, Hit] = {}
     found = search.matching_summaries(memory.db, memory.project.id, match, everything=everything)
     for _, thread_id, host, at, text in sorted(found):
-        hit = {"id": thread_id, "text": text, "source": host, "kind": "summary"}
-        best.setdefault(thread_id, hit | {"date": iso_time(at), "state": "summary"})
+        hit = Hit(id=thread_id, text=text, source=host, kind="summary", date=iso_time(at), state="summary")
+        best.setdefault(thread_id, hit)
     return list(best.values())
 
 
-def _hit(fact: Fact, project_id: str) -> dict[str, Any]:
-    about = {"id": fact.id, "text": fact.text, "source": fact.source, "kind": fact.kind}
-    return about | {
+def _hit(fact: Fact, project_id: str) -> Hit:
+    return {
+        "id": fact.id,
+        "text": fact.text,
+        "source": fact.source,
+        "kind": fact.kind,
         "date": iso_time(fact.said_at),
-        "state": standing(fact),
+        "state": _shown_state(fact),
         "global": project_id == GLOBAL.id,
     }
 
 
 def _candidates(found: list[tuple[ProjectMemory, Fact]]) -> str:
-    return "".join(
-        f"\n  {fact.id}  {shorten(fact.text, 100) if fact.trusted and fact.text else f'({standing(fact)})'}"
-        for _, fact in found[:10]
-    )
+    """A line for each of the first facts, for an error message. Untrusted text is not shown."""
+    lines = []
+    for _, fact in found[:10]:
+        label = shorten(fact.text, 100) if fact.trusted and fact.text else f"({_shown_state(fact)})"
+        lines.append(f"\n  {fact.id}  {label}")
+    return "".join(lines)
 
 
 def by_id(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, Fact]]:
@@ -104,7 +158,10 @@ def _by_words(memory: ProjectMemory, words: str) -> list[tuple[ProjectMemory, Fa
 def by_id_or_words(
     memory: ProjectMemory, reference: str, *, trusted_only: bool = False
 ) -> list[tuple[ProjectMemory, Fact]]:
-    """`trusted_only` is for agents, which must not be shown what is held back from them."""
+    """The facts of the one entry that an id or a few words name.
+
+    `trusted_only` is for agents, which must not be shown what is held back from them.
+    """
     found = _named(memory, reference)
     if trusted_only and not all(fact.trusted for _, fact in found):
         raise UsageError("That fact is held back until the user approves it.")
@@ -142,7 +199,7 @@ def _named(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, F
 
 
 def _by_quote(memory: ProjectMemory, words: str) -> list[tuple[ProjectMemory, Fact]]:
-    """People remember what they said better than what was made of it."""
+    """The facts whose quotes hold the words. People remember what they said better than what it became."""
     db, project_id, needle = memory.db, memory.project.id, fold(words)
     ids = {
         each.fact_id
@@ -153,6 +210,7 @@ def _by_quote(memory: ProjectMemory, words: str) -> list[tuple[ProjectMemory, Fa
 
 
 def one_session(threads: set[str], reference: str) -> str:
+    """The one session that an id, or its start, names."""
     found = (
         [reference]
         if reference in threads
@@ -166,9 +224,10 @@ def one_session(threads: set[str], reference: str) -> str:
     return found[0]
 
 
-def explain(memory: ProjectMemory, fact: Fact) -> dict[str, Any]:
+def explain(memory: ProjectMemory, fact: Fact) -> Explanation:
     evidence = receipts.of_fact(memory.db, memory.project.id, fact.id)
-    return _hit(fact, memory.project.id) | {
+    return {
+        **_hit(fact, memory.project.id),
         "protected": bool(fact.protected),
         "symptom": fact.symptom,
         "author": fact.author,

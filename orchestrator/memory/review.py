@@ -1,7 +1,7 @@
 """What waits for the user's verdict: untrusted facts, proposed global facts and draft skills."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Literal, TypedDict
 
 from orchestrator.errors import UsageError
 from orchestrator.memory import control, lookup, skills
@@ -9,28 +9,52 @@ from orchestrator.memory.root import ProjectMemory
 from orchestrator.memory.skills import Skill
 from orchestrator.store import events, facts, jobs, reviews, sync
 from orchestrator.store.facts import Fact, Retirement
+from orchestrator.store.revisions import Files
 from orchestrator.text.plain import shorten
+
+ItemType = Literal["untrusted", "teammate", "global", "skill"]
 
 
 @dataclass(frozen=True)
 class Item:
     id: str
-    type: str  # untrusted, teammate, global or skill
+    type: ItemType
     text: str
     subject: Fact | Skill
 
 
+class FactInReview(lookup.Explanation):
+    type: Literal["untrusted", "teammate", "global"]
+
+
+class SkillInReview(TypedDict):
+    id: str
+    type: Literal["skill"]
+    text: str
+    files: Files
+
+
+ItemReport = FactInReview | SkillInReview  # An item, as `review --json` prints it.
+
+
+def _why_it_waits(fact: Fact) -> Literal["untrusted", "teammate", "global"]:
+    if fact.trusted:
+        return "global"
+    return "teammate" if fact.source == "teammate" else "untrusted"
+
+
 def queue(memory: ProjectMemory) -> list[Item]:
-    items = []
-    for fact in facts.awaiting_review(memory.db, memory.project.id):
-        kind = "global" if fact.trusted else "teammate" if fact.source == "teammate" else "untrusted"
-        items.append(Item(fact.id, kind, fact.text, fact))
+    waiting = facts.awaiting_review(memory.db, memory.project.id)
+    items = [Item(fact.id, _why_it_waits(fact), fact.text, fact) for fact in waiting]
     drafts = [skill for skill in skills.of(memory, memory.head_files()) if skill.approved is None]
     return items + [Item(skill.digest, "skill", skill.name, skill) for skill in drafts]
 
 
 def pick(memory: ProjectMemory, references: list[str]) -> list[Item]:
-    """All or nothing. A skill goes by its name, or by the id of the exact content that was listed."""
+    """The items that the references name, or an error if any names none or several.
+
+    A skill goes by its name, or by the id of the exact content that was listed.
+    """
     items = queue(memory)
     decided = [
         Item(each.digest, "skill", each.name, each)
@@ -53,11 +77,10 @@ def pick(memory: ProjectMemory, references: list[str]) -> list[Item]:
     return picked
 
 
-def details(memory: ProjectMemory, item: Item) -> dict[str, Any]:
-    about = {"id": item.id, "type": item.type, "text": item.text}
+def details(memory: ProjectMemory, item: Item) -> ItemReport:
     if isinstance(item.subject, Skill):
-        return about | {"files": item.subject.files}
-    return lookup.explain(memory, item.subject) | about
+        return SkillInReview(id=item.id, type="skill", text=item.text, files=item.subject.files)
+    return {**lookup.explain(memory, item.subject), "type": _why_it_waits(item.subject)}
 
 
 def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> None:
@@ -87,12 +110,16 @@ def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> None:
 
 
 def trust_author(memory: ProjectMemory, author: str, *, trusted: bool) -> list[Item]:
-    """Trusting an author also approves what waits of theirs, which it returns."""
+    """Trust or distrust an author. Trusting also approves what waits of theirs, which it returns."""
     sync.trust(memory.db, memory.project.id, author.casefold(), trusted=trusted)
+    if not trusted:
+        return []
     theirs = [
         item
         for item in queue(memory)
-        if trusted and item.type == "teammate" and getattr(item.subject, "author", None) == author.casefold()
+        if item.type == "teammate"
+        and isinstance(item.subject, Fact)
+        and item.subject.author == author.casefold()
     ]
     for item in theirs:
         decide(memory, item, approved=True)

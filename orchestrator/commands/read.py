@@ -1,0 +1,41 @@
+"""`read`: a transcript as a model would see it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from orchestrator.errors import UsageError
+from orchestrator.hosts.reader import open_transcript
+from orchestrator.transcripts.condense import condense, shown
+from orchestrator.transcripts.model import Turn
+
+
+class TranscriptReport(TypedDict):
+    tool: str | None
+    thread_id: str
+    cwd: str | None
+    turns: list[object]  # Each as a prompt holds it.
+    skipped: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Reading:
+    report: TranscriptReport
+    turns: list[Turn]
+    is_empty: bool
+    damage: str  # What was skipped, in words.
+
+
+def read(path: Path) -> Reading:
+    if not path.is_file():
+        raise UsageError(f"{path} is not a file. Name one transcript.")
+    transcript = open_transcript(path.resolve())
+    header, turns = transcript.header, list(condense(transcript.turns()))
+    report = TranscriptReport(
+        tool=header.host or None,
+        thread_id=header.thread_id,
+        cwd=header.cwd,
+        turns=[shown(turn) for turn in turns],
+        skipped=transcript.damage.counts,
+    )
+    return Reading(report, turns, header.kind == "empty", str(transcript.damage))
