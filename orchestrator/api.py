@@ -8,27 +8,27 @@ import uuid
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
+from orchestrator.commands.context import Conversation
+from orchestrator.commands.lookup import search
 from orchestrator.commands.opening import opened
+from orchestrator.commands.remember import remember
+from orchestrator.commands.switch import switch_sessions
 from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.files import make_private_dir
-from orchestrator.hook import injection, wake
+from orchestrator.hook import wake
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.environment import is_private, provider_environment
-from orchestrator.hook.repository import working_tree
-from orchestrator.hook.state import Given
 from orchestrator.hosts.api import transcript as submitted
 from orchestrator.hosts.api.transcript import SubmittedTurn as Turn
 from orchestrator.jobs.outcome import Outcome
-from orchestrator.memory import control, lookup
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.settings.live import settings_in_force
 from orchestrator.settings.loading import Config
-from orchestrator.store import capture
 from orchestrator.text.plain import clean, one_line
-from orchestrator.text.private import without_private
+from orchestrator.text.private import PrivateSpans
 from orchestrator.text.redaction import redact
 from orchestrator.worker.drain import drain
 
@@ -54,7 +54,10 @@ class Memory:
         subagent: bool = False,
         home: str | os.PathLike[str] | None = None,
     ) -> None:
-        """A `subagent` can read memory, but records and starts nothing. `home` stands for AFTERWORD_HOME."""
+        """Open a project's memory.
+
+        A `subagent` can read it, but records and starts nothing. `home` stands for AFTERWORD_HOME.
+        """
         if not os.path.isdir(project):
             raise UsageError(f"{project} is not a folder.")
         self._directory = os.path.realpath(project)
@@ -64,7 +67,8 @@ class Memory:
         self._records = not (subagent or os.environ.get("AFTERWORD_INTERNAL") or is_private())
         self._lock = threading.RLock()
         self._enabled, self._closed = True, False
-        self._given = Given()
+        self._conversation = Conversation(self._directory, submitted.HOST)
+        self._private = PrivateSpans()
         self._session_ids: list[str] = []
         self._typed = 0
         self._begin(session_id)
@@ -97,6 +101,8 @@ class Memory:
             )
         with self._lock:
             self._check_open()
+            # Also while nothing is recorded, since a later turn may repeat what is private in these.
+            texts = [self._private.remove(turn.text, is_typed=turn.role == "user") for turn in turns]
             is_wanted = self._enabled and self._records
             if not (turns and is_wanted and self._config.captures(self._project, self._directory)):
                 return
@@ -105,11 +111,11 @@ class Memory:
             records += [
                 {
                     "role": turn.role,
-                    "text": redact(clean(without_private(turn.text))),
+                    "text": redact(clean(text)),
                     "failed": turn.failed,
                     "at": time.time(),
                 }
-                for turn in turns
+                for turn, text in zip(turns, texts, strict=True)
             ]
             self._append("".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
             self._typed += sum(turn.role == "user" for turn in turns)
@@ -120,31 +126,19 @@ class Memory:
 
     def context(self) -> str:
         """The text to start a conversation with; empty if there is no memory, or it is switched off."""
-        with self._lock, self._open():
-            self._given = Given()
-            return injection.unseen(self._recall(), self._given, self._trees(), submitted.HOST)
+        with self._lock, self._open() as root:
+            self._conversation = Conversation(self._directory, submitted.HOST)
+            return self._conversation.opening_text(root) if self._enabled else ""
 
     def recall(self, prompt: str) -> str:
         """The few entries that clearly match a prompt and that this conversation has not been given."""
-        with self._lock, self._open():
-            recall = self._recall()
-            if "wording" not in recall:
-                return ""
-            return injection.matching(
-                self._data_dir,
-                recall,
-                self._given,
-                self._trees(),
-                prompt,
-                recall["max_bytes"],
-                submitted.HOST,
-            )[0]
+        with self._lock, self._open() as root:
+            return self._conversation.text_for_prompt(root, prompt) if self._enabled else ""
 
     def search(self, query: str, limit: int = 10) -> list[Hit]:
         with self._open() as root:
             return [
-                Hit(hit["id"], hit["text"], hit["source"], hit["date"])
-                for hit in lookup.find(root, query, limit)
+                Hit(hit["id"], hit["text"], hit["source"], hit["date"]) for hit in search(root, query, limit)
             ]
 
     def remember(self, text: str, *, by_user: bool = False) -> str:
@@ -158,7 +152,8 @@ class Memory:
                     "Nothing was saved: memory is switched off, AFTERWORD_PRIVATE is set, "
                     "or this is a subagent."
                 )
-            return control.remember(root, text, by_agent=not by_user).id
+            words = self._private.remove(text, is_typed=by_user)
+            return remember(root, words, by_agent=not by_user)["id"]
 
     def set_session_id(self, session_id: str) -> None:
         """The same conversation goes on under another id. What it was given is not given again."""
@@ -171,7 +166,8 @@ class Memory:
         """A new conversation begins. The old one is read."""
         with self._lock:
             self.set_session_id(session_id or "")
-            self._given = Given()
+            self._conversation = Conversation(self._directory, submitted.HOST)
+            self._private = PrivateSpans()
 
     def set_enabled(self, enabled: bool) -> None:
         """Off: nothing is recorded or recalled, and a reading in flight is cancelled, keeping its input.
@@ -180,9 +176,9 @@ class Memory:
         """
         with self._lock:
             config = Config(self._data_dir.config_file) if enabled else self._config
-            with self._open() as root, root.db.transaction():
-                for session_id in self._session_ids if self._records else ():
-                    (capture.resume if enabled else capture.pause)(root.db, capture.session_scope(session_id))
+            with self._open() as root:
+                if self._records:
+                    switch_sessions(root, self._session_ids, on=enabled)
             self._enabled, self._config = enabled, config
 
     def drain(self, timeout: float | None = None) -> Outcome:
@@ -204,8 +200,7 @@ class Memory:
                 return
             if not self._enabled:  # What came before the switch is read like any other session.
                 with self._open() as root:
-                    for session_id in self._session_ids:
-                        capture.resume(root.db, capture.session_scope(session_id))
+                    switch_sessions(root, self._session_ids, on=True)
             self._end()
             self._closed = True
 
@@ -217,12 +212,6 @@ class Memory:
         self._check_open()
         return opened(self._data_dir, self._project, lambda: self._config)
 
-    def _recall(self) -> dict[str, Any]:
-        return injection.prebuilt(self._data_dir, self._project.root) if self._enabled else {}
-
-    def _trees(self) -> tuple[str, str]:
-        return working_tree(self._directory), self._project.root
-
     def _begin(self, session_id: str | None) -> None:
         self._session_ids.append(one_line(session_id or "")[:200] or str(uuid.uuid4()))
         self._file = self._data_dir.submitted / f"{uuid.uuid4()}.jsonl"
@@ -230,7 +219,7 @@ class Memory:
         # An earlier program may have left it switched off.
         if session_id and self._enabled and self._records:
             with self._open() as root:
-                capture.resume(root.db, capture.session_scope(self.session_id))
+                switch_sessions(root, [self.session_id], on=True)
 
     def _end(self) -> None:
         if self._file.exists():

@@ -128,3 +128,35 @@ def test_a_private_conversation_is_given_memory_and_leaves_nothing(world, memory
         with pytest.raises(AfterwordError, match="AFTERWORD_PRIVATE"):
             private.remember("Zanzibar, or zanzibar.")
     assert files_holding(world.data, "zanzibar") == []
+
+
+PRIVATE_TURN = Turn("user", "Deploy it. <private>the door code is plum-4417</private>")
+ECHO = Turn("assistant", "Noted that the door code is plum-4417, and deployed.")
+
+
+@pytest.mark.parametrize(
+    "between",
+    [lambda memory: None, lambda memory: memory.set_session_id("second")],
+    ids=["same id", "new id"],
+)
+def test_a_later_repeat_of_a_private_line_is_not_stored(world, memory, between):
+    memory.submit([PRIVATE_TURN])
+    between(memory)
+    memory.submit([ECHO])
+    assert files_holding(world.data / "submitted", "and deployed") != []
+    assert files_holding(world.data, "plum-4417") == []
+
+
+def test_a_private_line_typed_while_memory_is_off_stays_private(world, memory):
+    memory.set_enabled(False)
+    memory.submit([PRIVATE_TURN])
+    memory.set_enabled(True)
+    memory.submit([ECHO])
+    assert files_holding(world.data / "submitted", "and deployed") != []
+    assert files_holding(world.data, "plum-4417") == []
+
+
+def test_an_agent_cannot_remember_a_private_line(world, memory):
+    memory.submit([PRIVATE_TURN])
+    memory.remember(ECHO.text)
+    assert files_holding(world.data, "plum-4417") == []
