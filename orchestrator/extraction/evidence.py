@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from pydantic import ValidationError
 
@@ -16,6 +17,7 @@ from orchestrator.store.facts import (
     Claim,
     Fact,
     Quote,
+    Source,
     fact_id,
 )
 from orchestrator.text.plain import (
@@ -108,7 +110,7 @@ def _claim(raw: object, shown: list[tuple[Turn, str]], thread_id: str) -> Claim:
         fact_id(text),
         proposal.kind,
         text,
-        source.role,
+        cast(Source, source.role),  # Attached and recalled turns are never shown.
         source.at,
         thread_id=thread_id,
         symptom=redact(symptom) if is_excerpt else None,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from orchestrator.memory.pages import Entry, Page, Section, parse
-from orchestrator.store.facts import Fact
+from orchestrator.store.facts import Fact, Kind
 from orchestrator.store.revisions import Files
 from orchestrator.text.plain import CITATION
 
@@ -13,7 +13,7 @@ HANDBOOK = "MEMORY.md"
 SUMMARY = "memory_summary.md"
 LEARNED = "learned.md"
 _TITLES = {HANDBOOK: "Memory", LEARNED: "Learned"}
-HEADINGS = {
+HEADINGS: dict[Kind, str] = {
     "preference": "Preferences",
     "decision": "Decisions",
     "pitfall": "Pitfalls",

@@ -37,8 +37,10 @@ def remember(memory: ProjectMemory, words: str, *, by_agent: bool = False) -> Fa
         raise UsageError(
             "An agent cannot add to global memory. Ask the user to run `afterword remember --global`."
         )
-    kind, source = ("reference", "assistant") if by_agent else ("preference", "user")
-    fact = Fact(facts.fact_id(text), kind, text, source, time.time(), protected=not by_agent)
+    if by_agent:
+        fact = Fact(facts.fact_id(text), "reference", text, "assistant", time.time())
+    else:
+        fact = Fact(facts.fact_id(text), "preference", text, "user", time.time(), protected=True)
     return add_to_learned(
         memory, fact if memory.project.is_global else with_paths(fact, [memory.project.root])
     )

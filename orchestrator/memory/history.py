@@ -6,7 +6,7 @@ from typing import TypedDict
 from orchestrator.errors import UsageError
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import revisions
-from orchestrator.store.revisions import Revision
+from orchestrator.store.revisions import Cause, Revision
 from orchestrator.text.plain import iso_time
 
 
@@ -15,7 +15,7 @@ class RevisionReport(TypedDict):
 
     revision: int
     time: str
-    cause: str
+    cause: Cause | None
     by: str
     restores: int | None
     added: int

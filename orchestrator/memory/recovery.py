@@ -28,11 +28,10 @@ def is_orphaned(memory: ProjectMemory) -> bool:
 
 def _fact(placed: Placed) -> Fact:
     text = redact(placed.entry.text)
-    is_a_rule = placed.path == LEARNED or bool(_RULES.search(placed.heading))
-    kind, source = (
-        ("preference", "user") if is_a_rule else (_KINDS.get(placed.heading, "reference"), "imported")
-    )
-    return Fact(facts.fact_id(text), kind, text, source, time.time(), is_a_rule, state="live")
+    id_, now = facts.fact_id(text), time.time()
+    if placed.path == LEARNED or _RULES.search(placed.heading):
+        return Fact(id_, "preference", text, "user", now, protected=True, state="live")
+    return Fact(id_, _KINDS.get(placed.heading, "reference"), text, "imported", now, state="live")
 
 
 def adopt(memory: ProjectMemory) -> int:

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 from orchestrator.store import facts
 from orchestrator.store.database import Database
-from orchestrator.store.facts import SOURCES, Claim, Fact
+from orchestrator.store.facts import SOURCES, Claim, Fact, State
 from orchestrator.store.ledger import DAY_SECONDS
 
 
@@ -105,5 +105,5 @@ def _revives(db: Database, project_id: str, known: Fact, said: Fact) -> bool:
     return _is_users_later_word(said, known)
 
 
-def _in_state(fact: Fact, state: str) -> Fact:
+def _in_state(fact: Fact, state: State) -> Fact:
     return replace(fact, state=state, retired_as=None, retired_at=None, retired_note=None, superseded_by=None)

@@ -4,20 +4,35 @@ import hashlib
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
+from typing import Literal, get_args
 
 from orchestrator.store.database import Database
 from orchestrator.text.plain import fold, literals
 from orchestrator.text.terms import indexed
 
-KINDS = ("preference", "decision", "pitfall", "procedure", "reference")
-SOURCES = ("user", "command", "assistant", "teammate", "imported", "output")  # The most trusted first.
+Kind = Literal["preference", "decision", "pitfall", "procedure", "reference"]
+Source = Literal["user", "command", "assistant", "teammate", "imported", "output"]  # The most trusted first.
+State = Literal["pending", "live", "retired"]
+Scope = Literal["project", "global", "reviewed"]  # `global` is a proposal, which ends as `reviewed`.
+RetiredAs = Literal[
+    "superseded",  # By a later fact.
+    "dropped",  # By the consolidating agent.
+    "withdrawn",  # By the teammate who shared it.
+    "deleted",  # This and the rest, by the user.
+    "rejected",
+    "rewound",
+    "rolled_back",
+    "forgotten",
+]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+SOURCES: tuple[Source, ...] = get_args(Source)
 # What the evidence check asks of a proposed fact.
 MIN_QUOTE_CHARACTERS = 12
 MAX_FACT_CHARACTERS = 1000
 
 
 def fact_id(text: str) -> str:
-    """Blind to case, but for commands and URLs: `git branch -d` is not `git branch -D`."""
+    """A hash of the text, blind to case but in commands and URLs: `git branch -d` is not `git branch -D`."""
     cased = [" ".join(literal.split()) for literal in literals(text) if literal != literal.lower()]
     normalized = "\0".join([fold(text).rstrip(".。! "), *cased])
     return hashlib.sha256(normalized.encode()).hexdigest()[:12]  # Eight would collide within 100,000 facts.
@@ -26,17 +41,17 @@ def fact_id(text: str) -> str:
 @dataclass(slots=True)  # Treat it as frozen; enforcing that is slow for thousands of rows.
 class Fact:
     id: str
-    kind: str
+    kind: Kind
     text: str
-    source: str
+    source: Source
     said_at: float
     protected: bool = False
     trusted: bool = True
     thread_id: str = ""
     symptom: str | None = None
-    scope: str = "project"  # or global, as proposed, or reviewed
-    state: str = "pending"
-    retired_as: str | None = None
+    scope: Scope = "project"
+    state: State = "pending"
+    retired_as: RetiredAs | None = None
     retired_at: float | None = None
     retired_note: str | None = None
     superseded_by: str | None = None
@@ -45,7 +60,7 @@ class Fact:
     paths: str | None = None
     author: str | None = None  # Set, with the machine, for a fact that came by sync.
     machine: str | None = None
-    native: str | None = None  # The tool from whose own store it came.
+    native: str | None = None  # The host from whose own store it came.
 
 
 @dataclass(frozen=True)
@@ -66,7 +81,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Retirement:
-    how: str  # superseded; dropped by the agent; deleted, rejected, rewound or rolled_back by the user
+    how: RetiredAs
     successor: str | None = None
     note: str | None = None
 
@@ -108,7 +123,7 @@ def superseded_by(db: Database, project_id: str, id_: str) -> list[Fact]:
 
 
 def fresh_from_user(db: Database, project_id: str, limit: int) -> list[Fact]:
-    """Newest first."""
+    """The user's own facts that await consolidation, newest first."""
     condition = (
         "state = 'pending' AND trusted = 1 AND source = 'user' ORDER BY said_at DESC, seq DESC LIMIT ?"
     )
@@ -143,14 +158,14 @@ def note_use(db: Database, project_id: str, ids: Iterable[str]) -> None:
 def successors_of_rules(db: Database, project_id: str) -> set[str]:
     """The facts that superseded a protected one, directly or through others."""
     query = """
-        WITH RECURSIVE heirs (id) AS (
+        WITH RECURSIVE successors (id) AS (
             SELECT superseded_by FROM facts WHERE project_id = ?1 AND state = 'retired' AND protected
-            UNION SELECT superseded_by FROM facts JOIN heirs USING (id) WHERE project_id = ?1
-        ) SELECT id FROM heirs WHERE id IS NOT NULL"""
+            UNION SELECT superseded_by FROM facts JOIN successors USING (id) WHERE project_id = ?1
+        ) SELECT id FROM successors WHERE id IS NOT NULL"""
     return {row["id"] for row in db.execute(query, project_id)}
 
 
-def count(db: Database, project_id: str, state: str, *, trusted: bool = True) -> int:
+def count(db: Database, project_id: str, state: State, *, trusted: bool = True) -> int:
     query = "SELECT count(*) FROM facts WHERE project_id = ? AND state = ? AND trusted = ?"
     return int(db.value(query, project_id, state, trusted))
 
@@ -171,7 +186,7 @@ def save(db: Database, project_id: str, fact: Fact) -> None:
 
 
 def claim_as(db: Database, project_id: str, own: Fact) -> None:
-    """The user's other machine holds this fact, so it is theirs and no teammate's."""
+    """Make a fact the user's own and no teammate's, since their other machine holds it."""
     update = (
         "UPDATE facts SET source = ?, author = ?, machine = ?, trusted = 1 WHERE project_id = ? AND id = ?"
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from orchestrator.store.database import Database
-from orchestrator.store.facts import Quote
+from orchestrator.store.facts import Quote, Source
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Receipt:
     turn_key: int
     thread_id: str
     host: str | None
-    source: str
+    source: Source
     said_at: float
     quotes: tuple[Quote, ...]
 

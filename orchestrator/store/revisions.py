@@ -19,7 +19,7 @@ _LATEST = "ORDER BY number DESC LIMIT 1"
 class Revision:
     number: int = 0
     made_at: float = 0
-    cause: str = ""
+    cause: Cause | None = None
     author: str = ""
     written: bool = True
     restores: int | None = None

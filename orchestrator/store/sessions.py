@@ -3,11 +3,12 @@
 import json
 from collections.abc import Container
 from dataclasses import dataclass
+from typing import Final
 
 from orchestrator.store.database import Database
 from orchestrator.text.terms import indexed
 
-IMPORTED = "imported"
+IMPORTED: Final = "imported"
 
 
 @dataclass(frozen=True)

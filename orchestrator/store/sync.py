@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
+from typing import Literal
 
 from orchestrator.store.database import Database
+
+Status = Literal["fact", "retire", "forget"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Standing:
 
     author: str
     fact_id: str
-    status: str  # fact, retire or forget
+    status: Status
     generation: int = 0
     clock: int = 0
     successor: str = ""

@@ -154,8 +154,11 @@ def _take_in(memory: ProjectMemory, me: str, clone: Clone, remote: Remote, resul
 def _record(memory: ProjectMemory, standing: Standing) -> records.SyncRecord:
     fact = facts.get(memory.db, memory.project.id, standing.fact_id)
     assert fact
-    about = {"version": records.FORMAT, "type": standing.status, "id": fact.id, "author": standing.author}
-    about |= {
+    about: dict[str, object] = {
+        "version": records.FORMAT,
+        "type": standing.status,
+        "id": fact.id,
+        "author": standing.author,
         "machine": socket.gethostname()[:200],
         "generation": standing.generation,
         "clock": standing.clock,

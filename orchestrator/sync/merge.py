@@ -7,15 +7,17 @@ from dataclasses import replace
 from orchestrator.memory import control, forgetting
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import claims, erasure, facts, sync
-from orchestrator.store.facts import Claim, Fact, Retirement
-from orchestrator.store.sync import Standing
+from orchestrator.store.facts import Claim, Fact, RetiredAs, Retirement
+from orchestrator.store.sync import Standing, Status
 from orchestrator.sync.records import SyncRecord
 from orchestrator.text.plain import digest, one_line
 from orchestrator.text.redaction import redact
 
 
-def _status(fact: Fact) -> str:
-    return "forget" if fact.retired_as == "forgotten" else "retire" if fact.state == "retired" else "fact"
+def _status(fact: Fact) -> Status:
+    if fact.retired_as == "forgotten":
+        return "forget"
+    return "retire" if fact.state == "retired" else "fact"
 
 
 def own_changes(memory: ProjectMemory, me: str) -> list[Standing]:
@@ -23,21 +25,17 @@ def own_changes(memory: ProjectMemory, me: str) -> list[Standing]:
     standings = sync.standings_of(memory.db, memory.project.id, me)
     changes = []
     for fact in facts.every(memory.db, memory.project.id):
-        last, status = standings.get(fact.id) or Standing(me, fact.id, ""), _status(fact)
+        last, status = standings.get(fact.id), _status(fact)
         is_user_wide = fact.source == "imported" and fact.scope != "project"
-        if status != last.status and fact.trusted and fact.source != "teammate" and not is_user_wide:
-            is_taught_anew = last.status == "forget" and last.is_shared
-            generation = last.generation + is_taught_anew
-            changes.append(
-                replace(
-                    last,
-                    status=status,
-                    generation=generation,
-                    clock=last.clock + 1,
-                    successor=fact.superseded_by or "",
-                    is_unsent=True,
-                )
-            )
+        if not fact.trusted or fact.source == "teammate" or is_user_wide or (last and last.status == status):
+            continue
+        change = last or Standing(me, fact.id, status)
+        if last and last.status == "forget" and last.is_shared:  # It was taught anew.
+            change = replace(change, generation=last.generation + 1)
+        successor = fact.superseded_by or ""
+        changes.append(
+            replace(change, status=status, clock=change.clock + 1, successor=successor, is_unsent=True)
+        )
     return changes
 
 
@@ -102,7 +100,8 @@ class Merge:
         if stored and stored.state == "retired":
             facts.save(self._db, self._project_id, fact)
         self.counts["received" if fact.trusted else "for_review"] += 1
-        self._arrived += [fact] if fact.trusted else []
+        if fact.trusted:
+            self._arrived.append(fact)
 
     def _take_own(self, latest: SyncRecord, worded: SyncRecord | None) -> None:
         known = facts.get(self._db, self._project_id, latest.id)
@@ -143,7 +142,7 @@ class Merge:
             elif known.state != "retired":
                 self._retire(latest, "withdrawn")
 
-    def _retire(self, record: SyncRecord, how: str) -> None:
+    def _retire(self, record: SyncRecord, how: RetiredAs) -> None:
         self._retired[record.id] = Retirement(how, record.successor or None)
         self.counts["retired"] += 1
 

@@ -10,8 +10,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from orchestrator.memory.pages import without_citations
-from orchestrator.store.facts import fact_id
-from orchestrator.store.sync import Standing
+from orchestrator.store.facts import Kind, fact_id
+from orchestrator.store.sync import Standing, Status
 from orchestrator.sync.git import Blob, Clone
 from orchestrator.text.plain import one_line
 
@@ -23,7 +23,7 @@ _Counter = Annotated[int, Field(ge=0, lt=2**31)]
 
 class SyncRecord(BaseModel):
     version: Literal[1]
-    type: Literal["fact", "retire", "forget"]
+    type: Status
     id: str = Field(pattern="^[0-9a-f]{12}$")
     author: str = Field(pattern=r"^[^\s<>\x00-\x1f]{1,200}$")
     machine: str = Field(max_length=200)
@@ -32,7 +32,7 @@ class SyncRecord(BaseModel):
     clock: _Counter
     successor: str = Field(default="", pattern="^([0-9a-f]{12})?$")
     text: str = ""
-    kind: Literal["preference", "decision", "pitfall", "procedure", "reference"] = "reference"
+    kind: Kind = "reference"
     source: Literal["user", "command", "assistant", "imported", "output"] = "imported"
     protected: bool = False
 
