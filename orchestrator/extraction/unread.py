@@ -10,6 +10,7 @@ from orchestrator.errors import JobError
 from orchestrator.extraction import origins, prompt, rewinds
 from orchestrator.extraction.attribution import Attribution
 from orchestrator.extraction.catalog import stamp_of
+from orchestrator.extraction.cursor import Cursor
 from orchestrator.extraction.selection import Selected, is_private, reader_of
 from orchestrator.hosts.api import transcript as submitted
 from orchestrator.hosts.reader import open_transcript
@@ -64,6 +65,7 @@ class Unread:
         path = Path(selected.file.path)
         self._file = replace(selected.file, stamp=stamp_of(path.stat()))
         self.transcript = open_transcript(path)
+        self._cursor = Cursor(db, self.transcript, self._file.path, self._project_id, reader)
         first = Project(self._file.project_root) if self._file.project_root else selected.project
         # Version 0.1 read, and forgot, all of a moved session for its first project.
         self._readers_before = (
@@ -82,6 +84,7 @@ class Unread:
 
     def advance(self, chunk: Chunk) -> None:
         self._chunker.advance(chunk)
+        self._cursor.release(chunk.turns)
 
     def shrink(self, chunk: Chunk) -> bool:
         return self._chunker.shrink(chunk)
@@ -98,13 +101,16 @@ class Unread:
         selected = self._selected
         forgotten = set().union(*(transcripts.forgotten_turns(self._db, id_) for id_ in self._readers_before))
         pauses = [] if selected.is_named else capture.pauses(self._db, self._project_id)
-        turns = _without_hidden(self.transcript.turns([]), forgotten | self._keys_of_private_forks())
+        hidden = forgotten | self._keys_of_private_forks()
+        turns = _without_hidden(self._cursor.turns(from_start=self._redo), hidden)
         wanted = None if selected.share == "whole" else selected.project
         for turn in turns:
             self._heartbeat()
             is_paused = any(since <= turn.at < until for since, until in pauses)
             if self._attribution.belongs_to(wanted, turn) and not is_paused:
                 yield turn
+            else:
+                self._cursor.hold(turn)
 
     def _keys_of_private_forks(self) -> set[int]:
         """A fork copies the turns of a private session under an id that has no marker."""
@@ -119,11 +125,14 @@ class Unread:
         was_read = turn.at < self._read_until or any(
             transcripts.was_read(self._db, id_, turn.key, self._reader) for id_ in self._readers_before
         )
-        return self._redo or not was_read
+        if is_unread := self._redo or not was_read:
+            self._cursor.hold(turn)
+        return is_unread
 
     def finish(self) -> None:
         """Record what the pass found out about the file. Call it when no chunk is left."""
         file, transcript = self._file, self.transcript
+        self._cursor.save()
         if self._selected.share == "first":
             self._queue_later_projects()
         if transcript.roles["assistant"] and file.host != submitted.HOST:
