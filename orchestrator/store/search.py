@@ -25,6 +25,21 @@ def matching_facts(
     return [(rank, project_id, Fact(*values)) for rank, project_id, *values in rows]
 
 
+def newest_rows(db: Database, project_id: str, match: str, limit: int, *, only_live: bool) -> list[int]:
+    """The rows of a project's trusted, unretired facts that match."""
+    query = (
+        "SELECT seq FROM fact_index CROSS JOIN facts ON seq = fact_index.rowid"
+        " WHERE fact_index MATCH ? AND project_id = ? AND trusted AND state IN ('live', ?)"
+        " ORDER BY fact_index.rowid DESC LIMIT ?"
+    )
+    return [row[0] for row in db.execute(query, match, project_id, "live" if only_live else "pending", limit)]
+
+
+def facts_in_rows(db: Database, rows: list[int]) -> list[Fact]:
+    query = f"SELECT {COLUMNS} FROM facts WHERE seq IN ({', '.join('?' * len(rows))})"
+    return [Fact(*values) for values in db.execute(query, *rows)]
+
+
 def matching_summaries(
     db: Database, project_id: str, match: str, *, everything: bool
 ) -> list[tuple[float, str, str, float, str]]:
