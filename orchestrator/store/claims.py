@@ -4,7 +4,7 @@ import json
 import time
 from dataclasses import asdict, replace
 
-from orchestrator.store import facts
+from orchestrator.store import doubts, facts
 from orchestrator.store.database import Database
 from orchestrator.store.facts import SOURCES, Claim, Fact, State
 from orchestrator.store.ledger import DAY_SECONDS
@@ -26,6 +26,8 @@ def record(db: Database, project_id: str, claim: Claim) -> bool:
         json.dumps([asdict(quote) for quote in claim.quotes], ensure_ascii=False),
         bool(is_repetition and said.source == "user" and said.thread_id),
     ).rowcount
+    if is_new_saying:
+        doubts.add(db, project_id, claim)
     if known is None:
         facts.save(db, project_id, said)
         return said.trusted

@@ -71,12 +71,22 @@ class Quote:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """What the evidence check had against a fact. Only a loosely related one is trusted."""
+
+    cause: Literal["from_outside", "unrelated_to_quote", "loosely_related"]
+    span: str  # What came from outside, or else the user's quote.
+    first_seen_in: Literal["output", "attached"] | None = None
+
+
+@dataclass(frozen=True)
 class Claim:
     """One saying of a fact, with its evidence."""
 
     fact: Fact
     turn_key: int
     quotes: tuple[Quote, ...] = ()
+    doubt: Doubt | None = None
 
 
 @dataclass(frozen=True)
