@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 from orchestrator.files import settings_mark, write_if_changed
 from orchestrator.hook import injection, json_files
 from orchestrator.hook.repository import working_tree
-from orchestrator.hook.snapshot_shape import Budget, BuiltFrom, Changed, HookSettings, Snapshot, Stuck
+from orchestrator.hook.snapshot_shape import Budget, BuiltFrom, HookSettings, Snapshot, Stuck
 from orchestrator.memory import daily_log, skills
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
-from orchestrator.recall import export, ranking
-from orchestrator.store import capture, jobs, projects, revisions
+from orchestrator.recall import export, notice, ranking
+from orchestrator.store import capture, jobs, projects
 from orchestrator.store.installation import Installation
-from orchestrator.text.plain import count
 
 if TYPE_CHECKING:
     from orchestrator.settings.loading import Config
@@ -99,7 +98,7 @@ def write(memory: ProjectMemory, config: "Config") -> None:
         snapshot = read(memory)
         if (snapshot.get("built_from"), snapshot.get("max_bytes")) != (inputs(memory), max_bytes):
             snapshot = ranking.build(memory, max_bytes)
-            snapshot.update({"built_from": inputs(memory), "changed": _changed(memory)})
+            snapshot.update({"built_from": inputs(memory), "changed": notice.untold(memory)})
             _update_other_copies(memory, settings)
         snapshot = {
             **snapshot,
@@ -141,15 +140,3 @@ def stuck_notice(memory: ProjectMemory) -> Stuck | None:
     oldest = min(stuck, key=lambda job: job.stuck_since or 0)
     line = f"Work has been stuck for over a day ({oldest.reason}); `afterword status` says why."
     return {"since": oldest.stuck_since or 0, "line": line}
-
-
-def _changed(memory: ProjectMemory) -> Changed | None:
-    """What to tell the user about the last consolidation. They need no word of their own edits."""
-    last = revisions.last_by_agent(memory.db, memory.project.id)
-    if last is None:
-        return None
-    added, retired = revisions.tally(memory.db, memory.project.id, last.number)
-    if not added and not retired:
-        return None
-    line = f"Memory was updated: {count(added, 'fact')} added, {retired} retired."
-    return {"revision": last.number, "line": f"{line} See `afterword history {last.number}`."}

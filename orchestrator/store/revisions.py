@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from orchestrator.store.database import Database
-from orchestrator.store.facts import Retirement
+from orchestrator.store.facts import Retirement, State
 
 Files = dict[str, str]  # Text by path, relative to the memory root.
 Cause = Literal["consolidate", "remember", "edit", "rollback", "forget", "sync", "rewind", "join", "recovery"]
@@ -23,6 +23,17 @@ class Revision:
     author: str = ""
     written: bool = True
     restores: int | None = None
+
+
+@dataclass(frozen=True)
+class Change:
+    """A revision's change to a fact."""
+
+    fact_id: str
+    number: int
+    cause: Cause
+    was: State  # Just before that revision.
+    now: State
 
 
 def head(db: Database, project_id: str) -> Revision:
@@ -85,16 +96,15 @@ def last_by_agent(db: Database, project_id: str) -> Revision | None:
     return Revision(*row) if row else None
 
 
-def tally(db: Database, project_id: str, number: int) -> tuple[int, int]:
-    """How many facts a revision brought into memory that are still there, and how many it took out."""
+def last_changes(db: Database, project_id: str, since: int) -> list[Change]:
+    """The last change to each fact that the revisions after `since` changed, latest first."""
     query = (
-        "SELECT coalesce(sum(was.state = 'pending' AND facts.state = 'live'), 0),"
-        "  coalesce(sum(was.state = 'live'), 0)"
-        " FROM revision_facts AS was JOIN facts ON facts.project_id = was.project_id AND id = fact_id"
-        " WHERE was.project_id = ? AND number = ?"
+        "SELECT fact_id, max(number), cause, was.state, facts.state"
+        " FROM revision_facts AS was JOIN revisions USING (project_id, number)"
+        " JOIN facts ON facts.project_id = was.project_id AND id = fact_id"
+        " WHERE was.project_id = ? AND number > ? GROUP BY fact_id ORDER BY 2 DESC, seq"
     )
-    added, retired = db.execute(query, project_id, number).fetchall()[0]
-    return added, retired
+    return [Change(*row) for row in db.execute(query, project_id, since)]
 
 
 def replace_files(db: Database, project_id: str, number: int, content: Files) -> None:

@@ -9,15 +9,9 @@ import time
 import pytest
 
 from orchestrator.store.facts import fact_id
-from tests.support.memories import add, cite, consolidate, entry, state, writing
+from tests.support.memories import add, cite, consolidate, entry, injected, state, writing
 from tests.support.sessions import ran, said
 from tests.support.world import AFTERWORD, git, make_repository, wait_for
-
-
-def injected(world, *arguments):
-    return [
-        line[2:] for line in world.afterword("context", *arguments).out.splitlines() if line.startswith("- ")
-    ]
 
 
 def test_what_is_remembered_is_injected_at_once_in_order_and_consolidated_like_any_fact(world):

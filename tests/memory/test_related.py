@@ -1,20 +1,13 @@
 """Finding the facts that are about the same thing as a text."""
 
-from contextlib import closing
-
 import pytest
 
-from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.related import closest
-from orchestrator.memory.root import ProjectMemory
-from orchestrator.project import Project
-from orchestrator.store.database import Database
-from tests.support.memories import add
+from tests.support.memories import add, memory_of
 
 
 def close_to(world, text, limit=3, **options):
-    with closing(Database(world.data / "afterword.db")) as db:
-        memory = ProjectMemory(db, DataDir(str(world.data)), Project.containing(world.project))
+    with memory_of(world) as memory:
         return [fact.text for fact in closest(memory, text, limit, **options)]
 
 

@@ -1,8 +1,12 @@
 """Putting facts in place for a test of stage 2, without a session to extract them from."""
 
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.memory.book import Book
+from orchestrator.memory.reconcile import changing
+from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.store import claims, facts, projects, sessions
 from orchestrator.store.database import Database
@@ -29,6 +33,33 @@ def cite(text):
 
 def entry(text, *others):
     return f"- {text} {' '.join(map(cite, (text, *others)))}\n"
+
+
+@contextmanager
+def memory_of(world):
+    with closing(Database(world.data / "afterword.db")) as db:
+        yield ProjectMemory(db, DataDir.at(world.data), Project.containing(world.project))
+
+
+def publish(world, superseded=None):
+    """File the pending facts as a consolidation would, with no agent. `superseded` maps old texts to new."""
+    retired = {
+        facts.fact_id(old): facts.Retirement("superseded", facts.fact_id(new))
+        for old, new in (superseded or {}).items()
+    }
+    with memory_of(world) as memory, changing(memory):
+        book = Book(memory.head_files())
+        new = [fact for fact in facts.pending(memory.db, memory.project.id) if fact.id not in retired]
+        for fact in new:
+            book.file(fact)
+        book.remove_citations(retired)
+        live = [fact.id for fact in new]
+        memory.commit(book.files(), cause="consolidate", author="fake", live=live, retired=retired)
+
+
+def injected(world, *arguments):
+    lines = world.afterword("context", *arguments).out.splitlines()
+    return [line[2:] for line in lines if line.startswith("- ")]
 
 
 def consolidate(world, code="file_all()"):

@@ -1,0 +1,61 @@
+"""What the next session tells the user about changes to memory that they did not make themselves."""
+
+from orchestrator.hook import json_files
+from orchestrator.hook.snapshot_shape import Changed
+from orchestrator.memory.root import ProjectMemory
+from orchestrator.store import facts, revisions
+from orchestrator.store.facts import Fact
+from orchestrator.store.revisions import Cause
+from orchestrator.text.plain import count, one_line, shorten
+
+_UNASKED: tuple[Cause, ...] = ("consolidate", "sync", "rewind")
+_QUOTED_RULES = 20  # Any more are named by their ids.
+_QUOTED_CHARACTERS = 120
+
+
+def untold(memory: ProjectMemory) -> Changed | None:
+    """All that has changed since a session last showed a notice."""
+    if memory.project.is_global:
+        return None
+    told = json_files.read(memory.data_dir.told).get(f"changed {json_files.key(memory.project.root)}", 0)
+    # A recovered database counts its revisions anew.
+    is_valid = isinstance(told, int) and told <= revisions.head(memory.db, memory.project.id).number
+    return since(memory, told if is_valid else 0)
+
+
+def since(memory: ProjectMemory, number: int) -> Changed | None:
+    """The facts that came and went after a revision, naming each of the user's that is still gone."""
+    db, project_id = memory.db, memory.project.id
+    added, retired, numbers = 0, [], set()
+    for change in revisions.last_changes(db, project_id, number):
+        if change.cause not in _UNASKED:
+            continue
+        if (change.was, change.now) == ("pending", "live"):
+            added += 1
+            numbers.add(change.number)
+        elif change.now == "retired" and (fact := facts.get(db, project_id, change.fact_id)):
+            retired.append(fact)
+            numbers.add(change.number)
+    if not numbers:
+        return None
+    history = f"history {max(numbers)}" if len(numbers) == 1 else "history"
+    summary = f"Memory was updated: {count(added, 'fact')} added, {len(retired)} retired."
+    lines = [f"{summary} See `afterword {history}`.", *_rules_that_left(memory, retired)]
+    return {"revision": max(numbers), "line": "\n".join(lines)}
+
+
+def _rules_that_left(memory: ProjectMemory, retired: list[Fact]) -> list[str]:
+    rules = [fact for fact in retired if fact.source == "user"]
+    if not rules:
+        return []
+    lines = ["These words of yours no longer hold. Say one again to bring it back."]
+    for place, rule in enumerate(rules):
+        successor = facts.get(memory.db, memory.project.id, rule.superseded_by or "")
+        fate = f"gave way to {_named(successor, place)}" if successor else f"was {rule.retired_as}"
+        lines.append(f"- {_named(rule, place)} {fate}")
+    return lines
+
+
+def _named(fact: Fact, place: int) -> str:
+    words = shorten(one_line(fact.text), _QUOTED_CHARACTERS) if place < _QUOTED_RULES else ""
+    return f'"{words}" [f:{fact.id}]' if words else f"[f:{fact.id}]"
