@@ -8,11 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from orchestrator.errors import AfterwordError
+from orchestrator.shipped import SHIPPED
 from orchestrator.text.plain import digest
 
-_PACKAGE = Path(__file__).resolve().parent
-# A wheel carries templates/ and config/ inside the package; a checkout has them beside it.
-SHIPPED = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 _SPARE_BYTES = 2_000_000
 
 

@@ -6,33 +6,71 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
+from importlib.util import resolve_name
 
+import pytest
 import typer
 
 from orchestrator.cli.main import app
 from orchestrator.project import Project
 from tests.support.world import REPOSITORY
 
-# Each may import those of its own row and of the rows below. All that is not named is at the bottom.
+SOURCE = REPOSITORY / "orchestrator"
+# Every package and loose module. Each may import only those that come after it.
 LAYERS = [
-    *[("api",), ("cli",), ("commands",), ("background", "worker"), ("extraction",), ("consolidation",)],
-    *[("agents",), ("hosts",), ("recall",), ("sync",), ("memory",), ("jobs",), ("transcripts",), ("store",)],
+    *("api", "cli", "commands", "background", "worker", "extraction", "consolidation", "agents", "hosts"),
+    *("recall", "sync", "memory", "jobs", "transcripts", "store", "settings", "project", "files", "hook"),
+    *("text", "shipped", "errors"),
 ]
 
 
-def depth(name):
-    return next((number for number, layer in enumerate(LAYERS) if name in layer), len(LAYERS))
+def layer_of(file):
+    return file.relative_to(SOURCE).parts[0].removesuffix(".py")
 
 
-def test_imports_point_one_way():
+def imported_modules(code, package):
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def upward_imports(code, layer, package):
+    above = LAYERS[: LAYERS.index(layer)]
+    ours = (module for module in imported_modules(code, package) if module.startswith("orchestrator."))
+    return [module for module in ours if module.split(".")[1] in above]
+
+
+def test_every_package_and_loose_module_has_a_layer():
+    assert {layer_of(file) for file in SOURCE.rglob("*.py")} == {*LAYERS, "__init__"}
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_point_one_way(layer):
     upward = []
-    for file in (REPOSITORY / "orchestrator").rglob("*.py"):
-        importer = file.relative_to(REPOSITORY / "orchestrator").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(file.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("orchestrator"):
-                names = node.module.split(".")[1:2] or [alias.name for alias in node.names]
-                upward += [(file.name, name) for name in names if depth(name) < depth(importer)]
+    for file in SOURCE.rglob("*.py"):
+        if layer_of(file) == layer:
+            package = ".".join(file.parent.relative_to(REPOSITORY).parts)
+            upward += [(file.name, module) for module in upward_imports(file.read_text(), layer, package)]
     assert upward == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import orchestrator.cli.main",
+        "import os, orchestrator.cli as cli",
+        "from orchestrator import cli",
+        "from orchestrator.cli.main import app",
+        "from ..cli import main",
+        "from .. import cli",
+        "def later():\n    from orchestrator.cli import main",
+    ],
+)
+def test_an_upward_import_is_found_in_every_form(code):
+    assert len(upward_imports(code, "store", "orchestrator.store")) == 1
 
 
 def test_the_reference_names_every_command_and_the_manual_no_option_that_is_not_there():

@@ -12,14 +12,15 @@ def fill(text: str, placeholders: dict[str, str]) -> str:
     return _PLACEHOLDER.sub(lambda match: placeholders.get(match[1], match[0]), text)
 
 
-def _names(group: list[str], option: str) -> bool:
+def _has_option(group: list[str], option: str) -> bool:
+    """Whether a group of arguments holds an option, as a flag or as part of a dotted key."""
     wanted = option.lstrip("-")
     names = (argument.lstrip("-").partition("=")[0] for argument in group)
     return any(wanted == name or wanted in name.split(".") or name.startswith(wanted + ".") for name in names)
 
 
 def _accepted(groups: list[list[str]], refused: set[str]) -> list[list[str]]:
-    return [group for group in groups if not any(_names(group, option) for option in refused)]
+    return [group for group in groups if not any(_has_option(group, option) for option in refused)]
 
 
 def build(launch: Launch, refused: set[str]) -> list[str]:
@@ -30,7 +31,7 @@ def build(launch: Launch, refused: set[str]) -> list[str]:
         argv = argv[: max(0, at - 1)] + argv[at + 1 :]
     for alternatives in [[argv], *launch.required]:
         if not _accepted(alternatives, refused):
-            option = next(option for option in sorted(refused) if _names(alternatives[-1], option))
+            option = next(option for option in sorted(refused) if _has_option(alternatives[-1], option))
             raise JobError(
                 "agent_failed",
                 f"This version of {launch.executable} refuses {option}, which keeps the agent "
@@ -43,9 +44,10 @@ def build(launch: Launch, refused: set[str]) -> list[str]:
 
 
 def refused_option(launch: Launch, argv: list[str], stderr: str) -> str | None:
+    """The option of ours that the CLI says it does not know, if any."""
     for pattern in launch.agent.errors.unknown_option:
         if match := re.search(pattern, stderr):
             option = match[1] if match.re.groups else match[0]
-            if _names(argv[1:], option):
+            if _has_option(argv[1:], option):
                 return option
     return None

@@ -35,7 +35,10 @@ _NO_MODEL = re.compile(rf"\bmodel\b.{{0,80}}{_LACKING}|{_LACKING}.{{0,20}}\bmode
 
 
 def classify(agent: Agent, message: str, status: int | None = None) -> str | None:
-    """The reason of a JobError, or `no_model`. Without a `status`, one in the message is used."""
+    """The cause of a failure: a JobError's reason, or `no_model`.
+
+    Without a `status`, one in the message is used.
+    """
     for reason in _WORDS:
         if any(re.search(pattern, message, re.I) for pattern in getattr(agent.errors, reason)):
             return reason

@@ -1,15 +1,14 @@
 """What the end of a launch means for its job, and what the launch cost."""
 
 from orchestrator.agents.causes import classify
-from orchestrator.agents.guard_client import Finished
 from orchestrator.errors import WAIT_REASONS, JobError
-from orchestrator.hosts.driver import Launch, Reply
+from orchestrator.hosts.driver import Finished, Launch, Reply
 from orchestrator.text.plain import one_line, shorten
 from orchestrator.text.redaction import redact
 
 
 def problem(name: str, launch: Launch, finished: Finished, reply: Reply, *, slept: bool) -> JobError | None:
-    """None after a clean end. `slept` is whether the machine was suspended during the launch."""
+    """The error that a launch ended in, if any. `slept` is whether the machine was suspended meanwhile."""
     if finished.end == "flooded":
         return JobError("agent_failed", f"{name} printed without end and was stopped.")
     if finished.end == "stopped":

@@ -13,17 +13,16 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, TypedDict
 
 import psutil
 import sh
 
 from orchestrator.jobs import leftovers, processes
+from orchestrator.jobs.processes import End
 
 MAX_OUTPUT_BYTES = 20_000_000
 _PR_SET_CHILD_SUBREAPER = 36
-
-End = Literal["exited", "timeout", "flooded", "stopped"]
 
 
 class Orders(TypedDict):

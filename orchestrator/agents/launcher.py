@@ -1,26 +1,22 @@
 """Launching an agent: the budget, the ledger, its environment, and what to do when it refuses."""
 
 import json
-import os
 import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from orchestrator.agents import arguments, budget, choice, endings
-from orchestrator.agents.guard_client import Finished, run_guarded
+from orchestrator.agents.guard_client import run_guarded
 from orchestrator.agents.refusals import Refusals
 from orchestrator.errors import JobError
 from orchestrator.files import is_nearly_full, make_private_dir, write_atomically
 from orchestrator.hook.data_dir import DataDir
-from orchestrator.hosts.claude.driver import ClaudeDriver
-from orchestrator.hosts.codex.driver import CodexDriver
-from orchestrator.hosts.driver import Driver, Launch
-from orchestrator.hosts.gemini.driver import GeminiDriver
+from orchestrator.hosts.driver import Finished, Launch, inherited_environment
+from orchestrator.hosts.registry import host
 from orchestrator.jobs import leftovers
 from orchestrator.jobs.lease import Lease, scratch_dir
 from orchestrator.settings.schema import Agent, Budget, Settings, Stage
@@ -33,11 +29,12 @@ SLEEP_SECONDS = 10  # The wall clock gains this much on the monotonic one only i
 SHARED_WAIT_SECONDS = 60
 # How many launches in a row must wait before the others are spared. One outage may be a session's own.
 _STRIKES = {"auth": 1, "quota": 1, "unavailable": 2}
-DRIVERS: dict[str, type[Driver]] = {"claude": ClaudeDriver, "codex": CodexDriver, "gemini": GeminiDriver}
 
 
 @dataclass(frozen=True)
 class Call:
+    """What a stage asks of an agent."""
+
     prompt: str
     timeout: float
     schema: dict[str, Any] | None = None
@@ -48,14 +45,13 @@ class Call:
 
 
 class Launcher:
-    """Lives for one run of the worker, and remembers what that run has learned about each CLI."""
+    """Launches agents for one run of the worker, and remembers what that run has learned about each."""
 
     def __init__(self, data_dir: DataDir, overall_budget: Budget, announce: Callable[[str], None]) -> None:
         self._data_dir = data_dir
         self._overall_budget = overall_budget
         self._announce = announce
         self._announcing = threading.Lock()
-        self._drivers = {name: driver() for name, driver in DRIVERS.items()}
         self._refused: dict[tuple[str, Stage], set[str]] = defaultdict(set)
         self._strikes: Counter[str] = Counter()
         self._waits: dict[str, tuple[float, JobError]] = {}
@@ -78,7 +74,7 @@ class Launcher:
         return reply
 
     def _call_some_model(self, name: str, settings: Settings, call: Call, lease: Lease) -> str:
-        """With the configured model, or with the user's own if the provider lacks that one."""
+        """Launch with the configured model, or with the user's own if the provider lacks that one."""
         agent = settings.agents.get(name, Agent())
         command = agent.command(call.recipe)
         model = call.model or (command.model if command else None)
@@ -86,7 +82,10 @@ class Launcher:
         setting = f"agents.{name}.{lease.key.stage}.model"
         can_leave_out = model and command and "{model}" in command.argv
         was_refused = can_leave_out and refusals.recent(subject)
-        for attempt in [None] if was_refused else [model, None] if can_leave_out else [model]:
+        attempts = [] if was_refused else [model]
+        if can_leave_out:
+            attempts.append(None)
+        for attempt in attempts:
             try:
                 reply = self._launch(name, settings, replace(call, model=attempt), lease)
             except JobError as error:
@@ -120,16 +119,13 @@ class Launcher:
         scratch = scratch_dir(self._data_dir, lease.token)
         try:
             launch = self._draft(name, agent, call, scratch, lease)
-            self._driver(name).prepare(launch)
+            host(name).driver().prepare(launch)
             with lease.db.transaction():
                 self._check_budget(settings, estimate, lease)
                 entry = ledger.open_entry(lease.db, lease.key.project_id, lease.key.stage, name, estimate)
             return self._run(name, launch, call, lease, entry, estimate)
         finally:
             leftovers.clean_up(scratch)
-
-    def _driver(self, name: str) -> Driver:
-        return self._drivers.get(name, Driver())
 
     def _check_budget(self, settings: Settings, estimate: int, lease: Lease) -> None:
         ledger.pull_back_from_the_future(lease.db)
@@ -160,11 +156,7 @@ class Launcher:
             "schema_file": str(scratch / "schema.json"),
             "system_file": str(scratch / "system.md"),
         }
-        env = {
-            variable: value
-            for variable, value in os.environ.items()
-            if not any(fnmatchcase(variable, pattern) for pattern in command.unset_env)
-        }
+        env = inherited_environment(command)
         # A temporary folder of its own, since a CLI may dump the prompt there for all to read.
         env |= {"TMPDIR": str(make_private_dir(scratch / "tmp")), "PWD": str(cwd)}
         env |= {variable: arguments.fill(value, placeholders) for variable, value in command.env.items()}
@@ -199,7 +191,7 @@ class Launcher:
             except JobError as error:
                 ledger.close_entry(lease.db, entry, error.reason, 0, estimated=False)
                 raise
-            leftovers.announce(launch.scratch, self._driver(name).leftovers(launch, argv))
+            leftovers.announce(launch.scratch, host(name).driver().leftovers(launch, argv))
             finished = run_guarded(
                 argv,
                 stdin=launch.prompt,
@@ -214,7 +206,7 @@ class Launcher:
             if option is None:
                 break
             refused.add(option)
-        reply = self._driver(name).read(launch, finished)
+        reply = host(name).driver().read(launch, finished)
         slept = time.time() - time.monotonic() - clock_offset > SLEEP_SECONDS
         problem = endings.problem(name, launch, finished, reply, slept=slept)
         seen = estimate_tokens(call.prompt) + call.file_tokens + estimate_tokens(reply.text)

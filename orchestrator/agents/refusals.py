@@ -11,7 +11,7 @@ KEPT_SECONDS = 7 * 86_400
 
 
 class Refusals:
-    """Those of one agent. Other settings for it, or another provider, start afresh."""
+    """The refusals of one agent. Other settings for it, or another provider, start afresh."""
 
     def __init__(self, data_dir: DataDir, agent: Agent) -> None:
         self._folder = data_dir.refusals
@@ -26,7 +26,7 @@ class Refusals:
         return kept.get("message") if abs(time.time() - kept.get("at", 0)) < KEPT_SECONDS else None
 
     def add(self, subject: str, message: str) -> bool:
-        """Whether it is the first of its kind."""
+        """Keep a refusal. Returns whether it is the first of its kind."""
         is_new = not json_files.read(self._file(subject))
         json_files.write(self._file(subject), {"at": time.time(), "message": message})
         return is_new

@@ -1,37 +1,30 @@
 """The commands that set the hooks up: install, uninstall and doctor."""
 
 import shlex
-from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from orchestrator.cli.options import (
-    JsonOption,
-    ProjectOption,
-    directory,
-    load_config,
-    open_memory,
-    settings_in_force,
-)
+from orchestrator.cli.options import JsonOption, ProjectOption, directory, load_config
 from orchestrator.cli.output import progress, say, say_json, warn
-from orchestrator.errors import AfterwordError
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.dialects import DIALECTS
+from orchestrator.text.lists import in_words
 
 if TYPE_CHECKING:
-    from orchestrator.commands.install import Change
+    from orchestrator.commands.install import HostResult
+    from orchestrator.hosts.checks import Finding
     from orchestrator.settings.schema import Settings
-    from orchestrator.store.installation import Installation
 
 commands = typer.Typer()
 
-Tools = Annotated[
+HostsArgument = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[TOOL]...",
-        help="claude, codex or gemini. Without any, all that are found.",
+        # The dialects name the hosts with hooks, and load far quicker than the registry.
+        help=f"{in_words(DIALECTS, 'or')}. Without any, all that are found.",
         show_default=False,
     ),
 ]
@@ -40,37 +33,25 @@ DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Only show the cha
 
 @commands.command()
 def install(
-    tools: Tools = None,
+    hosts: HostsArgument = None,
     mcp: Annotated[bool, typer.Option("--mcp", help="Also register `afterword mcp` with each tool.")] = False,
     dry_run: DryRunOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Add the hooks to each tool's settings. After that, memory keeps itself."""
-    from orchestrator.commands import install as installer
-    from orchestrator.hook.environment import provider_environment
-    from orchestrator.recall import snapshot
-    from orchestrator.settings.live import LiveConfig
-    from orchestrator.store import capture
-    from orchestrator.store.database import require_capable_sqlite
+    from orchestrator.commands.install import install
 
-    require_capable_sqlite()
-    data_dir, settings = DataDir.locate(), load_config().general
-    chosen = installer.check_names(tools or []) or installer.detect(settings)
-    if not chosen:
-        raise AfterwordError("None of claude, codex and gemini was found. Install one, or name it.")
-    plan = partial(installer.plan_install, settings=settings, data_dir=data_dir, mcp=mcp)
-    done = _change(chosen, plan, installed=True, dry_run=dry_run, as_json=as_json)
-    if done and not dry_run:
-        LiveConfig(data_dir).current()
-        with open_memory(None) as memory:
-            snapshot.write_all(memory, load_config())
-            capture.note_environment(memory.db, "", provider_environment())
-        if not as_json:
-            say(_what_to_expect(settings, done))
-    raise typer.Exit(done != chosen)
+    config = load_config()
+    report = partial(_show_hosts, as_json=as_json)
+    result = install(
+        DataDir.locate(), config, hosts or [], mcp=mcp, dry_run=dry_run, report=report, warn=warn
+    )
+    if result.is_live and not as_json:
+        say(_what_to_expect(config.general, result.left_to_do))
+    raise typer.Exit(_exit_code(result.hosts))
 
 
-def _what_to_expect(settings: "Settings", tools: list[str]) -> str:
+def _what_to_expect(settings: "Settings", left_to_do: list[str]) -> str:
     from orchestrator.settings.loading import agent_names
 
     def whom(choice: "str | list[str]", automatic: str) -> str:
@@ -86,86 +67,69 @@ def _what_to_expect(settings: "Settings", tools: list[str]) -> str:
         f"This runs on your own logins, at most {settings.budget.runs_per_day} launches and "
         f"{settings.budget.tokens_per_day:,} tokens a day. `afterword pause` stops it.",
         "Older sessions are not read until you run `afterword run` in a project.",
+        *left_to_do,
+        "`afterword doctor` checks the set-up.",
     ]
-    if "codex" in tools:
-        lines.append("Codex will ask once: start `codex` and approve the hooks.")
-    return "\n".join([*lines, "`afterword doctor` checks the set-up."])
+    return "\n".join(lines)
 
 
 @commands.command()
-def uninstall(tools: Tools = None, dry_run: DryRunOption = False, as_json: JsonOption = False) -> None:
+def uninstall(
+    hosts: HostsArgument = None, dry_run: DryRunOption = False, as_json: JsonOption = False
+) -> None:
     """Remove the hooks, and nothing else. Memory is kept."""
-    from orchestrator.agents.choice import SUPPORTED
-    from orchestrator.commands import install as installer
+    from orchestrator.commands.install import uninstall
 
-    settings = settings_in_force(or_defaults=True)[0].general
-    chosen = installer.check_names(tools or list(SUPPORTED))
-    plan = partial(installer.plan_uninstall, settings=settings, data_dir=DataDir.locate())
-    done = _change(chosen, plan, installed=False, dry_run=dry_run, as_json=as_json)
+    data_dir = DataDir.locate()
+    result = uninstall(data_dir, hosts or [], dry_run=dry_run)
+    _show_hosts(result.hosts, as_json=as_json)
     if not as_json and not dry_run:
-        say(f"Your memory is still in {DataDir.locate().path}.")
-    for file in installer.exported_files(DataDir.locate()):
-        (warn if as_json else say)(
+        say(f"Your memory is still in {data_dir.path}.")
+    tell = warn if as_json else say
+    for file in result.exported_files:
+        tell(
             f"{file} keeps its block of exported rules. "
             f"To take it out: afterword export --stop {shlex.quote(str(file))}"
         )
-    raise typer.Exit(done != chosen)
+    raise typer.Exit(_exit_code(result.hosts))
 
 
-def _change(
-    tools: list[str],
-    plan: "Callable[[str, Installation], list[Change]]",
-    *,
-    installed: bool,
-    dry_run: bool,
-    as_json: bool,
-) -> list[str]:
-    """Returns the tools for which it worked: one that is refused does not hold up the others."""
-    from orchestrator.commands import install as installer
-    from orchestrator.store.installation import Installation
-
-    data_dir = DataDir.locate()
-    installation = Installation.load(data_dir)
-    results: list[dict[str, object]] = []
-    for tool in tools:
-        try:
-            changes = plan(tool, installation)
-            if not dry_run:
-                installer.apply(tool, changes, data_dir, installation, installed=installed)
-        except (AfterwordError, OSError) as error:
-            results.append({"tool": tool, "changed": [], "error": str(error)})
-            warn(f"{tool}: {error}")
-            continue
-        real = [change for change in changes if change.before != change.after]
-        files, diff = [str(change.file) for change in real], "\n".join(change.diff() for change in real)
-        results.append({"tool": tool, "changed": files, "error": None} | ({"diff": diff} if dry_run else {}))
-        told = diff if dry_run else f"{tool}: changed {', '.join(files)}"
-        if not as_json:
-            say(told if real else f"{tool}: nothing to change")
+def _show_hosts(results: "list[HostResult]", *, as_json: bool) -> None:
+    for result in results:
+        if result.error:
+            warn(f"{result.host}: {result.error}")
+        elif not as_json:
+            say(_describe(result))
     if as_json:
-        say_json(results)
-    return [str(result["tool"]) for result in results if not result["error"]]
+        say_json([result.as_json() for result in results])
+
+
+def _describe(result: "HostResult") -> str:
+    if not result.changed:
+        return f"{result.host}: nothing to change"
+    return f"{result.host}: changed {', '.join(result.changed)}" if result.diff is None else result.diff
+
+
+def _exit_code(results: "list[HostResult]") -> int:
+    return 1 if any(result.error for result in results) else 0
 
 
 @commands.command()
 def doctor(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Check each tool's login, hooks and sandbox. It spends no tokens, and exits 1 on a problem."""
-    from orchestrator.commands.doctor import check_up
-    from orchestrator.commands.host_checks import Finding
+    from orchestrator.commands.doctor import doctor
 
-    config, problem = settings_in_force(or_defaults=True)
-    findings = [Finding("afterword", "settings", problem, "Mend the file.")] if problem else []
-    with open_memory(project, config=config) as memory, progress() as show:
-        findings += check_up(
-            memory, config, directory(project).absolute(), show, has_valid_settings=not problem
-        )
-    is_well = not any(finding.fix for finding in findings)
+    with progress() as show:
+        diagnosis = doctor(DataDir.locate(), directory(project), progress=show, warn=warn)
     if as_json:
-        say_json(
-            {"ok": is_well, "checks": [asdict(finding) | {"ok": not finding.fix} for finding in findings]}
-        )
-    for finding in () if as_json else findings:
-        say(f"{'PROBLEM' if finding.fix else 'ok':<8} {finding.tool:<7} {finding.check:<15} {finding.found}")
-        if finding.fix:
-            say(f"{'':<32} Fix: {finding.fix}")
-    raise typer.Exit(not is_well)
+        say_json(diagnosis.as_json())
+    else:
+        for finding in diagnosis.findings:
+            _show_finding(finding)
+    raise typer.Exit(0 if diagnosis.is_well else 1)
+
+
+def _show_finding(finding: "Finding") -> None:
+    say(f"{'PROBLEM' if finding.fix else 'ok':<8} {finding.host:<7} {finding.check:<15} {finding.found}")
+    if finding.fix:
+        say(f"{'':<32} Fix: {finding.fix}")

@@ -1,59 +1,105 @@
-"""What `doctor` looks at: the tools that are in use, who would do each stage, and the budget."""
+"""`doctor`: the hosts that are in use, who would do each stage, and the budget."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 from orchestrator.agents import choice
 from orchestrator.agents.refusals import Refusals
-from orchestrator.commands import install, status
-from orchestrator.commands.host_checks import Examination, Finding
+from orchestrator.commands import host_checks, install, status
+from orchestrator.commands.opening import opened
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.hosts.checks import Finding
+from orchestrator.hosts.registry import WITH_DRIVER, WITH_HOOKS
 from orchestrator.memory.root import ProjectMemory
+from orchestrator.project import Project
+from orchestrator.settings.live import settings_in_force
 from orchestrator.settings.loading import BUILTIN, Config
 from orchestrator.settings.schema import Budget, Settings, Stage
 from orchestrator.store import ledger
+from orchestrator.text.lists import in_words
 
 _STAGES: tuple[Stage, ...] = ("extract", "consolidate")
 
 
-def check_up(
-    memory: ProjectMemory,
-    config: Config,
-    folder: Path,
-    progress: Callable[[str], None],
-    *,
-    has_valid_settings: bool,
+class CheckJson(TypedDict):
+    tool: str
+    check: str
+    found: str
+    fix: str | None
+    ok: bool
+
+
+class DiagnosisJson(TypedDict):
+    ok: bool
+    checks: list[CheckJson]
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    findings: list[Finding]
+
+    @property
+    def is_well(self) -> bool:
+        return not any(finding.fix for finding in self.findings)
+
+    def as_json(self) -> DiagnosisJson:
+        checks = [
+            CheckJson(tool=each.host, check=each.check, found=each.found, fix=each.fix, ok=not each.fix)
+            for each in self.findings
+        ]
+        return {"ok": self.is_well, "checks": checks}
+
+
+def doctor(
+    data_dir: DataDir, folder: Path, *, progress: Callable[[str], None], warn: Callable[[str], None]
+) -> Diagnosis:
+    """Check all that a session in this folder would depend on."""
+    config, problem = settings_in_force(data_dir, or_defaults=True)
+    findings = []
+    with opened(data_dir, Project.containing(folder), lambda: config, warn=warn) as memory:
+        if problem:
+            findings.append(Finding("afterword", "settings", problem, "Mend the file."))
+        elif stopped := status.background_problem(data_dir):
+            fix = "Remove the cause, and run `afterword drain`."
+            findings.append(Finding("afterword", "worker", stopped, fix))
+        findings += _check_hosts(memory, config, folder.absolute(), progress)
+        findings.append(_budget(memory, config.general.budget, config.for_project(memory.project).budget))
+    return Diagnosis(findings)
+
+
+def _check_hosts(
+    memory: ProjectMemory, config: Config, folder: Path, progress: Callable[[str], None]
 ) -> Iterator[Finding]:
-    if has_valid_settings and (stopped := status.background_problem(memory.data_dir)):
-        yield Finding("afterword", "worker", stopped, "Remove the cause, and run `afterword drain`.")
     settings = config.for_project(memory.project)
     found = install.detect(config.general)
     # Before any `install`, what is missing is the problem.
-    hooked = install.installed_tools(config.general, memory.data_dir) or found
+    hooked = install.installed_hosts(config.general, memory.data_dir) or found
     if not hooked:
-        yield Finding("afterword", "tools", "none was found", "Install claude, codex or gemini.")
-    launched = {name for tool in hooked for stage in _STAGES for name in _agents(settings, stage, tool)}
-    for tool in choice.SUPPORTED:
-        examination = Examination(tool, settings.agents[tool], memory, folder)
-        if tool in hooked or tool in launched:
-            progress(f"Checking {tool}")
-            yield from examination.of_program()
-        if tool in hooked:
-            yield from examination.of_hooks()
-            yield from (_models(memory, settings, stage, tool) for stage in _STAGES)
-        elif tool in found:
-            yield Finding(tool, "hooks", f"not installed; `afterword install {tool}` would add them")
+        yield Finding("afterword", "tools", "none was found", f"Install {in_words(WITH_HOOKS, 'or')}.")
+    launched = {name for host in hooked for stage in _STAGES for name in _agents(settings, stage, host)}
+    for host in dict.fromkeys((*WITH_HOOKS, *WITH_DRIVER)):
+        checks = host_checks.checks_for(host, settings.agents[host], memory, folder)
+        if host in WITH_DRIVER and (host in hooked or host in launched):
+            progress(f"Checking {host}")
+            yield from host_checks.of_program(checks)
+        if host in hooked:
+            yield from host_checks.of_hooks(checks, memory)
+            yield from (_models(memory, settings, stage, host) for stage in _STAGES)
+        elif host in found:
+            yield Finding(host, "hooks", f"not installed; `afterword install {host}` would add them")
     for host, warning in status.format_warnings(memory.db).items():
         yield Finding(host, "transcripts", warning, status.FORMAT_FIX if host in hooked else None)
-    yield _budget(memory, config.general.budget, settings.budget)
 
 
-def _agents(settings: Settings, stage: Stage, tool: str) -> list[str]:
+def _agents(settings: Settings, stage: Stage, host: str) -> list[str]:
     chosen = settings.extract.agent if stage == "extract" else settings.consolidate.agent
-    return choice.candidates(settings, chosen, stage, tool)
+    return choice.candidates(settings, chosen, stage, host)
 
 
-def _models(memory: ProjectMemory, settings: Settings, stage: Stage, tool: str) -> Finding:
-    """Who does this stage after a session in this tool."""
+def _models(memory: ProjectMemory, settings: Settings, stage: Stage, host: str) -> Finding:
+    """Who does this stage after a session in this host."""
 
     def described(name: str) -> str:
         if name == BUILTIN:
@@ -66,12 +112,12 @@ def _models(memory: ProjectMemory, settings: Settings, stage: Stage, tool: str) 
             return f"{name}, with your own model, since its provider has no {command.model}"
         return f"{name}, with {command.model}"
 
-    agents = _agents(settings, stage, tool)
-    return Finding(tool, stage, "; failing that ".join(map(described, agents)))
+    agents = _agents(settings, stage, host)
+    return Finding(host, stage, "; failing that ".join(map(described, agents)))
 
 
 def _budget(memory: ProjectMemory, overall: Budget, here: Budget) -> Finding:
-    """A spent budget is a wait, and no problem."""
+    """What is left of the budget. A spent one is a wait, and no problem."""
     limits = [(overall, ledger.last_day(memory.db)), (here, ledger.last_day(memory.db, memory.project.id))]
     runs = max(0, min(limit.runs_per_day - spent.runs for limit, spent in limits))
     tokens = max(0, min(limit.tokens_per_day - spent.tokens for limit, spent in limits))

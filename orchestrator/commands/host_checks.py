@@ -1,173 +1,76 @@
-"""Checking each tool's set-up. It launches no model."""
+"""The checks that every host gets, around those of its own. They launch no model."""
 
-import json
-import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from orchestrator.agents.choice import find_executable
-from orchestrator.agents.replies import last_object
-from orchestrator.commands import install
 from orchestrator.commands.round_trip import round_trip
 from orchestrator.errors import AfterwordError
-from orchestrator.hosts import logins
-from orchestrator.hosts.edits import entries, json_settings, jsonc
-from orchestrator.hosts.hook_switches import SWITCHED_OFF
-from orchestrator.jobs.probes import ask
+from orchestrator.hosts.checks import Checks, Finding
+from orchestrator.hosts.edits import jsonc
+from orchestrator.hosts.edits.base import read_settings
+from orchestrator.hosts.edits.json_settings import our_handlers
+from orchestrator.hosts.registry import host
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.schema import Agent
 from orchestrator.store import events
-from orchestrator.text.plain import one_line, shorten
 
 
-@dataclass(frozen=True)
-class Finding:
-    tool: str
-    check: str
-    found: str
-    fix: str | None = None  # Set if, and only if, it is a problem.
+def checks_for(name: str, agent: Agent, memory: ProjectMemory, folder: Path) -> Checks:
+    """A host's checks, for a session that would start in this folder."""
+    executable = find_executable(agent, "extract")
+    root = Path(memory.project.root)
+    return host(name).checks(name, agent, executable, folder, root, memory.data_dir.empty_workspace)
 
 
-@dataclass
-class Examination:
-    tool: str
-    agent: Agent
-    memory: ProjectMemory
-    folder: Path  # Where a session would start. In a worktree, that is not the project's root.
+def of_program(checks: Checks) -> Iterator[Finding]:
+    """Check that we could launch it."""
+    if checks.executable is None:
+        yield checks.finding("version", "not on PATH", f"Install it, or set agents.{checks.host}.executable.")
+        return
+    code, said = checks.ask("--version")
+    if code == 0 and (version := re.search(r"\d+\.\d+\S*", said)):
+        yield checks.finding("version", version[0])
+    else:
+        yield checks.finding("version", said, "Install it again.")
+    yield from checks.of_program()
 
-    def of_program(self) -> Iterator[Finding]:
-        """Whether we could launch it."""
-        executable = find_executable(self.agent, "extract")
-        if executable is None:
-            yield self._finding(
-                "version", "not on PATH", f"Install it, or set agents.{self.tool}.executable."
-            )
-        else:
-            code, said = self._ask([executable, "--version"])
-            version = re.search(r"\d+\.\d+\S*", said) if code == 0 else None
-            yield self._finding(
-                "version", version[0] if version else said, None if version else "Install it again."
-            )
-            yield self._login(executable)
-            yield self._sandbox(executable)
 
-    def of_hooks(self) -> Iterator[Finding]:
-        """Whether its sessions reach us."""
-        executable = find_executable(self.agent, "extract")
-        settings, problem = self._settings()
-        hooks = problem or self._hooks(settings)
-        yield hooks
-        commands = [handler["command"] for _, handler in json_settings.our_handlers(settings)]
-        if self.tool == "codex" and executable and not hooks.fix:
-            yield self._approval(executable)
-        if self.tool == "gemini" and self._is_distrusted():
-            found = "this folder is not trusted, so no hook runs here"
-            yield self._finding("folder", found, "Start `gemini` here, and trust it with /permissions.")
-        for command in dict.fromkeys(commands):
-            yield self._round_trip(command)
-        for check, event in (("last capture", "captured"), ("last injection", "injected")):
-            yield self._finding(check, events.last_time(self.memory.db, event, self.tool) or "none yet")
+def of_hooks(checks: Checks, memory: ProjectMemory) -> Iterator[Finding]:
+    """Check that its sessions reach us."""
+    try:
+        settings = jsonc.parse(read_settings(checks.settings_file) or "{}")
+    except (ValueError, AfterwordError, OSError, RecursionError) as error:
+        settings = {}
+        found = f"{checks.settings_file} does not parse: {error}"
+        hooks = checks.finding("hooks", found, "Mend it, and run `afterword install`.")
+    else:
+        hooks = _entries(checks, settings)
+    yield hooks
+    yield from checks.of_hooks(are_enabled=not hooks.fix)
+    for command in dict.fromkeys(handler["command"] for _, handler in our_handlers(settings)):
+        yield _round_trip(checks, command, memory)
+    for check, event in (("last capture", "captured"), ("last injection", "injected")):
+        yield checks.finding(check, events.last_time(memory.db, event, checks.host) or "none yet")
 
-    def _finding(self, check: str, found: str, fix: str | None = None) -> Finding:
-        return Finding(self.tool, check, shorten(one_line(found), 300), fix)
 
-    def _ask(self, argv: list[str], stdin: str = "", until: bytes | None = None) -> tuple[int, str]:
-        return ask(argv, self.memory.data_dir.empty_workspace, stdin, until)
+def _entries(checks: Checks, settings: Any) -> Finding:
+    """Whether each event has our hook, and nothing switches it off."""
+    assert checks.agent.hooks
+    present = {path[1] for path, _ in our_handlers(settings)}
+    if missing := [event for event in checks.agent.hooks.events if event not in present]:
+        found = f"missing for {', '.join(missing)}" if present else "not installed"
+        return checks.finding("hooks", found, f"Run `afterword install {checks.host}`.")
+    if switch := checks.hook_switch():
+        return checks.finding("hooks", f"switched off by {switch.setting} in {switch.file}", switch.fix)
+    return checks.finding("hooks", "installed")
 
-    def _login(self, executable: str) -> Finding:
-        if payer := logins.login_method(
-            self.tool, self.agent, executable, self.memory.data_dir.empty_workspace
-        ):
-            hint = "; to use your plan, see unset_env in docs/hooks.md" if "_API_KEY" in payer else ""
-            return self._finding("login", payer + hint)
-        withheld = self.tool == "claude" and "CLAUDE_CODE_OAUTH_TOKEN" in os.environ
-        found = "only CLAUDE_CODE_OAUTH_TOKEN, which hooks are not given" if withheld else "not logged in"
-        return self._finding("login", found, self.agent.login)
 
-    def _settings(self) -> tuple[Any, Finding | None]:
-        file = entries.settings_file(self.agent)
-        try:
-            return jsonc.parse(install.read_settings(file) or "{}"), None
-        except (ValueError, AfterwordError, OSError, RecursionError) as error:
-            return {}, self._finding(
-                "hooks", f"{file} does not parse: {error}", "Mend it, and run `afterword install`."
-            )
-
-    def _hooks(self, settings: Any) -> Finding:
-        assert self.agent.hooks
-        present = {path[1] for path, _ in json_settings.our_handlers(settings)}
-        if missing := [event for event in self.agent.hooks.events if event not in present]:
-            found = f"missing for {', '.join(missing)}" if present else "not installed"
-            return self._finding("hooks", found, f"Run `afterword install {self.tool}`.")
-        if switch := SWITCHED_OFF[self.tool](entries.settings_file(self.agent), self.folder):
-            return self._finding("hooks", f"switched off by {switch.setting} in {switch.file}", switch.fix)
-        return self._finding("hooks", "installed")
-
-    def _is_distrusted(self) -> bool:
-        """The deepest rule decides. With none, Gemini asks at its next start."""
-        file = entries.settings_file(self.agent).with_name("trustedFolders.json")
-        root = Path(self.memory.project.root)
-        with suppress(OSError, ValueError, AttributeError):
-            for path, level in sorted(jsonc.parse(file.read_text()).items(), key=lambda rule: -len(rule[0])):
-                if root.is_relative_to(Path(path).parent if level == "TRUST_PARENT" else path):
-                    return bool(level == "DO_NOT_TRUST")
-        return False
-
-    def _approval(self, executable: str) -> Finding:
-        requests = [
-            {
-                "id": 1,
-                "method": "initialize",
-                "params": {"clientInfo": {"name": "afterword", "version": "0"}},
-            },
-            {"method": "initialized"},
-            {
-                "id": 2,
-                "method": "hooks/list",
-                "params": {"cwds": [str(self.memory.data_dir.empty_workspace)]},
-            },
-        ]
-        lines = "".join(json.dumps(request) + "\n" for request in requests)
-        said = self._ask([executable, "--disable", "plugins", "app-server"], lines, until=b'"id":2')[1]
-        answer = (last_object(said, "id", "result") or {}).get("result", {})
-        ours = [
-            hook for each in answer.get("data", ()) for hook in each["hooks"] if entries.is_our_handler(hook)
-        ]
-        if not ours:
-            return self._finding(
-                "approval",
-                "Codex lists none of our hooks",
-                "Upgrade Codex, and leave its `hooks` feature on.",
-            )
-        if waiting := [
-            hook for hook in ours if hook.get("trustStatus") != "trusted" or not hook.get("enabled")
-        ]:
-            return self._finding(
-                "approval",
-                f"{len(waiting)} of {len(ours)} hooks are not approved",
-                "Start `codex` once and approve the hooks.",
-            )
-        return self._finding("approval", "approved")
-
-    def _sandbox(self, executable: str) -> Finding:
-        if self.tool == "codex":
-            code, said = self._ask([executable, "sandbox", "--", "/bin/sh", "-c", ":"])
-            fix = "On Linux, install bubblewrap and allow user namespaces."
-            return self._finding(
-                "sandbox", f"does not start: {said}" if code else "works", fix if code else None
-            )
-        flag = "--restricted" if self.tool == "claude" else "--policy"
-        if flag in self._ask([executable, "--help"])[1]:
-            return self._finding("sandbox", f"confined by {flag}")
-        return self._finding("sandbox", f"this version has no {flag}", f"Upgrade {self.tool}.")
-
-    def _round_trip(self, command: str) -> Finding:
-        try:
-            return self._finding("round trip", round_trip(command, self.memory))
-        except AfterwordError as error:
-            fix = f"Run `afterword install {self.tool}`. If that is not enough, install Afterword again."
-            return self._finding("round trip", str(error), fix)
+def _round_trip(checks: Checks, command: str, memory: ProjectMemory) -> Finding:
+    try:
+        return checks.finding("round trip", round_trip(checks.host, command, memory))
+    except AfterwordError as error:
+        fix = f"Run `afterword install {checks.host}`. If that is not enough, install Afterword again."
+        return checks.finding("round trip", str(error), fix)

@@ -1,16 +1,20 @@
-"""`import --from`: another tool's memory, each part into its own project."""
+"""`import --from`: a host's own memory, each part into its own project."""
 
 import os
 from collections import defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from orchestrator.errors import UsageError
+from orchestrator.errors import JobError, UsageError
 from orchestrator.extraction import importing
-from orchestrator.hosts.notes import STORES, Found, Source
+from orchestrator.hosts.reader import open_transcript
+from orchestrator.hosts.registry import WITH_NOTES, host
+from orchestrator.hosts.stores import Note, NoteSearch
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.recall import snapshot
 from orchestrator.settings.loading import Config
+from orchestrator.settings.schema import Agent
 from orchestrator.store import projects, transcripts
 
 
@@ -23,28 +27,47 @@ class StoreImport:
 def import_store(
     here: ProjectMemory, config: Config, store: str, *, only_here: bool, dry_run: bool
 ) -> StoreImport:
-    if store not in STORES:
-        raise UsageError(f"{store!r} is not a store. Use one of: {', '.join(STORES)}.")
-    guesses = {here.project.root, *(project.root for project in projects.known(here.db))}
-    guesses |= {file.project_root for file in transcripts.known(here.db).values() if file.project_root}
+    """Import each note of a host into the project that it is about."""
+    read_notes = host(store).notes
+    if read_notes is None:
+        raise UsageError(f"{store!r} is not a store. Use one of: {', '.join(WITH_NOTES)}.")
+    folders = {here.project.root, *(project.root for project in projects.known(here.db))}
+    folders |= {file.project_root for file in transcripts.known(here.db).values() if file.project_root}
     result = StoreImport()
-    placed: dict[Project, list[Found]] = defaultdict(list)
+    placed: dict[Project, list[Note]] = defaultdict(list)
+    search = NoteSearch(store, config.general.agents.get(store, Agent()), sorted(folders), _directory_of)
     # All is read before anything is stored, so a store that fails half way changes nothing.
-    for found in list(STORES[store](Source(config.general, sorted(guesses)))):
-        if found.is_user_wide:
-            placed[here.project].append(found)
-        elif found.directory and os.path.isabs(found.directory) and "\0" not in found.directory:
-            placed[Project.containing(found.directory)].append(found)
+    for note in list(read_notes(search)):
+        if note.is_user_wide:
+            placed[here.project].append(note)
+        elif note.directory and os.path.isabs(note.directory) and "\0" not in note.directory:
+            placed[Project.containing(note.directory)].append(note)
         else:
-            result.unplaced.append(found.output.thread_id)
-    for project, parts in placed.items():
+            result.unplaced.append(_output(note).thread_id)
+    for project, notes in placed.items():
         if (project == here.project or not only_here) and config.captures(project):
             memory = ProjectMemory(here.db, here.data_dir, project)
             result.new_facts[project.root] = sum(
                 importing.store(
-                    memory, [part.output], native=store, user_wide=part.is_user_wide, dry_run=dry_run
+                    memory, [_output(note)], native=store, user_wide=note.is_user_wide, dry_run=dry_run
                 )
-                for part in parts
+                for note in notes
             )
             snapshot.write(memory, config)
     return result
+
+
+def _directory_of(transcript: Path) -> str | None:
+    try:
+        return open_transcript(transcript).header.cwd
+    except JobError:
+        return None
+
+
+def _output(note: Note) -> importing.Stage1Output:
+    return importing.Stage1Output(
+        thread_id=note.thread_id,
+        rollout_summary=note.summary,
+        raw_memory=note.text,
+        source_updated_at=note.updated_at,
+    )

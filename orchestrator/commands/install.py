@@ -1,224 +1,176 @@
-"""`install` and `uninstall`: planned in full first, then written file by file."""
+"""`install` and `uninstall`. Each host's changes are planned in full, and only then written."""
 
-import difflib
-import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, NotRequired, TypedDict
 
-from orchestrator.agents.choice import SUPPORTED, find_executable
+from orchestrator.agents.choice import find_executable
+from orchestrator.commands.opening import opened
 from orchestrator.errors import AfterwordError, UsageError
-from orchestrator.files import require_replaceable, rewrite_users_file
+from orchestrator.files import require_replaceable
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
-from orchestrator.hosts.codex import mcp_config
-from orchestrator.hosts.edits import entries, json_settings, jsonc
-from orchestrator.hosts.edits.entries import Wiring
-from orchestrator.recall import export
+from orchestrator.hook.environment import provider_environment
+from orchestrator.hosts.edits import entries, jsonc, plan
+from orchestrator.hosts.edits.base import Change, Setup, read_settings
+from orchestrator.hosts.edits.json_settings import our_handlers
+from orchestrator.hosts.registry import WITH_HOOKS, host
+from orchestrator.project import Project
+from orchestrator.recall import export, snapshot
+from orchestrator.settings.live import LiveConfig, settings_in_force
+from orchestrator.settings.loading import Config
 from orchestrator.settings.schema import Settings
-from orchestrator.store import backup
-from orchestrator.store.installation import EditedFile, Installation
-from orchestrator.text.redaction import redact
+from orchestrator.store import backup, capture
+from orchestrator.store.database import require_capable_sqlite
+from orchestrator.store.installation import Installation
+from orchestrator.text.lists import in_words
 
-MAX_SETTINGS_BYTES = 50_000_000
-_EMPTY = "{}\n"
+Action = Literal["install", "uninstall"]
+
+
+class HostResultJson(TypedDict):
+    tool: str
+    changed: list[str]
+    error: str | None
+    diff: NotRequired[str]
 
 
 @dataclass(frozen=True)
-class Change:
-    file: Path
-    before: str | None  # None stands for no file.
-    after: str | None
-    record: EditedFile | None
+class HostResult:
+    """What was changed for one host, or why nothing was."""
 
-    def diff(self) -> str:
-        before, after = ((text or "").splitlines() for text in (self.before, self.after))
-        return redact(
-            "\n".join(difflib.unified_diff(before, after, str(self.file), str(self.file), n=1, lineterm=""))
-        )
+    host: str
+    changed: list[str] = field(default_factory=list)
+    error: str | None = None
+    diff: str | None = None  # Only in a dry run.
+
+    def as_json(self) -> HostResultJson:
+        result = HostResultJson(tool=self.host, changed=self.changed, error=self.error)
+        if self.diff is not None:
+            result["diff"] = self.diff
+        return result
 
 
-def check_names(tools: list[str]) -> list[str]:
-    if unknown := [tool for tool in tools if tool not in SUPPORTED]:
-        raise UsageError(f"{unknown[0]!r} is not a tool with hooks. Use {', '.join(SUPPORTED)}.")
-    return list(dict.fromkeys(tools))
+@dataclass(frozen=True)
+class Installed:
+    hosts: list[HostResult]
+    is_live: bool  # Whether any host now has the hooks.
+    left_to_do: list[str]  # By the user.
+
+
+@dataclass(frozen=True)
+class Uninstalled:
+    hosts: list[HostResult]
+    exported_files: list[Path]  # Those that keep a block from `export`.
+
+
+def install(
+    data_dir: DataDir,
+    config: Config,
+    names: list[str],
+    *,
+    mcp: bool,
+    dry_run: bool,
+    report: Callable[[list[HostResult]], None],
+    warn: Callable[[str], None],
+) -> Installed:
+    """Add the hooks to the named hosts, or to all that are found.
+
+    `report` hears of the changed files before memory is opened, which can still fail.
+    """
+    require_capable_sqlite()
+    chosen = _checked_names(names) or detect(config.general)
+    if not chosen:
+        raise AfterwordError(f"None of {in_words(WITH_HOOKS, 'and')} was found. Install one, or name it.")
+    setups = [Setup(name, config.general.agents[name], data_dir, mcp) for name in chosen]
+    results = [_change_host("install", setup, dry_run=dry_run) for setup in setups]
+    report(results)
+    done = [host(result.host) for result in results if not result.error]
+    if dry_run or not done:
+        return Installed(results, is_live=False, left_to_do=[])
+    LiveConfig(data_dir).current()  # This keeps a copy of the settings, for the day that they break.
+    with opened(data_dir, Project.containing(Path.cwd()), lambda: config, warn=warn) as memory:
+        snapshot.write_all(memory, config)
+        capture.note_environment(memory.db, "", provider_environment())
+    return Installed(
+        results, is_live=True, left_to_do=[each.after_install for each in done if each.after_install]
+    )
+
+
+def uninstall(data_dir: DataDir, names: list[str], *, dry_run: bool) -> Uninstalled:
+    """Remove the hooks from the named hosts, or from all. It works with broken settings too."""
+    settings = settings_in_force(data_dir, or_defaults=True)[0].general
+    setups = [Setup(name, settings.agents[name], data_dir) for name in _checked_names(names) or WITH_HOOKS]
+    results = [_change_host("uninstall", setup, dry_run=dry_run) for setup in setups]
+    return Uninstalled(results, _exported_files(data_dir))
 
 
 def detect(settings: Settings) -> list[str]:
-    """Those on PATH, and those that have a home: an IDE's copy has hooks too."""
-    agents = {tool: settings.agents[tool] for tool in SUPPORTED}
+    """The hosts with hooks that are on PATH or have a home. An IDE's copy has only the home."""
+    agents = {name: settings.agents[name] for name in WITH_HOOKS}
     return [
-        tool
-        for tool, agent in agents.items()
+        name
+        for name, agent in agents.items()
         if find_executable(agent, "extract") or entries.settings_file(agent).parent.is_dir()
     ]
 
 
-def installed_tools(settings: Settings, data_dir: DataDir) -> list[str]:
-    """Those that `install` set up here, and those whose settings came with our hooks from elsewhere."""
+def installed_hosts(settings: Settings, data_dir: DataDir) -> list[str]:
+    """The hosts that `install` set up here, and those whose settings came with our hooks from elsewhere."""
 
-    def has_our_hooks(tool: str) -> bool:
+    def has_our_hooks(name: str) -> bool:
         with suppress(ValueError, AfterwordError, OSError, RecursionError):
-            text = read_settings(entries.settings_file(settings.agents[tool])) or _EMPTY
-            return any(json_settings.our_handlers(jsonc.parse(text)))
+            text = read_settings(entries.settings_file(settings.agents[name])) or "{}"
+            return any(our_handlers(jsonc.parse(text)))
         return False
 
     recorded = Installation.load(data_dir).since
-    return [tool for tool in SUPPORTED if tool in recorded or has_our_hooks(tool)]
+    return [name for name in WITH_HOOKS if name in recorded or has_our_hooks(name)]
 
 
-def read_settings(file: Path) -> str | None:
+def _checked_names(names: list[str]) -> list[str]:
+    if unknown := [name for name in names if name not in WITH_HOOKS]:
+        raise UsageError(f"{unknown[0]!r} is not a tool with hooks. Use {', '.join(WITH_HOOKS)}.")
+    return list(dict.fromkeys(names))
+
+
+def _change_host(action: Action, setup: Setup, *, dry_run: bool) -> HostResult:
+    """Install or uninstall for one host. An error is returned, so that it does not hold up the others."""
+    installation = Installation.load(setup.data_dir)
+    make_plan = plan.plan_install if action == "install" else plan.plan_uninstall
     try:
-        if file.stat().st_size > MAX_SETTINGS_BYTES:
-            raise AfterwordError(f"{file} is over 50 MB, so it was left alone.")
-        return file.read_bytes().decode()
-    except FileNotFoundError:
-        return None
-    except UnicodeDecodeError:
-        raise AfterwordError(f"{file} is not UTF-8, so it was left alone. Save it as UTF-8.") from None
+        changes = make_plan(setup, installation)
+        if not dry_run:
+            _apply(action, setup, changes, installation)
+    except (AfterwordError, OSError) as error:
+        return HostResult(setup.host, error=str(error))
+    real = [change for change in changes if change.before != change.after]
+    diff = "\n".join(map(plan.diff, real)) if dry_run else None
+    return HostResult(setup.host, [str(change.file) for change in real], diff=diff)
 
 
-def _refusal(file: Path, error: Exception) -> AfterwordError:
-    return AfterwordError(
-        f"{file} was left alone, because it does not parse: {error}. Mend it, and run this again."
-    )
-
-
-def _wired(tool: str, wanted: Wiring, installation: Installation) -> Change:
-    before = read_settings(wanted.file)
-    known = installation.files.get(str(wanted.file))
-    record = deepcopy(known) or EditedFile(tool, before, "")
-    try:
-        text = before if before and before.strip("\ufeff \t\r\n") else _EMPTY
-        has_ours = any(json_settings.our_handlers(jsonc.parse(text)))
-        if has_ours and not known:  # From another machine that shares the file, or the record is lost.
-            record.rules = [*wanted.rules, *wanted.former_rules]
-        if before != record.written and (known or has_ours):
-            record.original = before and json_settings.without_ours(text, deepcopy(record))
-        record.written = json_settings.with_ours(text, wanted, record)
-    except (ValueError, RecursionError) as error:
-        raise _refusal(wanted.file, error) from None
-    after = record.written
-    if wanted.file.name == ".claude.json":  # It holds keys and prompts, so no copy is kept.
-        record.original, record.written = record.original and "", ""
-    return Change(wanted.file, before, after, record)
-
-
-def _registered_with_codex(file: Path, installation: Installation) -> Change:
-    before = read_settings(file)
-    try:
-        if str(file) not in installation.files and mcp_config.has_server(before or ""):
-            return Change(file, before, before, None)  # It is the user's own.
-        after = mcp_config.with_server(before or "", entries.mcp_server())
-        original = before and mcp_config.without_server(before)
-    except (ValueError, TypeError, AttributeError) as error:
-        raise _refusal(file, error) from None
-    return Change(file, before, after, EditedFile("codex", original or None, after))
-
-
-def plan_install(
-    tool: str, installation: Installation, *, settings: Settings, data_dir: DataDir, mcp: bool
-) -> list[Change]:
-    agent = settings.agents[tool]
-    wanted = entries.hook_wiring(tool, agent, data_dir)
-    if mcp and tool == "gemini":
-        wanted = replace(wanted, server=entries.mcp_server())
-    changes = [_wired(tool, wanted, installation)]
-    if mcp and tool == "claude":
-        changes.append(
-            _wired(tool, Wiring(entries.mcp_file(tool, agent), server=entries.mcp_server()), installation)
-        )
-    if mcp and tool == "codex":
-        changes.append(_registered_with_codex(entries.mcp_file(tool, agent), installation))
-    if tool == "gemini":
-        file, policy = entries.gemini_policy_file(agent), entries.gemini_policy()
-        changes.append(Change(file, read_settings(file), policy, EditedFile(tool, None, policy)))
-    return changes
-
-
-def _unwired(file: Path, record: EditedFile) -> Change:
-    before = read_settings(file)
-    if (before and before == record.written) or file.name == "afterword.toml":
-        return Change(file, before, record.original, None)
-    if not before or not before.strip():
-        return Change(file, before, before, None)
-    try:
-        is_toml = file.suffix == ".toml"
-        after = (
-            mcp_config.without_server(before)
-            if is_toml
-            else json_settings.without_ours(before, deepcopy(record))
-        )
-    except (ValueError, RecursionError) as error:
-        raise _refusal(file, error) from None
-    return Change(file, before, None if record.original is None and after == _EMPTY else after, None)
-
-
-def plan_uninstall(
-    tool: str, installation: Installation, *, settings: Settings, data_dir: DataDir
-) -> list[Change]:
-    """Where the record is lost, our entries are still known by their command."""
-    agent = settings.agents[tool]
-    wanted = entries.hook_wiring(tool, agent, data_dir)
-    rules = [*wanted.rules, *wanted.former_rules]
-    records = {entries.settings_file(agent): EditedFile(tool, "", "\0", rules=rules)}
-    if tool == "gemini":
-        records[entries.gemini_policy_file(agent)] = EditedFile(tool, None, "\0")
-    records |= {Path(path): record for path, record in installation.files.items() if record.tool == tool}
-    return [_unwired(file, record) for file, record in records.items()]
-
-
-def exported_files(data_dir: DataDir) -> list[Path]:
-    """Those that hold a block from `export`. The database may be damaged, so its safeguards are read."""
-    rows = json_files.read(str(backup.file_beside(data_dir.database))).get("exports", ())
-    found = []
-    for file in (Path(row["path"]) for row in rows):
-        with suppress(OSError):
-            if export.END in file.read_bytes():
-                found.append(file)
-    return found
-
-
-def apply(
-    tool: str, changes: list[Change], data_dir: DataDir, installation: Installation, *, installed: bool
-) -> None:
+def _apply(action: Action, setup: Setup, changes: list[Change], installation: Installation) -> None:
     try:
         for change in changes:
             if change.after != change.before:
                 require_replaceable(change.file)
     except AfterwordError as error:
-        preview = f"afterword {'install' if installed else 'uninstall'} {tool} --dry-run"
+        preview = f"afterword {action} {setup.host} --dry-run"
         raise AfterwordError(f"{error} Make the change at its source: `{preview}` shows it.") from None
     for change in changes:
-        if change.record:  # The record is the backup, so it is saved first.
-            installation.files[str(change.file)] = change.record
-            installation.save(data_dir)
-        if change.after != change.before:
-            _write(change)
-        if not change.record:
-            installation.files.pop(str(change.file), None)
-    if installed:
-        installation.since.setdefault(tool, time.time())
+        plan.apply(change, installation, setup.data_dir)
+    if action == "install":
+        installation.since.setdefault(setup.host, time.time())
         installation.command = entries.session_command()
     else:
-        installation.since.pop(tool, None)
-        _remove_skill_links(installation, data_dir, changes[0].file.with_name("skills"))
-    installation.save(data_dir)
-
-
-def _write(change: Change) -> None:
-    target = Path(os.path.realpath(change.file))
-    if read_settings(target) != change.before:
-        raise AfterwordError(f"{change.file} changed just now, so it was left alone. Run this again.")
-    if change.after is None:
-        target.unlink()
-        with suppress(OSError):
-            if target.parent.name == "policies":
-                target.parent.rmdir()
-        return
-    rewrite_users_file(target, change.after)
+        installation.since.pop(setup.host, None)
+        _remove_skill_links(
+            installation, setup.data_dir, entries.settings_file(setup.agent).with_name("skills")
+        )
+    installation.save(setup.data_dir)
 
 
 def _remove_skill_links(installation: Installation, data_dir: DataDir, folder: Path) -> None:
@@ -226,3 +178,14 @@ def _remove_skill_links(installation: Installation, data_dir: DataDir, folder: P
         if link.is_symlink() and link.readlink().is_relative_to(data_dir.path):
             link.unlink()
         installation.links.remove(str(link))
+
+
+def _exported_files(data_dir: DataDir) -> list[Path]:
+    """The files that hold a block from `export`. The database may be damaged, so its backup is read."""
+    rows = json_files.read(str(backup.file_beside(data_dir.database))).get("exports", ())
+    found = []
+    for file in (Path(row["path"]) for row in rows):
+        with suppress(OSError):
+            if export.END in file.read_bytes():
+                found.append(file)
+    return found

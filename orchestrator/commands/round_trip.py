@@ -1,22 +1,28 @@
-"""Running an installed hook's line as its tool would, down to the process that it detaches."""
+"""Running an installed hook's line as its host would, down to the process that it detaches."""
 
 import json
 from contextlib import suppress
 from pathlib import Path
 
-from orchestrator.agents.replies import last_object
 from orchestrator.errors import AfterwordError
+from orchestrator.hook.dialects import SELF_TEST_FIELD, dialect_of
 from orchestrator.hook.wake import DONE
 from orchestrator.hosts.edits import entries
 from orchestrator.jobs.probes import ask
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.recall import snapshot
+from orchestrator.text.embedded_json import last_object
 
 
-def round_trip(command: str, memory: ProjectMemory) -> str:
-    """What was seen to work. Raises with the cause if anything did not."""
+def round_trip(host: str, command: str, memory: ProjectMemory) -> str:
+    """Run a hook's line, and say what was seen to work. Raises with the cause if anything did not."""
     data, root = memory.data_dir.folder, memory.project.root
-    payload = {"hook_event_name": "SessionStart", "cwd": root, "afterword_doctor": True}
+    dialect = dialect_of(host)
+    payload = {
+        dialect.event_field: dialect.event_name("start"),
+        dialect.cwd_field: root,
+        SELF_TEST_FIELD: True,
+    }
     argv = ["/bin/sh", "-c", command.removesuffix(entries.SILENCER)]
     said = ask(argv, memory.data_dir.empty_workspace, json.dumps(payload))[1]
     answer = last_object(said, "data", "context")
@@ -36,7 +42,7 @@ def round_trip(command: str, memory: ProjectMemory) -> str:
 
 
 def _what_is_gone(program: Path) -> str | None:
-    """A shell says "not found" of the program even where it is the interpreter that is missing."""
+    """Say if the program or its interpreter is missing. A shell blames the program for both."""
     if program.is_absolute() and not program.exists():
         return f"the hook's program is gone: {program}"
     with suppress(OSError), program.open(errors="replace") as file:

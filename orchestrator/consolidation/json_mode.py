@@ -5,11 +5,12 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from orchestrator.agents.replies import bad_reply, last_object, optional, strict_object
+from orchestrator.agents.replies import bad_reply, optional, strict_object
 from orchestrator.consolidation.workspace import RAW_MEMORIES, RETIRED, SOURCES
 from orchestrator.memory.book import HANDBOOK, SUMMARY
 from orchestrator.settings.schema import Agent
 from orchestrator.store.revisions import Files
+from orchestrator.text.embedded_json import last_object
 from orchestrator.text.plain import clean, slug
 
 SHOWN = (RAW_MEMORIES, SOURCES, HANDBOOK, SUMMARY)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
@@ -14,8 +14,7 @@ from orchestrator.memory import rollouts
 from orchestrator.memory.pages import without_citations
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import claims as sayings
-from orchestrator.store import erasure, events, facts, jobs, projects, sessions, transcripts
+from orchestrator.store import claims, erasure, events, facts, jobs, projects, sessions, transcripts
 from orchestrator.store.facts import Claim, Fact, Quote
 from orchestrator.store.sessions import IMPORTED
 from orchestrator.text.markdown import top_level_blocks
@@ -58,6 +57,7 @@ class Imported:
 
 
 def import_file(memory: ProjectMemory, path: Path, *, dry_run: bool) -> Imported:
+    """Import the outputs in a file. One that is malformed is reported, and the others are taken."""
     result = Imported()
     outputs = []
     for place, value in _values(_read(path), result.problems):
@@ -93,7 +93,7 @@ def _read(path: Path) -> str:
 
 
 def _values(text: str, problems: list[str]) -> Iterator[tuple[str, object]]:
-    """JSON Lines, or one JSON document with an object or a list of them."""
+    """Each value with its place, from JSON Lines or from one JSON document."""
     try:
         document = json.loads(text)
     except (ValueError, RecursionError):
@@ -118,7 +118,7 @@ def store(
     native: str | None = None,
     user_wide: bool = False,
 ) -> int:
-    """Returns the number of facts that now await consolidation and did not before."""
+    """Store outputs as facts that await consolidation. Returns how many are new."""
     db, project_id = memory.db, memory.project.id
     new = 0
     hidden = transcripts.forgotten_turns(db, project_id)
@@ -126,13 +126,12 @@ def store(
         if erasure.is_session_forgotten(db, output.thread_id):
             continue
         at = output.source_updated_at or output.generated_at or time.time()
-        more: dict[str, Any] = {"native": native, "scope": "global" if user_wide else "project"}
-        claims = [
-            replace(claim, fact=with_paths(replace(claim.fact, **more), [memory.project.root]))
-            for claim in _claims(output, at)
+        stated = [
+            replace(claim, fact=with_paths(claim.fact, [memory.project.root]))
+            for claim in _claims(output, at, native, user_wide=user_wide)
         ]
         if dry_run:
-            new += len({claim.fact.id for claim in claims if not facts.get(db, project_id, claim.fact.id)})
+            new += len({claim.fact.id for claim in stated if not facts.get(db, project_id, claim.fact.id)})
             continue
         summary = shorten(redact(clean(output.rollout_summary)).strip(), MAX_SUMMARY_CHARACTERS)
         with db.transaction():
@@ -147,7 +146,7 @@ def store(
                     "",
                     sessions.Summary(IMPORTED, summary, at, at),
                 )
-            added = sum(sayings.record(db, project_id, claim) for claim in claims)
+            added = sum(claims.record(db, project_id, claim) for claim in stated)
             if added:
                 jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
         rollouts.write(memory, output.thread_id)
@@ -158,10 +157,12 @@ def store(
 
 
 def _place(output: Stage1Output) -> int:
+    """The key that stands for a turn, of which an imported session has none."""
     return digest(f"import {output.thread_id}")
 
 
-def _claims(output: Stage1Output, at: float) -> Iterator[Claim]:
+def _claims(output: Stage1Output, at: float, native: str | None, *, user_wide: bool) -> Iterator[Claim]:
+    """A claim for each block of an output's text."""
     place = _place(output)
     for block in top_level_blocks(redact(clean(output.raw_memory))):
         whole = without_citations(block)
@@ -169,4 +170,5 @@ def _claims(output: Stage1Output, at: float) -> Iterator[Claim]:
             text = whole[start : start + MAX_FACT_CHARACTERS].strip()
             if any(character.isalnum() for character in text):
                 fact = Fact(facts.fact_id(text), "reference", text, IMPORTED, at, thread_id=output.thread_id)
+                fact = replace(fact, native=native, scope="global" if user_wide else "project")
                 yield Claim(fact, place, (Quote(text, IMPORTED, place),))

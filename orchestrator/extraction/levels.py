@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from orchestrator.agents.replies import last_object, strict_object
+from orchestrator.agents.replies import strict_object
 from orchestrator.errors import JobError
 from orchestrator.extraction.reply import is_notice, stored_summary
 from orchestrator.memory import rollouts
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import sessions
 from orchestrator.store.sessions import Session, Summary
+from orchestrator.text.embedded_json import last_object
 from orchestrator.text.plain import one_line, shorten
 from orchestrator.text.templates import render
 

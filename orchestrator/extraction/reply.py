@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from orchestrator.agents.replies import bad_reply, last_object, optional, strict_object
+from orchestrator.agents.replies import bad_reply, optional, strict_object
 from orchestrator.settings.schema import Agent
 from orchestrator.store.facts import KINDS
+from orchestrator.text.embedded_json import last_object
 from orchestrator.text.plain import clean, shorten
 from orchestrator.text.redaction import redact
 

@@ -2,16 +2,16 @@
 
 import os
 
+from orchestrator.hook.dialects import DIALECTS
 from orchestrator.hook.json_files import key
 
-# What decides where an agent sends a transcript, and who pays.
-_PROVIDER_PREFIXES = ("ANTHROPIC_", "OPENAI_", "GOOGLE_", "CLAUDE_CODE_USE_")
-_PROVIDER_NAMES = ("CODEX_API_KEY", "GEMINI_API_KEY", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+_PROVIDER_PREFIXES = tuple(prefix for dialect in DIALECTS.values() for prefix in dialect.provider_prefixes)
+_PROVIDER_NAMES = {name for dialect in DIALECTS.values() for name in dialect.provider_names}
 PRIVATE_VARIABLE = "AFTERWORD_PRIVATE"
 
 
 def provider_environment() -> str:
-    """Names the provider settings that this process has inherited.
+    """A name for the provider settings that this process has inherited, of whichever host.
 
     A project can set its own endpoint or key, and its hooks inherit them. Each set has its own
     spool and worker, which serves only the projects in which that set was seen.

@@ -10,6 +10,7 @@ import time
 
 from orchestrator.hook import injection
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.dialects import Event, dialect_of
 from orchestrator.hook.environment import PRIVATE_VARIABLE, is_private, provider_environment
 from orchestrator.hook.json_files import key, read, write
 from orchestrator.hook.repository import project_root, working_tree
@@ -21,15 +22,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from orchestrator.hook.json_files import Json
+    from orchestrator.hook.snapshot_shape import Snapshot
 
-_KINDS = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "BeforeAgent": "prompt",
-    "Stop": "turn",
-    "AfterAgent": "turn",
-    "SessionEnd": "end",
-}
 _STDIN_SECONDS = 0.8  # Codex allows the last hook of a session one second.
 _EARLY_SECONDS = 300  # Codex reports the end of a session a minute late, and then it has to be read.
 _SELF_TEST_SECONDS = 15
@@ -37,99 +31,101 @@ _MAX_PAYLOAD_BYTES = 16_000_000
 
 
 class _Hook:
+    """One run of the hook. `start`, `prompt`, `turn` and `end` each return whether to wake the worker."""
+
     def __init__(self, host: str, data_dir: DataDir) -> None:
         self.host, self.data_dir = host, data_dir
+        self.dialect = dialect_of(host)
         self.environment = provider_environment()
         self.reply: Json = {}
-        self.injected = ""
+        self.context = ""  # For the model.
+        self.notice = ""  # For the user.
         self.lacks_marker = is_private()
         # The worker that this hook may wake serves other sessions too.
         os.environ.pop(PRIVATE_VARIABLE, None)
 
     def handle(self, payload: Json) -> None:
-        def text(name: str) -> str:
-            value = payload.get(name)
-            return value if isinstance(value, str) and "\0" not in value else ""
-
-        self.event, self.source = text("hook_event_name"), text("source")
-        self.session_id, self.transcript = text("session_id"), text("transcript_path")
-        self.is_self_test = "afterword_doctor" in payload
-        if self.lacks_marker and not self.is_self_test:
+        event = self.event = Event(self.dialect, payload)
+        if self.lacks_marker and not event.is_self_test:
             self.attempt(self.mark_private)
-        self.cwd = text("cwd") or os.getcwd()
-        kind = _KINDS.get(self.event)
-        if kind is None or payload.get("agent_id") or self.data_dir.is_agents_folder(self.cwd):
+        self.cwd = event.cwd or os.getcwd()
+        if event.kind is None or event.is_from_subagent or self.data_dir.is_agents_folder(self.cwd):
             return
         tree = working_tree(self.cwd)
         self.root = project_root(tree)
         self.trees = (tree, self.root)
-        self.words = text("prompt")
-        self.state = State(self.data_dir, self.host, self.session_id, self.transcript)
-        if self.is_self_test:
+        self.state = State(self.data_dir, self.host, event.session_id, event.transcript)
+        if event.is_self_test:
             self.self_test()
             return
         steps = {"start": self.start, "prompt": self.prompt, "turn": self.turn, "end": self.end}
-        wakes = steps[kind]()
+        wakes = steps[event.kind]()
         if wakes or read(self.data_dir.due(self.environment)).get("at", float("inf")) <= time.time():
             self.attempt(lambda: wake(self.data_dir, self.environment))
 
     def mark_private(self) -> None:
-        for name in filter(None, (self.session_id, self.transcript and os.path.realpath(self.transcript))):
+        transcript = self.event.transcript and os.path.realpath(self.event.transcript)
+        for name in filter(None, (self.event.session_id, transcript)):
             marker = self.data_dir.private(name)
             os.makedirs(os.path.dirname(marker), mode=0o700, exist_ok=True)
             os.close(os.open(marker, os.O_WRONLY | os.O_CREAT, 0o600))
         self.lacks_marker = False
 
-    def up_to_date(self) -> Json:
-        """A rule that the user has just deleted, or memory that they have switched off, must not be given."""
-        recall = injection.prebuilt(self.data_dir, self.root)
-        if not injection.is_outdated(self.data_dir, recall):
-            return recall
+    def current_snapshot(self) -> Snapshot:
+        """The snapshot, rebuilt first if need be. A rule that the user has just deleted must not be given."""
+        snapshot = injection.load(self.data_dir, self.root)
+        if not injection.is_outdated(self.data_dir, snapshot):
+            return snapshot
         self.attempt(lambda: take_in_edits(self.data_dir, self.root))
-        return injection.prebuilt(self.data_dir, self.root)
+        return injection.load(self.data_dir, self.root)
 
     def start(self) -> bool:
-        recall = self.up_to_date()
-        if self.source in ("resume", "fork"):
-            self.state.continue_from(self.session_id, elsewhere=self.host == "gemini")
+        dialect, event = self.dialect, self.event
+        snapshot = self.current_snapshot()
+        if event.source in dialect.continuing_sources:
+            earlier_id = dialect.parent_id(self.state) or event.session_id
+            self.state.continue_from(earlier_id, in_its_transcript=dialect.resumes_in_earlier_transcript)
         else:
             self.state.values = {}
-        if os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0" and (
-            line := injection.notice(self.data_dir, self.root, recall)
-        ):
-            self.reply["systemMessage"] = line
-        # Gemini drops what this event injects on resume and /clear, so there the first prompt does it.
-        if self.host != "gemini":
-            self.give(recall, was_compacted=self.source == "compact")
-        self.state.values |= {"awaits_prompt": True, "started_at": time.time()}
+        if dialect.is_attended():
+            self.notice = injection.notice(self.data_dir, self.root, snapshot)
+            self.update_reply()
+        if dialect.injects_at_start:
+            self.give(snapshot, was_compacted=event.source == dialect.compacted_source)
+        self.state.values["awaits_prompt"] = True
+        self.state.values["started_at"] = time.time()
         self.attempt(self.state.save)
         self.spool("start")
         return True
 
     def prompt(self) -> bool:
+        values = self.state.values
+        saved_values = values.copy()
         # Early prompts also bring what the session before this one has taught meanwhile.
-        is_first = self.state.values.pop("awaits_prompt", False)
-        is_early = is_first or 0 <= time.time() - self.state.values.get("started_at", 0) < _EARLY_SECONDS
-        was_compacted = self.host == "gemini" and self.state.context_was_dropped()
+        is_first = values.pop("awaits_prompt", False)
+        is_early = is_first or 0 <= time.time() - values.get("started_at", 0) < _EARLY_SECONDS
+        was_compacted = self.dialect.context_was_dropped(self.state)
         if was_compacted:
-            self.state.values["given"] = []
-        recall = injection.prebuilt(self.data_dir, self.root)
-        if is_early or (self.host == "gemini" and not self.state.values.get("given")):
-            self.give(recall, was_compacted=was_compacted)
-        if recall.get("per_prompt"):
-            self.attempt(lambda: self.add_matches(recall))
-        if is_first or self.reply or self.host == "gemini":
+            values["given"] = []
+        snapshot = injection.load(self.data_dir, self.root)
+        if is_early or not (self.dialect.injects_at_start or values.get("given")):
+            self.give(snapshot, was_compacted=was_compacted)
+        if snapshot.get("per_prompt"):
+            self.attempt(lambda: self.add_matches(snapshot))
+        if values != saved_values:
             self.attempt(self.state.save)
         return False
 
-    def give(self, recall: Json, *, was_compacted: bool) -> None:
-        recap = injection.recap(self.data_dir, recall, self.session_id) if was_compacted else ""
-        self.inject(injection.unseen(recall, self.state, self.trees, self.host, len(recap.encode())) + recap)
+    def give(self, snapshot: Snapshot, *, was_compacted: bool) -> None:
+        """Inject what the conversation lacks, and after a compaction its own record."""
+        recap = injection.recap(self.data_dir, snapshot, self.event.session_id) if was_compacted else ""
+        unseen = injection.unseen(snapshot, self.state, self.trees, self.host, len(recap.encode()))
+        self.inject(unseen + recap)
 
-    def add_matches(self, recall: Json) -> None:
-        room = recall["max_bytes"] - len(self.injected.encode())
+    def add_matches(self, snapshot: Snapshot) -> None:
+        room = snapshot["max_bytes"] - len(self.context.encode())
         text, ids = injection.matching(
-            self.data_dir, recall, self.state, self.trees, self.words, room, self.host
+            self.data_dir, snapshot, self.state, self.trees, self.event.prompt, room, self.host
         )
         self.inject(text, matched=ids)
 
@@ -138,14 +134,14 @@ class _Hook:
         self.attempt(self.state.save)
         is_due = turns % injection.every_n_turns(self.data_dir, self.root) == 0
         self.spool("turns" if is_due else "turn")
-        return bool(is_due)
+        return is_due
 
     def end(self) -> bool:
         self.spool("end")
         return True
 
     def self_test(self) -> None:
-        """For `doctor`: prove that work can be queued, a worker started and memory read."""
+        """Prove to `doctor` that work can be queued, a worker started and memory read."""
         probe = f"{self.data_dir.spool(self.environment)}/rehearsal"
         try:
             write(probe, {})
@@ -158,28 +154,30 @@ class _Hook:
         self.reply = {
             "data": self.data_dir.folder,
             "worker": outcome,
-            "context": injection.compose(injection.prebuilt(self.data_dir, self.root), self.trees)[0],
+            "context": injection.compose(injection.load(self.data_dir, self.root), self.trees)[0],
         }
 
     def inject(self, text: str, **more: object) -> None:
         if text:
-            self.injected += text
-            self.reply["hookSpecificOutput"] = {
-                "hookEventName": self.event,
-                "additionalContext": self.injected,
-            }
-            self.spool("injected", bytes=len(text.encode()), source=self.source or "prompt", **more)
+            self.context += text
+            self.update_reply()
+            self.spool("injected", bytes=len(text.encode()), source=self.event.source or "prompt", **more)
+
+    def update_reply(self) -> None:
+        """Put what has been gathered into the reply, which is printed even if a later step fails."""
+        self.reply = self.dialect.reply(self.event, self.context, self.notice)
 
     def spool(self, kind: str, **more: object) -> None:
         if self.lacks_marker:  # The worker would take a private session for any other.
             return
+        event = self.event
         self.attempt(
             lambda: self.data_dir.add_to_spool(
                 self.environment,
                 kind,
                 self.host,
-                self.session_id,
-                self.transcript,
+                event.session_id,
+                event.transcript,
                 self.cwd,
                 self.root,
                 **more,
@@ -187,7 +185,7 @@ class _Hook:
         )
 
     def attempt(self, step: Callable[[], object]) -> None:
-        """A step that fails is logged, if that is possible, and the others still run."""
+        """Run a step. If it fails, that is logged where possible, and the others still run."""
         try:
             step()
         except Exception as error:

@@ -1,11 +1,15 @@
 """What Afterword knows about a host beyond its YAML file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
+from orchestrator.hosts.checks import Checks
 from orchestrator.hosts.driver import Driver
+from orchestrator.hosts.edits.base import Edit, Setup
+from orchestrator.hosts.edits.json_settings import hooks_from_yaml
 from orchestrator.hosts.sessions import FILES, Sessions
+from orchestrator.hosts.stores import NoteReader
 from orchestrator.transcripts.model import Header, Record, Turn
 from orchestrator.transcripts.records import Source
 
@@ -36,4 +40,8 @@ class Host:
     title: str = ""  # What messages call it.
     format: Format | None = None  # Without one of its own, a session is told by its content.
     sessions: Sessions = FILES
-    driver: type[Driver] = Driver
+    driver: type[Driver] = Driver  # How it is launched as an agent.
+    edits: Callable[[Setup], list[Edit]] = hooks_from_yaml  # For `install`, `uninstall` and `--dry-run`.
+    after_install: str = ""  # What the user still has to do.
+    checks: type[Checks] = Checks  # For `doctor`.
+    notes: NoteReader | None = None  # For `import --from`.

@@ -1,12 +1,25 @@
 """What a driver is, and the one that serves any CLI described in YAML alone."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from orchestrator.agents.guard_client import Finished
 from orchestrator.jobs.leftovers import Leftover
+from orchestrator.jobs.processes import End
 from orchestrator.settings.schema import Agent, Command
+
+
+@dataclass(frozen=True)
+class Finished:
+    """How a command ended, and what it printed."""
+
+    end: End
+    code: int
+    stdout: str
+    stderr: str
+    is_cut: bool  # Whether stdout is only the end of what was printed.
 
 
 @dataclass
@@ -31,6 +44,8 @@ class Launch:
 
 @dataclass(frozen=True)
 class Reply:
+    """What a driver made of a CLI's output."""
+
     text: str = ""
     tokens: int | None = None
     error: str | None = None
@@ -41,19 +56,30 @@ class Reply:
 
 class Driver:
     def prepare(self, launch: Launch) -> None:
-        pass
+        """Add to a launch what depends on this machine."""
 
     def leftovers(self, launch: Launch, argv: list[str]) -> list[Leftover]:
         """What the CLI will leave in its own folders."""
         return []
 
     def read(self, launch: Launch, finished: Finished) -> Reply:
+        """The answer or the error in what the CLI printed."""
         if finished.code != 0:
             return failure(finished)
         return Reply(finished.stdout)
 
 
+def inherited_environment(command: Command) -> dict[str, str]:
+    """Our own variables, without those that a recipe removes."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not any(fnmatchcase(name, pattern) for pattern in command.unset_env)
+    }
+
+
 def failure(finished: Finished, message: str = "") -> Reply:
+    """The reply of a launch that failed. Without a message, the CLI's last words are used."""
     said = message or (finished.stderr.strip() or finished.stdout.strip())[-2000:]
     return Reply(error=f"exit code {finished.code}: {said or 'no message'}")
 

@@ -5,11 +5,13 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Literal
 
 import psutil
 
 # Every process of a run inherits this, set to the run's lease token.
 MARKER = "AFTERWORD_RUN"
+End = Literal["exited", "timeout", "flooded", "stopped"]  # How a guarded command ended.
 GRACE_SECONDS = 0.5
 _GIVE_UP_SECONDS = 10
 

@@ -12,10 +12,11 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from orchestrator.errors import UsageError
-from orchestrator.files import SHIPPED, settings_mark
+from orchestrator.files import settings_mark
 from orchestrator.project import Project
 from orchestrator.settings.schema import AgentChoice, Settings
 from orchestrator.settings.yaml_file import load_mapping, parse
+from orchestrator.shipped import SHIPPED
 from orchestrator.text.plain import shorten
 
 AUTO = "auto"

@@ -12,7 +12,9 @@ JsonPath = list[str | int]
 
 @dataclass
 class EditedFile:
-    tool: str
+    """What `install` did to one file. The names of its fields are stored."""
+
+    tool: str  # The host.
     original: str | None  # None if there was no file.
     written: str
     created: list[JsonPath] = field(default_factory=list)  # Objects and lists that were not there.
@@ -21,11 +23,11 @@ class EditedFile:
 
 @dataclass
 class Installation:
-    since: dict[str, float] = field(default_factory=dict)  # By tool.
+    since: dict[str, float] = field(default_factory=dict)  # When each host was set up.
     files: dict[str, EditedFile] = field(default_factory=dict)
     command: str = "afterword"  # How a session can call us.
     watched_since: float = 0  # When `watch` first ran.
-    links: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)  # To skills, in the hosts' folders.
 
     @classmethod
     def load(cls, data_dir: DataDir) -> "Installation":

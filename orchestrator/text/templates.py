@@ -4,7 +4,7 @@ import json
 from functools import cache
 from typing import TYPE_CHECKING
 
-from orchestrator.files import SHIPPED
+from orchestrator.shipped import SHIPPED
 
 if TYPE_CHECKING:
     import jinja2

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from orchestrator.files import SHIPPED
+from orchestrator.shipped import SHIPPED
 from tests.support.world import AFTERWORD, REPOSITORY
 
 STATE = {"status", "reason", "memory_md_exists", "input_count", "pending_facts", "last_run", "last_error"}

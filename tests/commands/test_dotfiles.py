@@ -93,7 +93,7 @@ def test_uninstall_tells_of_an_exported_block(world):
 def test_an_mcp_entry_with_absolute_paths_is_upgraded_and_keeps_what_the_user_added(world):
     os.environ["AFTERWORD_HOME"] = str(world.home / "data")
     # With no home above them, the paths are written as version 0.1 wrote them.
-    with mock.patch.object(entries, "_below_home", return_value=None):
+    with mock.patch.object(entries, "below_home", return_value=None):
         world.afterword("install", *TOOLS, "--mcp")
     files = [world.home / name for name in (".claude.json", ".codex/config.toml", ".gemini/settings.json")]
     for file in files:

@@ -3,13 +3,12 @@
 import json
 from typing import Any
 
-from orchestrator.agents.guard_client import Finished
-from orchestrator.agents.replies import last_object, lenient
 from orchestrator.errors import JobError
 from orchestrator.files import write_atomically
 from orchestrator.hosts.claude import settings as claude_settings
-from orchestrator.hosts.driver import Driver, Launch, Reply, failure, total
+from orchestrator.hosts.driver import Driver, Finished, Launch, Reply, failure, total
 from orchestrator.memory.book import HANDBOOK, SUMMARY
+from orchestrator.text.embedded_json import last_object
 
 _TOKEN_COUNTS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -29,7 +28,7 @@ class ClaudeDriver(Driver):
         # A managed list of MCP servers rules out the first. The second starts none of them either.
         launch.required.append([["--strict-mcp-config"], ["--safe-mode"]])
         # It checks the reply itself, and pays for another if a property is missing.
-        schema = lenient(json.loads(launch.placeholders["schema"]))
+        schema = _lenient(json.loads(launch.placeholders["schema"]))
         launch.placeholders["schema"] = json.dumps(schema, separators=(",", ":"))
         settings = claude_settings.for_launch(launch)
         file = launch.scratch / "settings.json"
@@ -62,9 +61,20 @@ def _failure(result: dict[str, Any], tokens: int | None) -> Reply:
 
 
 def _was_denied_an_output(launch: Launch, result: dict[str, Any]) -> bool:
-    """Our own rules allow these files, so a policy that we could not see has overruled them."""
+    """Whether it was denied a file that our rules allow. A policy that we cannot see has then won."""
     outputs = {launch.cwd / HANDBOOK, launch.cwd / SUMMARY}
     return any(
         launch.cwd / str(denial.get("tool_input", {}).get("file_path")) in outputs
         for denial in result.get("permission_denials") or ()
     )
+
+
+def _lenient(schema: dict[str, Any]) -> dict[str, Any]:
+    """The same schema, but a reply may leave out optional properties, and add others."""
+    if "items" in schema:
+        return schema | {"items": _lenient(schema["items"])}
+    if "properties" not in schema:
+        return schema
+    properties = {name: _lenient(each) for name, each in schema["properties"].items()}
+    required = [name for name, each in properties.items() if "null" not in each["type"]]
+    return {"type": schema["type"], "properties": properties, "required": required}

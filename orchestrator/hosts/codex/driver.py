@@ -6,11 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from orchestrator.agents.guard_client import Finished
-from orchestrator.agents.replies import last_object
 from orchestrator.errors import JobError
 from orchestrator.files import write_atomically
-from orchestrator.hosts.driver import Driver, Launch, Reply, failure, total
+from orchestrator.hosts.driver import Driver, Finished, Launch, Reply, failure, total
+from orchestrator.text.embedded_json import last_object
 from orchestrator.text.templates import json_line
 
 _NO_TOOLS: dict[str, object] = {
@@ -77,7 +76,7 @@ def _mcp_servers(launch: Launch) -> list[str]:
 
 
 def _catalog_without_tools(launch: Launch) -> str:
-    """Codex has no flag for "no tools", but takes each model's tools from a catalog that can be replaced."""
+    """The catalog of models, with their tools taken out. Codex has no flag for "no tools"."""
     # The account's list, since the first model in it becomes the default.
     offered = last_object(launch.probe(["debug", "models"]).stdout, "models")
     if offered is None:
@@ -89,7 +88,7 @@ def _catalog_without_tools(launch: Launch) -> str:
 
 
 def _install_dirs(executable: str) -> list[str]:
-    """Commands in the sandbox are started through Codex's own binary, so they must be able to read it."""
+    """The folders of Codex's binary. Commands in the sandbox start through it, so they must read it."""
     real = Path(os.path.realpath(executable))
     vendor_scope = next((folder for folder in real.parents if folder.name == "@openai"), None)
     return [str(vendor_scope or real.parent)]

@@ -2,11 +2,39 @@
 
 import tomllib
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
-import tomlkit
-
+from orchestrator.hosts.edits.base import Change, Edit
 from orchestrator.hosts.edits.entries import server_changes
+from orchestrator.store.installation import EditedFile
+
+
+@dataclass(frozen=True)
+class ServerEdit(Edit):
+    """Our MCP server in config.toml."""
+
+    server: dict[str, Any]
+
+    def add(self, before: str | None, known: EditedFile | None) -> Change:
+        text = before or ""
+        if not known and _our_entry(text) is not None:
+            return Change(self.file, before, before)  # It is the user's own.
+        after = _with_server(text, self.server)
+        return Change(self.file, before, after, EditedFile(self.host, _without_server(text) or None, after))
+
+    def remove(self, before: str | None, known: EditedFile | None) -> Change:
+        if not before or not known:
+            return Change(self.file, before, before)
+        after = known.original if before == known.written else _without_server(before)
+        return Change(self.file, before, after)
+
+
+def _our_entry(text: str) -> Any:
+    servers = tomllib.loads(text).get("mcp_servers", {})
+    if not isinstance(servers, dict) or not isinstance(servers.get("afterword", {}), dict):
+        raise ValueError("mcp_servers is not a table of tables")
+    return servers.get("afterword")
 
 
 def _theirs(text: str) -> dict[str, Any]:
@@ -23,18 +51,18 @@ def _checked(before: str, after: str) -> str:
 
 
 def _block(text: str, server: dict[str, Any]) -> str:
-    """A table at the very end cannot capture any key of the user's."""
+    """Our table, to be put at the very end, where it cannot capture any key of the user's."""
+    import tomlkit  # Slow to import, and every command that reads a session loads the hosts.
+
     block = "\n" + tomlkit.dumps({"mcp_servers": {"afterword": server}})
     return block.replace("\n", "\r\n") if "\r\n" in text else block
 
 
-def has_server(text: str) -> bool:
-    return "afterword" in tomllib.loads(text).get("mcp_servers", {})
+def _with_server(text: str, server: dict[str, Any]) -> str:
+    """The text with our server. An entry that is there keeps what the user added, such as limits."""
+    import tomlkit
 
-
-def with_server(text: str, server: dict[str, Any]) -> str:
-    """Of an entry that is there, only the start changes: the user may have added limits to it."""
-    if not has_server(text):
+    if _our_entry(text) is None:
         return _checked(text, text + _block(text, server))
     document: Any = tomlkit.parse(text)
     entry = document["mcp_servers"]["afterword"]
@@ -42,8 +70,10 @@ def with_server(text: str, server: dict[str, Any]) -> str:
     return _checked(text, tomlkit.dumps(document))
 
 
-def without_server(text: str) -> str:
-    server = tomllib.loads(text).get("mcp_servers", {}).get("afterword")
+def _without_server(text: str) -> str:
+    import tomlkit
+
+    server = _our_entry(text)
     if server is None:
         return text
     with suppress(ValueError):  # If it still stands as we wrote it, not even a blank line is left.

@@ -1,12 +1,10 @@
-"""What each tool's settings need: our hook entries, and leave for sessions to read their memory."""
+"""How a host's settings name our programs: the hook's line, and the MCP server's entry."""
 
 import importlib.util
-import json
 import os
 import shlex
 import shutil
 import sys
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,25 +14,14 @@ from orchestrator.settings.schema import Agent
 
 HOOK_PROGRAM = "afterword-hook"
 READING_COMMANDS = ("search", "show")
-# Gemini takes a hook that cannot be found for a refusal.
+# A host may take a hook that cannot be found for a refusal.
 SILENCER = " 2>/dev/null || true"
 # A program's first line cannot carry Python's -E, so the variables that choose its modules are emptied.
 _OWN_MODULES = ("PYTHONHOME=", "PYTHONPATH=")
 
 
-@dataclass(frozen=True)
-class Wiring:
-    """Our part of one JSON file."""
-
-    file: Path
-    handlers: dict[str, dict[str, Any]] = field(default_factory=dict)  # By event.
-    rules: list[str] = field(default_factory=list)
-    server: dict[str, Any] | None = None
-    former_rules: list[str] = field(default_factory=list)  # As version 0.1 spelled them.
-
-
 def own_program(name: str) -> str:
-    """By the name that outlives an upgrade: the link on PATH, if that leads to this installation."""
+    """The path of one of our programs. A link on PATH is preferred, since it outlives an upgrade."""
     beside = [Path(os.path.realpath(sys.argv[0])).with_name(name), Path(sys.executable).with_name(name)]
     ours = next((path for path in beside if path.is_file()), None)
     if ours is None:
@@ -45,33 +32,33 @@ def own_program(name: str) -> str:
     return os.path.abspath(on_path) if on_path and ours.samefile(on_path) else str(ours)
 
 
-def _below_home(path: str | Path) -> Path | None:
-    """Settings are shared between machines, whose home folders differ. So we write such a path with `~`."""
+def below_home(path: str | Path) -> Path | None:
+    """A path relative to the home folder, if it is in there. Machines that share settings differ in that."""
     homes = (Path.home(), Path.home().resolve())
-    return next(
-        (Path(path).relative_to(data_dir) for data_dir in homes if Path(path).is_relative_to(data_dir)), None
-    )
+    return next((Path(path).relative_to(home) for home in homes if Path(path).is_relative_to(home)), None)
 
 
 def _shell_word(path: str | Path) -> str:
-    relative = _below_home(path)
+    relative = below_home(path)
     return f"~/{shlex.quote(str(relative))}" if relative else shlex.quote(str(path))
 
 
-def _literal(command: str) -> str:
-    """Gemini expands $NAME in its settings. The shell joins the two quoted halves again."""
+def _hide_variables(command: str) -> str:
+    """Hide each $NAME from a host that expands it in its settings. The shell joins the halves again."""
     return command.replace("$", "$''")
 
 
 def session_command() -> str:
+    """How a session's shell can call `afterword`."""
     program = own_program("afterword")
     return "afterword" if shutil.which("afterword") == program else _shell_word(program)
 
 
-def hook_command(tool: str, data_dir: DataDir) -> str:
-    words = [*_OWN_MODULES, _shell_word(own_program(HOOK_PROGRAM)), tool]
+def hook_command(host: str, data_dir: DataDir) -> str:
+    """The line that a host runs for each event."""
+    words = [*_OWN_MODULES, _shell_word(own_program(HOOK_PROGRAM)), host]
     words += ["--data", _shell_word(data_dir.path), "--config", _shell_word(data_dir.config_file)]
-    return _literal(" ".join(words)) + SILENCER
+    return _hide_variables(" ".join(words)) + SILENCER
 
 
 def program_of(command: str) -> Path:
@@ -89,44 +76,9 @@ def is_our_handler(handler: object) -> bool:
 
 
 def settings_file(agent: Agent) -> Path:
+    """The file that holds a host's hooks."""
     assert agent.transcripts and agent.hooks
     return agent.transcripts.folder() / agent.hooks.file
-
-
-def hook_wiring(tool: str, agent: Agent, data_dir: DataDir) -> Wiring:
-    assert agent.hooks
-    command = {"type": "command", "command": hook_command(tool, data_dir)}
-    handlers = {event: command | options for event, options in agent.hooks.events.items()}
-    if tool == "gemini":
-        handlers = {event: {"name": "afterword"} | handler for event, handler in handlers.items()}
-    wiring = Wiring(settings_file(agent), handlers)
-    return _with_claude_rules(wiring, data_dir) if tool == "claude" else wiring
-
-
-def _with_claude_rules(wiring: Wiring, data_dir: DataDir) -> Wiring:
-    def rules(data: str, command: str) -> list[str]:
-        return [f"Read({data}/memory/**)", *(f"Bash({command} {each}:*)" for each in READING_COMMANDS)]
-
-    relative = _below_home(data_dir.path)
-    return replace(
-        wiring,
-        rules=rules(f"~/{relative}" if relative else f"/{data_dir.path}", session_command()),
-        former_rules=rules(f"/{data_dir.path}", shlex.quote(own_program("afterword"))),
-    )
-
-
-def gemini_policy_file(agent: Agent) -> Path:
-    return settings_file(agent).with_name("policies") / "afterword.toml"
-
-
-def gemini_policy() -> str:
-    """Gemini's file tools never leave the workspace, so its sessions read memory through our commands."""
-    prefixes = json.dumps([f"{session_command()} {each}" for each in READING_COMMANDS], ensure_ascii=False)
-    return (
-        "# Written by `afterword install`, and removed by `afterword uninstall`.\n"
-        f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {prefixes}\n'
-        'decision = "allow"\npriority = 100\n'
-    )
 
 
 def require_mcp() -> None:
@@ -135,17 +87,19 @@ def require_mcp() -> None:
 
 
 def mcp_server() -> dict[str, Any]:
-    """Codex starts a server with a bare environment, so what moves our folders is written down."""
-    require_mcp()
+    """The entry that starts `afterword mcp`. It names our folders, since a host may pass no variables."""
     env = {name: os.environ[name] for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME") if os.environ.get(name)}
     if os.environ.get("AFTERWORD_HOME"):
         env = {"AFTERWORD_HOME": DataDir.locate().folder}
     program = own_program("afterword")
-    if not any(map(_below_home, (program, *env.values()))):
+    if not any(map(below_home, (program, *env.values()))):
         return {"command": program, "args": ["mcp"]} | ({"env": env} if env else {})
-    # Not every tool can name the home folder in this entry, but a shell can.
+    # Not every host can name the home folder in this entry, but a shell can.
     words = [*(f"{name}={_shell_word(value)}" for name, value in env.items()), "exec", _shell_word(program)]
-    return {"command": "/bin/sh", "args": ["-c", _literal(" ".join(words)) + ' "$@"', "afterword", "mcp"]}
+    return {
+        "command": "/bin/sh",
+        "args": ["-c", _hide_variables(" ".join(words)) + ' "$@"', "afterword", "mcp"],
+    }
 
 
 def server_changes(entry: dict[str, Any], server: dict[str, Any]) -> dict[str, Any]:
@@ -156,9 +110,3 @@ def server_changes(entry: dict[str, Any], server: dict[str, Any]) -> dict[str, A
     if "env" in server and isinstance(entry.get("env"), dict):
         wanted["env"] = entry["env"] | server["env"]
     return {key: value for key, value in wanted.items() if entry.get(key) != value}
-
-
-def mcp_file(tool: str, agent: Agent) -> Path:
-    if tool == "claude":
-        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
-    return settings_file(agent).with_name("config.toml") if tool == "codex" else settings_file(agent)

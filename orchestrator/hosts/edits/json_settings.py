@@ -1,17 +1,70 @@
-"""Putting our entries into a tool's JSON settings, and taking them out again."""
+"""Putting our entries into a host's JSON settings, and taking them out again."""
 
 from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field
 from typing import Any
 
 from orchestrator.hosts.edits import jsonc
-from orchestrator.hosts.edits.entries import Wiring, is_our_handler, server_changes
+from orchestrator.hosts.edits.base import Change, Edit, Setup
+from orchestrator.hosts.edits.entries import hook_command, is_our_handler, server_changes, settings_file
 from orchestrator.store.installation import EditedFile, JsonPath
 
 _RULES: JsonPath = ["permissions", "allow"]
 _SERVER: JsonPath = ["mcpServers", "afterword"]
+_EMPTY = "{}\n"
+
+
+@dataclass(frozen=True)
+class JsonEdit(Edit):
+    """Our hooks, rules and MCP server in a JSON file of the user's."""
+
+    handlers: dict[str, dict[str, Any]] = field(default_factory=dict)  # By event.
+    rules: list[str] = field(default_factory=list)
+    former_rules: list[str] = field(default_factory=list)  # As version 0.1 spelled them.
+    server: dict[str, Any] | None = None
+    is_secret: bool = False  # Whether the file holds keys or prompts, so that no copy may be kept.
+
+    def add(self, before: str | None, known: EditedFile | None) -> Change:
+        record = deepcopy(known) or EditedFile(self.host, before, "")
+        text = before if before and before.strip("\ufeff \t\r\n") else _EMPTY
+        has_ours = any(our_handlers(jsonc.parse(text)))
+        if has_ours and not known:  # From another machine that shares the file, or the record is lost.
+            record.rules = [*self.rules, *self.former_rules]
+        if before != record.written and (known or has_ours):
+            record.original = before and _without_ours(text, deepcopy(record))
+        after = _with_ours(text, self, record)
+        record.written = "" if self.is_secret else after
+        if self.is_secret and record.original is not None:
+            record.original = ""
+        return Change(self.file, before, after, record)
+
+    def remove(self, before: str | None, known: EditedFile | None) -> Change:
+        if not before or not before.strip():
+            return Change(self.file, before, before)
+        # Where the record is lost, our hooks are still known by their command.
+        record = deepcopy(known) or EditedFile(self.host, "", "", rules=[*self.rules, *self.former_rules])
+        if before == record.written:
+            return Change(self.file, before, record.original)
+        after = _without_ours(before, record)
+        return Change(self.file, before, None if record.original is None and after == _EMPTY else after)
+
+
+def hooks_edit(setup: Setup) -> JsonEdit:
+    """The edit that adds our hook for each event that the host's YAML lists."""
+    assert setup.agent.hooks
+    command = {"type": "command", "command": hook_command(setup.host, setup.data_dir)}
+    handlers = {event: command | options for event, options in setup.agent.hooks.events.items()}
+    return JsonEdit(setup.host, settings_file(setup.agent), handlers)
+
+
+def hooks_from_yaml(setup: Setup) -> list[Edit]:
+    """The edits of a host that needs only its hooks."""
+    return [hooks_edit(setup)] if setup.agent.hooks else []
 
 
 def value_at(settings: Any, path: jsonc.Path) -> Any:
+    """The value at a path, or None if there is none."""
     for name in path:
         if isinstance(settings, dict):
             settings = settings.get(name)
@@ -25,12 +78,18 @@ def _listed(value: object) -> list[Any]:
 
 
 def our_handlers(settings: Any) -> Iterator[tuple[JsonPath, dict[str, Any]]]:
+    """Each of our hooks in a host's settings, with its path."""
+    return ((path, handler) for path, handler in _handlers(settings) if is_our_handler(handler))
+
+
+def _handlers(settings: Any) -> Iterator[tuple[JsonPath, Any]]:
     hooks = value_at(settings, ["hooks"])
-    for event, groups in hooks.items() if isinstance(hooks, dict) else ():
+    if not isinstance(hooks, dict):
+        return
+    for event, groups in hooks.items():
         for group_index, group in enumerate(_listed(groups)):
             for index, handler in enumerate(_listed(value_at(group, ["hooks"]))):
-                if is_our_handler(handler):
-                    yield ["hooks", event, group_index, "hooks", index], handler
+                yield ["hooks", event, group_index, "hooks", index], handler
 
 
 class _Editor:
@@ -64,32 +123,32 @@ class _Editor:
             self.record.rules.remove(rule)
 
 
-def with_ours(text: str, wiring: Wiring, record: EditedFile) -> str:
-    """Entries are appended or changed in place: Codex withdraws its approval of a hook that moves."""
+def _with_ours(text: str, wanted: JsonEdit, record: EditedFile) -> str:
+    """The text with our entries appended, or changed in place: a hook that moves may lose its approval."""
     editor = _Editor(text, record)
     placed = set()
     for path, handler in reversed(list(our_handlers(editor.value()))):
         event = str(path[1])
-        if event in placed or event not in wiring.handlers:
+        if event in placed or event not in wanted.handlers:
             editor.remove_handler(path)
-        elif handler != wiring.handlers[event]:
-            editor.text = jsonc.replace(editor.text, path, wiring.handlers[event])
+        elif handler != wanted.handlers[event]:
+            editor.text = jsonc.replace(editor.text, path, wanted.handlers[event])
         placed.add(event)
-    for event, handler in wiring.handlers.items():
+    for event, handler in wanted.handlers.items():
         if event not in placed:
             editor.ensure(["hooks", event], [])
             editor.text = jsonc.append(editor.text, ["hooks", event], {"hooks": [handler]})
-    editor.remove_rules(keep=wiring.rules)
-    for rule in wiring.rules:
+    editor.remove_rules(keep=wanted.rules)
+    for rule in wanted.rules:
         editor.ensure(_RULES, [])
         if rule not in editor.value(_RULES):
             editor.text = jsonc.append(editor.text, _RULES, rule)
             record.rules.append(rule)
-    if wiring.server and editor.value(_SERVER) is None:
+    if wanted.server and editor.value(_SERVER) is None:
         editor.ensure(_SERVER, {})
-        editor.text = jsonc.replace(editor.text, _SERVER, wiring.server)
-    elif wiring.server and _SERVER in record.created and editor.value([*_SERVER, "command"]):
-        for key, value in server_changes(editor.value(_SERVER), wiring.server).items():
+        editor.text = jsonc.replace(editor.text, _SERVER, wanted.server)
+    elif wanted.server and _SERVER in record.created and editor.value([*_SERVER, "command"]):
+        for key, value in server_changes(editor.value(_SERVER), wanted.server).items():
             if key in editor.value(_SERVER):
                 editor.text = jsonc.replace(editor.text, [*_SERVER, key], value)
             else:
@@ -98,7 +157,7 @@ def with_ours(text: str, wiring: Wiring, record: EditedFile) -> str:
     return editor.text
 
 
-def without_ours(text: str, record: EditedFile) -> str:
+def _without_ours(text: str, record: EditedFile) -> str:
     editor = _Editor(text, record)
     for path, _ in reversed(list(our_handlers(editor.value()))):
         editor.remove_handler(path)
@@ -115,16 +174,11 @@ def without_ours(text: str, record: EditedFile) -> str:
 def _check_the_rest_is_unchanged(before: str, after: str) -> None:
     def theirs(text: str) -> object:
         settings = jsonc.parse(text)
-        hooks = settings.pop("hooks", None)
         handlers = [
-            (event, handler)
-            for event, groups in (hooks.items() if isinstance(hooks, dict) else ())
-            for group in _listed(groups)
-            for handler in _listed(value_at(group, ["hooks"]))
-            if not is_our_handler(handler)
+            (path[1], handler) for path, handler in _handlers(settings) if not is_our_handler(handler)
         ]
         return handlers, {
-            name: value for name, value in settings.items() if name not in (_RULES[0], _SERVER[0])
+            name: value for name, value in settings.items() if name not in ("hooks", _RULES[0], _SERVER[0])
         }
 
     if theirs(before) != theirs(after):

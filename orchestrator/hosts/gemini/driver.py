@@ -5,11 +5,10 @@ import re
 import uuid
 from dataclasses import replace
 
-from orchestrator.agents.guard_client import Finished
-from orchestrator.agents.replies import last_object
 from orchestrator.files import write_if_changed
-from orchestrator.hosts.driver import Driver, Launch, Reply, failure, total
+from orchestrator.hosts.driver import Driver, Finished, Launch, Reply, failure, total
 from orchestrator.jobs.leftovers import Leftover
+from orchestrator.text.embedded_json import last_object
 from orchestrator.text.templates import json_line, render
 
 # Relative, because --policy splits its value at commas and silently skips a file that is not there.
@@ -27,7 +26,7 @@ class GeminiDriver(Driver):
         launch.placeholders |= {"policy_file": _POLICY_FILE, "session_id": str(uuid.uuid4())}
 
     def leftovers(self, launch: Launch, argv: list[str]) -> list[Leftover]:
-        """Every call is saved as a session, and no flag prevents it."""
+        """The session that the launch is saved as. No flag prevents that."""
         if launch.agent.transcripts is None:
             return []
         session = launch.placeholders["session_id"]
@@ -56,7 +55,8 @@ class GeminiDriver(Driver):
 
 def _failure(finished: Finished) -> Reply:
     if finished.end == "timeout":  # Its last words are then about our signal.
-        return failure(finished, ["no answer", *_RETRY.findall(finished.stderr)][-1])
+        retries = _RETRY.findall(finished.stderr)
+        return failure(finished, retries[-1] if retries else "no answer")
     problem = (last_object(finished.stderr, "error") or {}).get("error")
     if not isinstance(problem, dict):
         return failure(finished)
@@ -66,7 +66,7 @@ def _failure(finished: Finished) -> Reply:
 
 
 def _saved_tokens(launch: Launch) -> int | None:
-    """A failed run prints no counts, but the session that it saved has them."""
+    """The tokens that the saved session counts. A failed run prints none."""
     if launch.agent.transcripts is None:
         return None
     pattern = f".gemini/tmp/*/chats/session-*-{launch.placeholders['session_id'][:8]}.jsonl"
