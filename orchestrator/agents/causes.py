@@ -5,7 +5,9 @@ import re
 from orchestrator.settings.schema import Agent
 
 # The first match wins. Words come before the status, since vendors send "no credits" as 400, 403 or 429.
+# An overflow comes first: it is often worded as a limit, but no wait would end it.
 _WORDS = {
+    "context_overflow": r"prompt is too long|context.(?:length|window|size)",
     "quota": r"(?:rate|usage).?limit.?(?:reached|exceeded|error|ed\b)|too many requests"
     r"|(?:hit|reached|exceeded|exhausted) your .{0,40}(?:limit|quota|cap\b)"
     r"|(?:quota|budget) (?:\w+ ){0,2}(?:exceeded|exhausted)|spend(?:ing)?.(?:cap|limit)"
@@ -13,7 +15,6 @@ _WORDS = {
     r"|credit balance",
     "auth": r"not logged in|401 unauthorized|invalid api key|(?:log|sign) in again"
     r"|(?:token|key|credentials?|session) (?:\w+ ){0,6}(?:revoked|expired)",
-    "context_overflow": r"prompt is too long|context (?:length|window|size)",
     "unavailable": r"overloaded|at capacity|high demand|(?:service|temporarily) unavailable|bad gateway"
     r"|\bE(?:CONN[A-Z]+|NOTFOUND|AI_AGAIN|TIMEDOUT|(?:NET|HOST)(?:UNREACH|DOWN))\b|fetch failed"
     r"|connection.?(?:error|failed|refused|reset|closed|aborted|lost)|(?:request|connection) timed out"

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from orchestrator.agents.causes import classify
-from orchestrator.settings.schema import Agent
+from orchestrator.settings.schema import Agent, ErrorPatterns
 from tests.hosts.test_real_clis import REPLY, assert_input_is_kept, short_session, with_a_pending_fact
 from tests.support.memories import add
 from tests.support.model_server import Response
@@ -134,6 +134,10 @@ def test_a_launch_that_the_machine_slept_through_is_a_wait(world, monkeypatch, e
         ("HTTP/1.1 504", "unavailable"),
         ("status_code=429", "quota"),
         ("Error code: 400 - insufficient_quota", "quota"),
+        ("You have exceeded your context window limit", "context_overflow"),
+        ("Token budget exceeded: context_length_exceeded", "context_overflow"),
+        ("HTTP 429: prompt is too long", "context_overflow"),
+        ("Rate limit exceeded. Send fewer tokens a minute, or a shorter prompt.", "quota"),
         ("Your refresh token was revoked", "auth"),
         ("HTTP 401", "auth"),
         ("status 400: The provided model identifier is invalid.", "no_model"),
@@ -144,6 +148,11 @@ def test_a_launch_that_the_machine_slept_through_is_a_wait(world, monkeypatch, e
 )
 def test_the_errors_of_any_cli_are_told_apart_by_kind(message, reason):
     assert classify(Agent(), message) == reason
+
+
+def test_an_overflow_comes_before_a_quota_in_an_agents_own_patterns_too():
+    agent = Agent(errors=ErrorPatterns(quota=["EXHAUSTED"], context_overflow=["too many tokens"]))
+    assert classify(agent, "EXHAUSTED: too many tokens") == "context_overflow"
 
 
 def test_a_session_outlasts_a_long_outage_with_ever_longer_waits(world):
