@@ -1,6 +1,6 @@
 """Takes in the user's edits for a hook that has seen them: DATA CONFIG PROJECT_ROOT."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.database_repair import open_database
@@ -20,6 +20,7 @@ def main(data: str, config: str, root: str) -> None:
     settings = settings_in_force(data_dir)[0]
     with closing(open_database(data_dir)) as db:
         memory = ProjectMemory(db, data_dir, Project(root))
-        reconcile(memory.shared)
-        reconcile(memory)
+        for scope in (memory.shared, memory):
+            with suppress(OSError):  # The session is still given what the database holds.
+                reconcile(scope)
         refresh(memory, lambda: settings, is_urgent=True)
