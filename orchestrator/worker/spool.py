@@ -5,7 +5,6 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
@@ -19,9 +18,11 @@ from orchestrator.store.database import Database
 from orchestrator.store.installation import Installation
 from orchestrator.store.ledger import DAY_SECONDS
 from orchestrator.text.plain import one_line
+from orchestrator.worker.spool_records import HookFailure, Injection, SessionEvent, SpoolRecord, parse_record
 
 
 def spooled(folders: list[Path]) -> list[Path]:
+    """The records in these spools, with those that a worker took and did not finish."""
     return [
         file for folder in folders for pattern in ("[!.]*.json", "*.taken") for file in folder.glob(pattern)
     ]
@@ -35,63 +36,76 @@ class Intake:
         self.touched: set[Project] = set()
 
     def take_spool(self, folders: list[Path]) -> None:
-        taken = {}
+        """Act on each spooled record, oldest first, and remove it."""
+        taken: dict[Path, SpoolRecord] = {}
         for file in sorted(spooled(folders), reverse=True):
             # Renamed first, so that a hook can write the same name again; removed last, in case we die.
             with suppress(FileNotFoundError):
                 claimed = file.rename(file.with_suffix(".taken"))
-                taken[claimed] = json_files.read(str(claimed))
-        for file, record in sorted(taken.items(), key=lambda item: item[1].get("at", 0)):
+                if record := self._read_record(claimed):
+                    taken[claimed] = record
+        for file, record in sorted(taken.items(), key=lambda item: item[1].at):
             try:
-                if record:
-                    self._take(record, environment=file.parent.name)
+                self._take(record, environment=file.parent.name)
             except (ValueError, LookupError, TypeError):  # One bad record must not stop all others for good.
-                events.add(self._db, None, "skipped", {"stage": "hook", "reason": "bad_event"})
+                self._log_bad_record()
             file.unlink(missing_ok=True)
 
-    def _take(self, record: dict[str, Any], environment: str) -> None:
-        about = {"tool": one_line(record["tool"])}
-        if record["kind"] == "failed":
-            events.add(
-                self._db, None, "failed", about | {"stage": "hook", "reason": record["reason"]}, record["at"]
-            )
+    def _read_record(self, file: Path) -> SpoolRecord | None:
+        """The record in a file. A file that holds none is removed."""
+        if content := json_files.read(str(file)):
+            try:
+                return parse_record(content)
+            except ValueError:
+                self._log_bad_record()
+        file.unlink(missing_ok=True)
+        return None
+
+    def _log_bad_record(self) -> None:
+        events.add(self._db, None, "skipped", {"stage": "hook", "reason": "bad_event"})
+
+    def _take(self, record: SpoolRecord, environment: str) -> None:
+        about = {"tool": one_line(record.host)}
+        if isinstance(record, HookFailure):
+            details = about | {"stage": "hook", "reason": record.reason}
+            events.add(self._db, None, "failed", details, record.at)
             return
-        project = Project(record["root"])
-        about["thread_id"] = one_line(record["session_id"])[:200]
+        project = Project(record.root)
+        about["thread_id"] = one_line(record.session_id)[:200]
         self.touched.add(project)
         capture.note_environment(self._db, project.id, environment)
-        if record["kind"] == "injected":
-            facts.note_use(self._db, project.id, record.get("matched", ()))
-            events.add(
-                self._db,
-                project.id,
-                "injected",
-                about | {key: record[key] for key in ("source", "bytes")},
-                record["at"],
-            )
-        elif record["kind"] != "start":
-            ended = record["kind"] == "end"
-            found = self.selector.hooked(record["path"], record["cwd"], project)
-            if isinstance(found, str):
-                verdict = found
-            else:
-                verdicts = [self._take_session(selected, record, environment) for selected in found]
-                verdict = "captured" if "captured" in verdicts else verdicts[0]
-            if ended and verdict in ("captured", "coalesced"):
-                events.add(self._db, project.id, verdict, about, record["at"])
-            elif ended:
-                events.add(self._db, project.id, "skipped", about | {"reason": verdict}, record["at"])
+        if isinstance(record, Injection):
+            facts.note_use(self._db, project.id, record.matched)
+            injected = {**about, "source": record.source, "bytes": record.bytes}
+            events.add(self._db, project.id, "injected", injected, record.at)
+        elif record.kind != "start":
+            verdict = self._take_event(record, project, environment)
+            if record.kind == "end" and verdict in ("captured", "coalesced"):
+                events.add(self._db, project.id, verdict, about, record.at)
+            elif record.kind == "end":
+                events.add(self._db, project.id, "skipped", about | {"reason": verdict}, record.at)
 
-    def _take_session(self, selected: Selected, record: dict[str, Any], environment: str) -> str:
+    def _take_event(self, event: SessionEvent, project: Project, environment: str) -> str:
+        """Offer the session that a hook named to each of its projects."""
+        found = self.selector.hooked(event.path, event.cwd, project)
+        if isinstance(found, str):
+            return found
+        verdicts = [self._take_session(selected, event, environment) for selected in found]
+        return "captured" if "captured" in verdicts else verdicts[0]
+
+    def _take_session(self, selected: Selected, event: SessionEvent, environment: str) -> str:
         capture.note_environment(self._db, selected.project.id, environment)
-        if self._is_kept_out(selected, record["at"]):
+        if self._is_kept_out(selected, event.at):
             return "paused"
-        if record["kind"] == "turns":
+        if event.kind == "turns":
             self.live[selected.file.path, selected.project] = replace(selected, is_live=True)
-        return self._offer(selected, ended=record["kind"] == "end")
+        return self._offer(selected, ended=event.kind == "end")
 
     def catch_up(self, *, watching: bool) -> None:
-        """Only sessions active since `install`: older history is read when the user asks."""
+        """Queue the sessions whose hook never fired.
+
+        Only sessions active since `install` count. Older history is read when the user asks.
+        """
         installation = Installation.load(self._runtime.data_dir)
         if any(since > time.time() + DAY_SECONDS for since in installation.since.values()):  # A wrong clock.
             installation.since = {host: min(at, time.time()) for host, at in installation.since.items()}
@@ -103,9 +117,9 @@ class Intake:
                 self._offer(selected, ended=False)
 
     def _is_kept_out(self, selected: Selected, at: float) -> bool:
-        """Extraction leaves out the turns dated in a pause.
+        """Whether a session that ended in a pause must be left whole.
 
-        A session that ends in one with none is left whole.
+        Extraction leaves out the turns dated in a pause. If it has none, their dates cannot be trusted.
         """
         began = [
             since for since, until in capture.pauses(self._db, selected.project.id) if since <= at < until
@@ -117,6 +131,7 @@ class Intake:
         return True
 
     def _offer(self, selected: Selected, ended: bool) -> str:
+        """Tell the session's job of new input. The job is put off while the session is open."""
         key = jobs.JobKey(selected.project.id, "extract", selected.file.thread_id)
         idle_at = (
             selected.modified_at
@@ -146,7 +161,8 @@ class Intake:
 
 
 def remove_old_files(folder: str, days: float = 90) -> None:
+    """Remove the files of a folder that have not changed for so many days."""
     with suppress(FileNotFoundError), os.scandir(folder) as files:
         for file in files:
-            if time.time() - file.stat().st_mtime > days * 86_400:
+            if time.time() - file.stat().st_mtime > days * DAY_SECONDS:
                 os.unlink(file)

@@ -1,0 +1,46 @@
+"""The records that hooks leave in the spool. Hooks of version 0.1 write the same keys."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    host: str = Field(alias="tool")
+    at: float
+
+
+class HookFailure(_Record):
+    kind: Literal["failed"]
+    reason: str
+
+
+class _SessionRecord(_Record):
+    session_id: str
+    path: str  # The transcript, as the host named it.
+    cwd: str
+    root: str
+
+
+class Injection(_SessionRecord):
+    kind: Literal["injected"]
+    source: str
+    bytes: int
+    matched: list[str] = []  # The ids of the entries that matched a prompt.
+
+
+class SessionEvent(_SessionRecord):
+    kind: Literal["start", "turn", "turns", "end"]  # `turns` is every nth turn, when a live session is read.
+
+
+SpoolRecord = HookFailure | Injection | SessionEvent
+_ANY_RECORD: TypeAdapter[SpoolRecord] = TypeAdapter(
+    Annotated[SpoolRecord, Field(discriminator="kind")], config=ConfigDict(defer_build=True)
+)
+
+
+def parse_record(content: dict[str, Any]) -> SpoolRecord:
+    """The record that a spooled file holds. Raises ValueError if it is none."""
+    return _ANY_RECORD.validate_python(content)
