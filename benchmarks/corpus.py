@@ -13,7 +13,7 @@ from orchestrator.transcripts.condense import condense, shown
 
 def main(folders: list[str]) -> None:
     files = raw = condensed = 0
-    for path in map(Path, sessions.named([Path(folder) for folder in folders])):
+    for path in map(Path, sessions.named_files([Path(folder) for folder in folders])):
         try:
             condensed += sum(
                 size(json_line(shown(turn))) + 1 for turn in condense(open_transcript(path).turns())

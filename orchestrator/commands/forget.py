@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypedDict
 
 from orchestrator.errors import JobError
+from orchestrator.extraction.catalog import open_session
 from orchestrator.files import remove
-from orchestrator.hosts.reader import open_transcript
 from orchestrator.jobs.lease import end_abandoned_runs, is_held
 from orchestrator.memory import database_repair, forgetting, lookup
 from orchestrator.memory.reconcile import changing, reconcile
@@ -94,7 +94,7 @@ class Forgetting:
         for file in transcripts.known(self.memory.db).values():
             with suppress(JobError, OSError):
                 if file.thread_id == self.thread_id:
-                    keys += [turn.key for turn in open_transcript(Path(file.path)).turns()]
+                    keys += [turn.key for turn in open_session(file.path, file.origin).turns()]
         return keys
 
     def _wait_for_runs_to_stop(self) -> None:

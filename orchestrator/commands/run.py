@@ -7,6 +7,7 @@ from typing import Any, NotRequired, TypedDict
 
 from orchestrator.agents.runtime import Runtime, cancelled_by_signals
 from orchestrator.commands import status
+from orchestrator.consolidation import routing
 from orchestrator.consolidation import stage as consolidation
 from orchestrator.extraction import stage as extraction
 from orchestrator.extraction.selection import Selection, Selector
@@ -82,6 +83,9 @@ def _planned_readings(
     runtime: Runtime, db: Database, selection: Selection, *, redo: bool
 ) -> Iterator[PlannedStep]:
     for selected in selection.sessions:
+        if wait := selected.route(runtime).wait:
+            runtime.note(f"{selected.file.path}: {wait}")
+            continue
         agent, calls, tokens = extraction.estimate(runtime, db, selected, redo=redo)
         if calls:
             root, path = selected.project.root, selected.file.path
@@ -94,6 +98,10 @@ def _planned_consolidations(runtime: Runtime, db: Database, projects: list[Proje
     for project in projects:
         memory = ProjectMemory(db, runtime.data_dir, project)
         if estimate := consolidation.estimate(memory):
-            agent = consolidation.agents(runtime, memory)[0]
+            route = routing.route(runtime, db, project)
+            if route.wait:
+                runtime.note(f"{project.root}: {route.wait}")
+                continue
+            agent = route.first
             tokens = 0 if agent == BUILTIN else estimate
             yield PlannedStep(stage="consolidate", project=project.root, agent=agent, calls=1, tokens=tokens)

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 from orchestrator.agents import budget
-from orchestrator.agents.choice import SUPPORTED
 from orchestrator.agents.runtime import Runtime
-from orchestrator.consolidation import gate, writers
+from orchestrator.consolidation import gate, routing, writers
 from orchestrator.consolidation.batch import Batch, claim_batch, next_facts, raw_memories
 from orchestrator.consolidation.workspace import RAW_MEMORIES, AgentOutput, materialize
 from orchestrator.consolidation.writers import Writer
@@ -16,7 +15,7 @@ from orchestrator.memory import daily_log, layout
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import events, facts, jobs, receipts, sessions
+from orchestrator.store import events, facts, jobs, receipts
 from orchestrator.text.plain import count
 
 MAX_RESTARTS = 3
@@ -69,7 +68,8 @@ def consolidate(runtime: Runtime, memory: ProjectMemory) -> Outcome:
 
         has_published, restarts = False, 0
         while next_facts(memory):
-            if runtime.first_that_works(agents(runtime, memory), attempt):
+            agents = routing.route(runtime, memory.db, memory.project).agents()
+            if runtime.first_that_works(agents, attempt):
                 has_published = True
             elif (restarts := restarts + 1) >= MAX_RESTARTS:
                 message = "Memory kept being edited while the agent ran. The edits are kept."
@@ -77,12 +77,6 @@ def consolidate(runtime: Runtime, memory: ProjectMemory) -> Outcome:
         return has_published
 
     return runtime.run_job(memory.db, memory.project, key, work)
-
-
-def agents(runtime: Runtime, memory: ProjectMemory) -> list[str]:
-    """The agents to try, in order."""
-    host = sessions.last_host(memory.db, memory.project.id, SUPPORTED)
-    return runtime.agents(memory.project, "consolidate", host)
 
 
 def estimate(memory: ProjectMemory) -> int:

@@ -11,8 +11,8 @@ from orchestrator.errors import Cancelled, JobError
 from orchestrator.extraction import agent_notes, evidence, levels, prompt, rewinds
 from orchestrator.extraction.builtin import agent as builtin
 from orchestrator.extraction.reply import SCHEMA, Extraction, parse_reply, stored_summary
-from orchestrator.extraction.selection import Selected, reader_of
-from orchestrator.extraction.unread import Unread, has_news, mark_read
+from orchestrator.extraction.selected import Selected, reader_of
+from orchestrator.extraction.unread import Unread
 from orchestrator.hook.repository import working_tree
 from orchestrator.jobs.lease import Lease
 from orchestrator.jobs.outcome import Outcome
@@ -32,22 +32,22 @@ _SMALL_TALK = re.compile(r"(?:hi|hello|hey|thanks|thank you|thx|bye|exit|quit|/[
 
 
 def extract(runtime: Runtime, db: Database, selected: Selected, *, redo: bool = False) -> Outcome:
-    key = jobs.JobKey(selected.project.id, "extract", selected.file.thread_id)
+    """Run a session's job, until nothing of it is unread."""
 
     def work(lease: Lease) -> bool:
         nonlocal redo
         again, redo = redo, False
         return runtime.first_that_works(
-            runtime.agents(selected.project, "extract", selected.file.host),
+            selected.route(runtime).agents(),
             lambda agent: _Reading(runtime, db, selected, agent, again).run(lease),
         )
 
-    return runtime.run_job(db, selected.project, key, work)
+    return runtime.run_job(db, selected.project, selected.job_key, work)
 
 
 def estimate(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) -> tuple[str, int, int]:
     """The agent that would read a session, in how many calls, and with about how many tokens of input."""
-    agent = runtime.agents(selected.project, "extract", selected.file.host)[0]
+    agent = selected.route(runtime).first
     reading = _Reading(runtime, db, selected, agent, redo)
     unread = Unread(runtime, db, selected, reading.reader, runtime.check_cancelled, redo=redo)
     calls = tokens = 0
@@ -57,13 +57,6 @@ def estimate(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) 
             tokens += 0 if agent == BUILTIN else estimate_tokens(reading.prompt_for(chunk))
         unread.advance(chunk)
     return agent, calls, tokens
-
-
-def has_unread(runtime: Runtime, db: Database, selected: Selected) -> bool:
-    if has_news(runtime, db, selected):
-        return True
-    mark_read(runtime, db, selected)
-    return False
 
 
 def _is_trivial(chunk: Chunk) -> bool:

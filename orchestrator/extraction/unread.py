@@ -9,11 +9,11 @@ from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
 from orchestrator.extraction import origins, prompt, rewinds
 from orchestrator.extraction.attribution import Attribution
-from orchestrator.extraction.catalog import stamp_of
+from orchestrator.extraction.catalog import open_session
 from orchestrator.extraction.cursor import Cursor
-from orchestrator.extraction.selection import Selected, is_private, reader_of
+from orchestrator.extraction.eligibility import is_private
+from orchestrator.extraction.selected import Selected, reader_of
 from orchestrator.hosts.api import transcript as submitted
-from orchestrator.hosts.reader import open_transcript
 from orchestrator.project import Project
 from orchestrator.store import capture, events, jobs, projects, tallies, transcripts, visits
 from orchestrator.store.database import Database
@@ -42,7 +42,7 @@ def mark_read(runtime: Runtime, db: Database, selected: Selected) -> None:
 
 
 def _look_at(runtime: Runtime, db: Database, selected: Selected) -> "Unread":
-    reader = reader_of(runtime.agents(selected.project, "extract", selected.file.host)[0])
+    reader = reader_of(selected.route(runtime).first)
     return Unread(runtime, db, selected, reader, runtime.check_cancelled)
 
 
@@ -62,9 +62,8 @@ class Unread:
         self._runtime, self._db, self._selected, self._reader = runtime, db, selected, reader
         self._heartbeat, self._redo = heartbeat, redo
         self._project_id = selected.project.id
-        path = Path(selected.file.path)
-        self._file = replace(selected.file, stamp=stamp_of(path.stat()))
-        self.transcript = open_transcript(path)
+        self._file = replace(selected.file, stamp=selected.stamp())
+        self.transcript = selected.open()
         self._cursor = Cursor(db, self.transcript, self._file.path, self._project_id, reader)
         first = Project(self._file.project_root) if self._file.project_root else selected.project
         # Version 0.1 read, and forgot, all of a moved session for its first project.
@@ -118,7 +117,7 @@ class Unread:
         for file in transcripts.of_lineage(self._db, self._file.lineage):
             with suppress(JobError, OSError):
                 if is_private(self._runtime.data_dir, file):
-                    keys.update(turn.key for turn in open_transcript(Path(file.path)).turns())
+                    keys.update(turn.key for turn in open_session(file.path, file.origin).turns())
         return keys
 
     def _is_unread(self, turn: Turn) -> bool:
@@ -135,7 +134,7 @@ class Unread:
         self._cursor.save()
         if self._selected.share == "first":
             self._queue_later_projects()
-        if transcript.roles["assistant"] and file.host != submitted.HOST:
+        if transcript.roles["assistant"] and not self._is_our_copy():
             has_typed_turns = transcript.roles["user"] > 0
             active_at = self._selected.modified_at
             tallies.save(self._db, file.host, file.thread_id, active_at, has_typed_turns=has_typed_turns)
@@ -157,18 +156,19 @@ class Unread:
                     jobs.mark_dirty(self._db, key, self._file.path)
 
     def _mark_file_read(self) -> None:
-        file, path = self._file, Path(self._file.path)
+        file = self._file
         if self._selected.share == "later":
             visits.mark_read(self._db, file.path, self._selected.project.root, file.stamp, self._reader)
             return
         transcripts.save(self._db, replace(file, read_by=self._reader, read_for=self._project_id))
-        is_our_copy = file.host == submitted.HOST and path.parent == self._runtime.data_dir.submitted
-        if (
-            is_our_copy
-            and stamp_of(path.stat()) == file.stamp
-            and path.read_bytes().endswith(submitted.END.encode())
-        ):
-            path.unlink()
+        if self._is_our_copy() and self._selected.stamp() == file.stamp:
+            copy = Path(file.path)
+            if copy.read_bytes().endswith(submitted.END.encode()):
+                copy.unlink()
+
+    def _is_our_copy(self) -> bool:
+        """Whether the session holds turns that a program submitted, which are kept only until read."""
+        return Path(self._file.path).parent == self._runtime.data_dir.submitted.resolve()
 
 
 def _without_hidden(turns: Iterator[Turn], hidden: set[int]) -> Iterator[Turn]:

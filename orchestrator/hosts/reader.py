@@ -20,9 +20,6 @@ _READING_SECONDS = 10
 _CONVERSATION_SECONDS = 60
 
 
-_FORMATS = [host.format for host in HOSTS.values() if host.format]
-
-
 @runtime_checkable
 class Resumable(Protocol):
     """A format that offers restarts (`Source.offer_restart`), so that a live session is not read anew."""
@@ -70,10 +67,11 @@ def _is_a_conversation(turns: Iterator[Turn]) -> bool:
 def _read_header(source: Source) -> tuple[Format | None, Header]:
     """An empty session has no format."""
     path, records, damage = source.path, source.records(), source.damage
+    formats = [host.format for host in HOSTS.values() if host.format]
     is_empty = True
     for record in islice(records, RECORDS_TO_SNIFF):
         is_empty = False
-        if found := next((format_ for format_ in _FORMATS if format_.recognises(record)), None):
+        if found := next((format_ for format_ in formats if format_.recognises(record)), None):
             header = Header(found.HOST, path=path)
             any(found.describe(each, header) for each in chain([record], islice(records, RECORDS_TO_SNIFF)))
             directories = map(found.directory_of, source.last_records(lambda line: b'"cwd"' in line))

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from orchestrator.errors import UsageError
-from orchestrator.settings.schema import Settings
 from orchestrator.transcripts.records import Source
 
 _SUFFIXES = (".json", ".jsonl", ".jsonl.zst")
@@ -42,7 +41,7 @@ class Sessions(Protocol):
         """How a session stands, or None if it is gone. Every run asks this of every session."""
 
     def open(self, address: str) -> Source:
-        """The records of a session."""
+        """The records of a session. Reading them raises OSError if they cannot be had."""
 
 
 class Files:
@@ -67,16 +66,7 @@ class Files:
 FILES: Sessions = Files()
 
 
-def in_host_homes(settings: Settings, only: str | None = None) -> Iterator[str]:
-    for name, agent in settings.agents.items():
-        if agent.transcripts and only in (None, name):
-            home = str(agent.transcripts.folder())
-            for pattern in agent.transcripts.globs:
-                found = glob.iglob(os.path.join(glob.escape(home), pattern), recursive=True)
-                yield from (path for path in found if path.endswith(_SUFFIXES))
-
-
-def named(paths: list[Path]) -> list[str]:
+def named_files(paths: list[Path]) -> list[str]:
     """The files that the user named, and the transcripts in the folders."""
     files: list[Path] = []
     for path in paths:

@@ -111,8 +111,12 @@ class Transcripts(Section):
     globs: Names
 
     def folder(self) -> Path:
-        """The tool's home."""
+        """The host's home, as this process's environment has it."""
         return Path(os.path.realpath(os.path.expanduser(os.environ.get(self.home_env or "") or self.home)))
+
+    def usual_folder(self) -> Path:
+        """The host's home when no variable names another."""
+        return Path(os.path.realpath(os.path.expanduser(self.home)))
 
 
 class ErrorPatterns(Section):

@@ -10,12 +10,12 @@ _COVERS = "(project_id IS NULL OR project_id = ?)"
 
 
 def session_scope(thread_id: str) -> str:
-    """Stands for a project's id, to pause one session of `orchestrator.api`."""
+    """The name under which one session of `orchestrator.api` is paused, in place of a project's id."""
     return f"session {thread_id}"
 
 
 def pause(db: Database, project_id: str | None) -> None:
-    """None stands for every project."""
+    """Pause capture in one project, or with None in all."""
     insert = (
         "INSERT INTO pauses SELECT ?1, ?2, NULL"
         " WHERE NOT EXISTS (SELECT 1 FROM pauses WHERE project_id IS ?1 AND until IS NULL)"

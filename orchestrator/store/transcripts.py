@@ -1,24 +1,36 @@
-"""What is known of each transcript file, and which of its turns were read."""
+"""What is known of each session's transcript, and which of its turns were read."""
 
 import os
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from orchestrator.store.database import Database
 
 Reader = Literal["model", "builtin"]
 
+_SELECT = (
+    "SELECT transcripts.*, host, home, environment FROM transcripts LEFT JOIN transcript_origins USING (path)"
+)
+
 
 def covers(read_by: str | None, reader: Reader) -> bool:
-    """A model's reading makes builtin's needless, but not the other way round."""
+    """Whether one reading makes another needless. A model's covers builtin's, but not the other way round."""
     return read_by in ("model", reader)
+
+
+class Origin(NamedTuple):
+    """The host that recorded a session, and the account."""
+
+    host: str
+    home: str | None = None  # Each account of a host has its own.
+    environment: str | None = None  # The hook's provider settings, if no home tells the account.
 
 
 @dataclass(frozen=True)
 class TranscriptFile:
-    path: str
+    path: str  # The session's address, as `hosts/sessions.py` describes it.
     stamp: str
     host: str
     thread_id: str
@@ -27,33 +39,56 @@ class TranscriptFile:
     cwd: str | None = None
     cwd_hash: str | None = None
     project_root: str | None = None
-    read_by: str | None = None
+    read_by: Reader | None = None
     read_for: str | None = None
-    offered: bool = False  # Whether a job has been told of the file as it is now.
+    offered: bool = False  # Whether a job has been told of the session as it is now.
+    origin: Origin | None = None  # Without one, the host is that of the format.
 
 
 def _file(row: sqlite3.Row) -> TranscriptFile:
-    path, *middle, root, read_by, read_for, offered = row
-    values: tuple[Any, ...] = (
+    path, stamp, tool, thread_id, kind, lineage, cwd, cwd_hash, root, read_by, read_for, offered = row[:12]
+    host, home, environment = row[12:]
+    return TranscriptFile(
         os.fsdecode(path),
-        *middle,
+        stamp,
+        host or tool,  # Version 0.1 writes the format's name as the tool.
+        thread_id,
+        kind,
+        lineage,
+        cwd,
+        cwd_hash,
         root and os.fsdecode(root),
         read_by,
         read_for,
         offered,
+        host and Origin(host, home and os.fsdecode(home), environment),
     )
-    return TranscriptFile(*values)
 
 
 def known(db: Database) -> dict[str, TranscriptFile]:
-    return {file.path: file for file in map(_file, db.execute("SELECT * FROM transcripts"))}
+    """Every session that was looked at, by its address."""
+    return {file.path: file for file in map(_file, db.execute(_SELECT))}
+
+
+def get(db: Database, path: str | bytes) -> TranscriptFile | None:
+    row = db.row(f"{_SELECT} WHERE path = ?", os.fsencode(path))
+    return _file(row) if row else None
 
 
 def save(db: Database, file: TranscriptFile) -> None:
-    path, *middle, root, read_by, read_for, offered = astuple(file)
+    """Store all but the origin, which a hook may have corrected since this record was read."""
+    root = file.project_root and os.fsencode(file.project_root)
     db.execute(
         "INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(os.fsencode(path), *middle, root and os.fsencode(root), read_by, read_for, offered),
+        *(os.fsencode(file.path), file.stamp, file.host, file.thread_id, file.kind, file.lineage),
+        *(file.cwd, file.cwd_hash, root, file.read_by, file.read_for, file.offered),
+    )
+
+
+def save_origin(db: Database, path: str, origin: Origin) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO transcript_origins VALUES (?, ?, ?, ?)",
+        *(os.fsencode(path), origin.host, origin.home and os.fsencode(origin.home), origin.environment),
     )
 
 
@@ -64,7 +99,19 @@ def mark_offered(db: Database, file: TranscriptFile) -> None:
 
 
 def of_lineage(db: Database, lineage: str) -> list[TranscriptFile]:
-    return list(map(_file, db.execute("SELECT * FROM transcripts WHERE lineage = ?", lineage)))
+    return list(map(_file, db.execute(f"{_SELECT} WHERE lineage = ?", lineage)))
+
+
+def of_project(db: Database, project_id: str) -> list[TranscriptFile]:
+    """The transcripts of the sessions that were read for a project."""
+    query = f"{_SELECT} WHERE thread_id IN (SELECT thread_id FROM sessions WHERE project_id = ?)"
+    return list(map(_file, db.execute(query, project_id)))
+
+
+def of_pending_facts(db: Database, project_id: str) -> list[TranscriptFile]:
+    """The transcripts in which a project's pending facts were said."""
+    threads = "SELECT thread_id FROM facts WHERE project_id = ? AND state = 'pending'"
+    return list(map(_file, db.execute(f"{_SELECT} WHERE thread_id IN ({threads})", project_id)))
 
 
 def count_unread_headless(db: Database, project_root: str) -> int:

@@ -5,16 +5,17 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from orchestrator.store.database import Database
+from orchestrator.store.transcripts import Reader
 
 
 @dataclass(frozen=True)
 class Visit:
-    stamp: str | None = None  # The file's, when it was last read for this project.
-    read_by: str | None = None
+    stamp: str | None = None  # The session's, when it was last read for this project.
+    read_by: Reader | None = None
 
 
 def known(db: Database) -> dict[str, dict[str, Visit]]:
-    """By the transcript's path, and then by the project's root."""
+    """Every visit, by the session's address and then by the project's root."""
     found: dict[str, dict[str, Visit]] = defaultdict(dict)
     for path, root, stamp, read_by in db.execute("SELECT * FROM transcript_visits"):
         found[os.fsdecode(path)][os.fsdecode(root)] = Visit(stamp, read_by)
@@ -22,7 +23,7 @@ def known(db: Database) -> dict[str, dict[str, Visit]]:
 
 
 def add(db: Database, path: str, project_root: str) -> bool:
-    """Returns whether it is new."""
+    """Record a visit. Returns whether it is new."""
     insert = "INSERT OR IGNORE INTO transcript_visits (path, project_root) VALUES (?, ?)"
     return db.execute(insert, os.fsencode(path), os.fsencode(project_root)).rowcount > 0
 

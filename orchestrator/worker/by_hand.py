@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from orchestrator.agents.runtime import Runtime
-from orchestrator.extraction.selection import Selected, Selection, Selector
+from orchestrator.extraction.selected import Selected
+from orchestrator.extraction.selection import Selection, Selector
 from orchestrator.project import GLOBAL, Project
 from orchestrator.settings.loading import Config
 from orchestrator.store import facts, jobs, projects
 from orchestrator.store.database import Database
-from orchestrator.worker.pipeline import extract_job
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class ScheduleByHand:
         for selected in self._just_read:
             with self.db.transaction():
                 projects.register(self.db, selected.project)
-                jobs.mark_dirty(self.db, extract_job(selected), selected.file.path)
+                jobs.mark_dirty(self.db, selected.job_key, selected.file.path)
         return self._just_read
 
     def due_project(self) -> Project | None:

@@ -12,7 +12,7 @@ from orchestrator.agents.runtime import Runtime
 from orchestrator.consolidation import stage as consolidation
 from orchestrator.errors import AfterwordError, Cancelled
 from orchestrator.extraction import stage as extraction
-from orchestrator.extraction.selection import Selected, by_lineage
+from orchestrator.extraction.selected import Selected, by_lineage
 from orchestrator.jobs.lease import end_abandoned_runs
 from orchestrator.jobs.outcome import Outcome
 from orchestrator.memory.database_repair import open_database
@@ -112,7 +112,7 @@ def _extract_all(schedule: Schedule, sessions: list[Selected]) -> list[Outcome]:
 
 def _extract(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) -> Outcome:
     """Read one session. The job of one that is still open then goes on waiting for its end."""
-    key = extract_job(selected)
+    key = selected.job_key
     before = jobs.get(db, key)
     outcome = extraction.extract(runtime, db, selected, redo=redo)
     if selected.is_live and before and outcome.status in ("completed", "idle"):
@@ -120,10 +120,6 @@ def _extract(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) 
             jobs.mark_dirty(db, key)
             jobs.defer(db, key, before.next_attempt or 0, before.message or "")
     return outcome
-
-
-def extract_job(selected: Selected) -> jobs.JobKey:
-    return jobs.JobKey(selected.project.id, "extract", selected.file.thread_id)
 
 
 def _consolidate(schedule: Schedule, project: Project) -> Outcome:

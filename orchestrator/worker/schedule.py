@@ -7,9 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from orchestrator.agents import accounts
 from orchestrator.agents.runtime import Runtime
+from orchestrator.consolidation import routing
 from orchestrator.errors import Cancelled
-from orchestrator.extraction.selection import Selected
+from orchestrator.extraction.selected import Selected
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.environment import provider_environment
@@ -17,7 +19,7 @@ from orchestrator.memory import daily_log
 from orchestrator.project import GLOBAL, Project
 from orchestrator.settings.live import LiveConfig
 from orchestrator.settings.loading import Config
-from orchestrator.store import capture, events, facts, interruptions, jobs, projects, revisions
+from orchestrator.store import capture, events, facts, interruptions, jobs, projects, revisions, transcripts
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
 from orchestrator.worker import pipeline
@@ -71,6 +73,7 @@ class BackgroundSchedule:
         self._intake = Intake(self.runtime, self.db)
         self._intake.take_spool(self.spools())
         self._intake.catch_up(watching=self._mode == "watch")
+        self._end_waits_for_this_account()
         self._looked_at -= self._intake.touched
         self._has_closed_jobs = False
         new = [project for project in (GLOBAL, *projects.known(self.db)) if project not in self._looked_at]
@@ -97,9 +100,12 @@ class BackgroundSchedule:
         for job, project in self._due_jobs("consolidate"):
             self._attempted.add((job.key, job.dirty))
             earliest, why = self._earliest_consolidation(project)
-            if self._mode == "drain" or earliest <= time.time():
+            if self._mode != "drain" and earliest > time.time():
+                jobs.defer(self.db, job.key, earliest, f"{why} `afterword drain` does it now.")
+            elif wait := self._account_wait(job, project):
+                accounts.leave_to_its_account(self.db, job, wait)
+            else:
                 return project
-            jobs.defer(self.db, job.key, earliest, f"{why} `afterword drain` does it now.")
         return None
 
     def has_new_input(self) -> bool:
@@ -153,9 +159,26 @@ class BackgroundSchedule:
             jobs.retry_all(self.db)
             self._attempted.clear()
 
+    def _end_waits_for_this_account(self) -> None:
+        """Queue each job that a process of another account has left, and that this one may do."""
+        waiting = list(filter(accounts.waits_for_its_account, jobs.unfinished(self.db)))
+        known = {project.id: project for project in projects.known(self.db)} if waiting else {}
+        for job in waiting:
+            is_untried = (job.key, job.dirty) not in self._attempted
+            if is_untried and not self._account_wait(job, known[job.project_id]):
+                accounts.end_wait(self.db, job)
+
+    def _account_wait(self, job: jobs.Job, project: Project) -> str | None:
+        """What to tell the user, if a job has to be left to a process of another account."""
+        if job.stage == "consolidate":
+            has_input = facts.count(self.db, project.id, "pending")
+            return routing.route(self.runtime, self.db, project).wait if has_input else None
+        file = transcripts.get(self.db, job.path or b"")
+        return Selected(file, project, modified_at=0).route(self.runtime).wait if file else None
+
     def _reads_live(self, selected: Selected) -> bool:
         """Whether to read what lies well behind an open session's head. A drain reads all of it instead."""
-        job = jobs.get(self.db, pipeline.extract_job(selected))
+        job = jobs.get(self.db, selected.job_key)
         return self._mode != "drain" and job is not None and job.is_deferred and self._serves(job)
 
     def _due_jobs(self, stage: jobs.Stage) -> list[tuple[jobs.Job, Project]]:

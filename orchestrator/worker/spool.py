@@ -5,13 +5,15 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
-from orchestrator.extraction import stage as extraction
-from orchestrator.extraction.selection import Selected, Selector
+from orchestrator.extraction import unread
+from orchestrator.extraction.eligibility import SkipReason
+from orchestrator.extraction.selected import Selected
+from orchestrator.extraction.selection import Selector
 from orchestrator.hook import json_files
-from orchestrator.hosts.reader import open_transcript
 from orchestrator.project import Project
 from orchestrator.store import capture, events, facts, jobs, projects
 from orchestrator.store.database import Database
@@ -19,6 +21,9 @@ from orchestrator.store.installation import Installation
 from orchestrator.store.ledger import DAY_SECONDS
 from orchestrator.text.plain import one_line
 from orchestrator.worker.spool_records import HookFailure, Injection, SessionEvent, SpoolRecord, parse_record
+
+# What became of a session that a hook named.
+Verdict = Literal["captured", "coalesced", "paused"] | SkipReason
 
 
 def spooled(folders: list[Path]) -> list[Path]:
@@ -85,15 +90,17 @@ class Intake:
             elif record.kind == "end":
                 events.add(self._db, project.id, "skipped", about | {"reason": verdict}, record.at)
 
-    def _take_event(self, event: SessionEvent, project: Project, environment: str) -> str:
+    def _take_event(self, event: SessionEvent, project: Project, environment: str) -> Verdict:
         """Offer the session that a hook named to each of its projects."""
-        found = self.selector.hooked(event.path, event.cwd, project)
+        path = os.path.join(event.cwd, event.path)
+        origin = self.selector.catalog.homes.of_hook(event.host, path, environment)
+        found = self.selector.hooked(os.path.realpath(path), origin, event.cwd, project)
         if isinstance(found, str):
             return found
         verdicts = [self._take_session(selected, event, environment) for selected in found]
         return "captured" if "captured" in verdicts else verdicts[0]
 
-    def _take_session(self, selected: Selected, event: SessionEvent, environment: str) -> str:
+    def _take_session(self, selected: Selected, event: SessionEvent, environment: str) -> Verdict:
         capture.note_environment(self._db, selected.project.id, environment)
         if self._is_kept_out(selected, event.at):
             return "paused"
@@ -125,14 +132,12 @@ class Intake:
             since for since, until in capture.pauses(self._db, selected.project.id) if since <= at < until
         ]
         with suppress(JobError, OSError):
-            return bool(began) and all(
-                turn.at < min(began) for turn in open_transcript(Path(selected.file.path)).turns()
-            )
+            return bool(began) and all(turn.at < min(began) for turn in selected.open().turns())
         return True
 
-    def _offer(self, selected: Selected, ended: bool) -> str:
+    def _offer(self, selected: Selected, ended: bool) -> Verdict:
         """Tell the session's job of new input. The job is put off while the session is open."""
-        key = jobs.JobKey(selected.project.id, "extract", selected.file.thread_id)
+        key = selected.job_key
         idle_at = (
             selected.modified_at
             + self._runtime.config.for_project(selected.project).capture.min_idle_minutes * 60
@@ -142,7 +147,8 @@ class Intake:
         is_deferred = bool(job and job.is_deferred)
         if selected.file.offered and not (is_over and is_deferred):
             return "coalesced"
-        if not is_deferred and not extraction.has_unread(self._runtime, self._db, selected):
+        if not is_deferred and not unread.has_news(self._runtime, self._db, selected):
+            unread.mark_read(self._runtime, self._db, selected)
             return "coalesced"
         if job and job.state == "running" and not is_over:
             return "coalesced"  # A later scan finds what that run leaves.
