@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from orchestrator.hosts.registry import WITH_DRIVER
 from tests.support.real_clis import REAL_CLIS, require_pinned_clis
 from tests.support.world import World
 
@@ -70,7 +71,7 @@ def real_cli(world):
         cli.server.close()
 
 
-@pytest.fixture(params=list(REAL_CLIS))
+@pytest.fixture(params=WITH_DRIVER)
 def cli(request, real_cli):
     return real_cli(request.param)
 

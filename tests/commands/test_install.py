@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import stat
 
 import pytest
@@ -10,46 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orchestrator.hosts.edits import jsonc
+from tests.hosts.contract.test_install import STYLES, THEIR_HOOK, place
 from tests.support.memories import add
-
-FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
-THEIR_HOOK = {"hooks": [{"type": "command", "command": "say done"}]}
-STYLES = {
-    "empty": "{}",
-    "plain": json.dumps({"autoMemoryEnabled": True, "hooks": {"SessionEnd": [THEIR_HOOK]}}, indent=2) + "\n",
-    "one line": json.dumps({"permissions": {"allow": ["Read(x)"]}, "hooks": {"Other": []}}),
-    "crlf, tabs and a bom": '\ufeff{\r\n\t"theme": "é"\r\n}\r\n',
-    "comments": '// top\n{\n    /* "hooks": { */\n    "url": "a://b", // why\n'
-    '    "b": [1] // last\n}\n// end',
-    "trailing commas": '{\n  "hooks": {\n    "SessionEnd": [\n      {"hooks": []},\n    ],\n  },\n}\n',
-}
-
-
-def place(world, tool, text):
-    file = world.home / FILES[tool]
-    file.parent.mkdir(exist_ok=True)
-    file.write_bytes(text.encode())
-    return file
-
-
-def is_subsequence(small, large):
-    remaining = iter(large)
-    return all(character in remaining for character in small)
-
-
-@pytest.mark.parametrize("tool", FILES)
-@pytest.mark.parametrize("text", STYLES.values(), ids=STYLES)
-def test_install_only_adds_is_idempotent_and_is_undone_exactly(world, tool, text):
-    file = place(world, tool, text)
-    assert world.afterword("install").code == 0
-    installed = file.read_bytes().decode()
-    assert installed.count("afterword-hook") == 4
-    assert is_subsequence(text, installed)
-    assert "\r" not in text or "\n" not in installed.replace("\r\n", "")
-    assert f"{tool}: nothing to change" in world.afterword("install").out
-    world.afterword("uninstall")
-    assert file.read_bytes().decode() == text
-    assert list(world.home.rglob("*.*/*")) == [file]
 
 
 @pytest.mark.parametrize("again", [False, True], ids=["", "installed again"])
@@ -127,14 +88,6 @@ def test_a_moved_installation_replaces_its_entries_in_place(world):
     file.write_text(json.dumps(before).replace("/afterword-hook", "/old/afterword-hook"))
     world.afterword("install")
     assert json.loads(file.read_text()) == before
-
-
-def test_uninstall_works_with_the_data_folder_gone(world):
-    file = place(world, "claude", STYLES["plain"])
-    world.afterword("install")
-    shutil.rmtree(world.data)
-    world.afterword("uninstall")
-    assert ("afterword" in file.read_text(), "say done" in file.read_text()) == (False, True)
 
 
 def test_hooks_work_from_awkward_paths_and_use_the_link_that_outlives_an_upgrade(world):

@@ -1,16 +1,14 @@
 """The pi family's sessions, `watch`, and importing other tools' memory."""
 
-import hashlib
 import json
 import os
 import re
-import sqlite3
 import time
-from contextlib import closing
 
 import pytest
 
-from tests.support.world import REPOSITORY, files_holding, make_repository, wait_for
+from tests.support.stores import ROW, STORES, database
+from tests.support.world import REPOSITORY, make_repository, wait_for
 
 
 def pi_session(world, *entries, folder=".pi/agent/sessions/--shop--"):
@@ -86,81 +84,6 @@ def test_watch_reads_the_sessions_of_tools_without_hooks_as_they_go_idle(world):
     assert watcher.wait(10) == 0
 
 
-def database(path, **tables):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(path)) as db, db:
-        for name, rows in tables.items():
-            db.execute(f"CREATE TABLE {name} ({', '.join(rows[0])})")
-            db.executemany(
-                f"INSERT INTO {name} VALUES ({', '.join('?' * len(rows[0]))})",
-                [[*row.values()] for row in rows],
-            )
-
-
-TEXT = "Deploy with DB_PASSWORD=Zq7Zq7 set."
-ROW = {
-    "thread_id": "t",
-    "source_updated_at": 1_700_000_000,
-    "raw_memory": f"- {TEXT}",
-    "rollout_summary": "Work.",
-    "new": 1,
-}
-
-
-def ccw_name(project):
-    name = re.sub("[-/]+", "-", str(project).lstrip("/"))
-    return name if len(name) <= 100 else f"{name[:90]}_{hashlib.sha256(bytes(project)).hexdigest()[:8]}"
-
-
-def make_store(world, store, project):
-    threads = [{"id": "t", "cwd": str(project)}]
-    if store == "omp":
-        database(
-            world.home / ".omp/agent/agent.db",
-            stage1_outputs=[ROW],
-            threads=threads,
-            auth_credentials=[{"key": "Zq7Zq7"}],
-        )
-    elif store == "codex":
-        database(world.home / ".codex/state_5.sqlite", threads=threads)
-        database(world.home / ".codex/memories_1.sqlite", stage1_outputs=[ROW])
-    elif store == "ccw":
-        world.afterword("remember", "Known.", "--project", project)
-        database(
-            world.home / ".ccw/projects" / ccw_name(project) / "core-memory/core_memory.db",
-            stage1_outputs=[ROW],
-        )
-    else:
-        session = world.session("hi", tool=store, cwd=project)
-        folder = (session.path.parent if store == "claude" else session.path.parents[1]) / "memory"
-        folder.mkdir()
-        (folder / "MEMORY.md").write_text("- [Deploy](deploy.md) - how\n")
-        (folder / "deploy.md").write_text(f"---\nname: deploy\nmetadata:\n  type: project\n---\n{TEXT}\n")
-
-
-def snapshot(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
-
-
-@pytest.mark.parametrize("store", ["claude", "codex", "gemini", "omp", "ccw"])
-def test_a_store_is_imported_read_only_redacted_once_and_into_its_own_project(world, store):
-    other = make_repository(world.folder / "my.other")
-    make_store(world, store, other)
-    before = snapshot(world.home)
-    assert world.json("import", "--from", store, "--project", world.project)["new_facts"] == 0
-    counts = [world.json("import", "--from", store, *more)["projects"] for more in (["--dry-run"], [], [])]
-    assert counts == [{str(other): number} for number in (1, 1, 0)]
-    assert (snapshot(world.home), files_holding(world.data, "Zq7")) == (before, [])
-    world.json("consolidate", "--all")
-    world.afterword("install", "claude", "codex")
-    got = {
-        tool: "DB_PASSWORD=[REDACTED]" in world.injected(tool=tool, cwd=str(other))
-        for tool in ("claude", "codex")
-    }
-    assert got == {tool: tool != store for tool in got}
-    world.settle()
-
-
 @pytest.mark.parametrize(
     ("tables", "told"),
     [
@@ -181,7 +104,7 @@ def test_a_store_of_another_shape_is_named_and_changes_nothing(world, tables, to
 def test_a_ccw_store_is_placed_among_projects_of_like_names(world, name):
     project, sibling = (make_repository(world.folder / f"{name}{end}") for end in "12")
     world.afterword("remember", "Known.", "--project", sibling)
-    make_store(world, "ccw", project)
+    STORES["ccw"](world, project)
     assert world.json("import", "--from", "ccw")["projects"] == {str(project): 1}
 
 

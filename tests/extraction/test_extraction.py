@@ -47,19 +47,6 @@ def test_run_finds_this_projects_recent_sessions_in_all_three_tools(world):
     assert "elsewhere" in (world.root_of(world.folder / "shop-2") / "MEMORY.md").read_text()
 
 
-def test_each_tools_override_variable_moves_its_home(world):
-    for tool in TOOLS:
-        world.session(f"Rule from {tool}.", tool=tool)
-    moved = world.folder / "moved [x]"
-    moved.mkdir()
-    for name in (".claude", ".codex", ".gemini"):
-        (world.home / name).rename(moved / name)
-    os.environ.update(
-        CLAUDE_CONFIG_DIR=f"{moved}/.claude", CODEX_HOME=f"{moved}/.codex", GEMINI_CLI_HOME=str(moved)
-    )
-    assert world.json("extract")["pending_facts"] == 3
-
-
 def test_an_old_gemini_session_is_matched_by_the_hash_of_its_directory(world):
     digest = hashlib.sha256(str(world.project).encode()).hexdigest()
     file = world.home / ".gemini/tmp" / digest / "chats/session-1.json"

@@ -52,18 +52,6 @@ def test_a_session_starts_with_the_text_that_context_prints_also_in_a_worktree(w
     assert world.fire("SessionStart", cwd=str(world.home), session_id="other") == {}
 
 
-@pytest.mark.parametrize("tool", ["claude", "codex"])
-def test_memory_comes_back_after_clear_and_compaction_and_does_not_pile_up(world, tool):
-    session = world.session("hello", tool=tool)
-    got = [
-        bool(world.injected(session=session, source=source))
-        for source in ("startup", "resume", "compact", "resume")
-    ]
-    assert got == [True, False, True, False]
-    assert world.injected("UserPromptSubmit", session) == ""
-    assert world.injected(session=world.session(tool=tool), source="clear")
-
-
 def test_state_follows_a_new_session_id_and_resets_with_a_new_transcript(world):
     session = world.session("hello", tool="gemini")
     assert world.injected("BeforeAgent", session)
@@ -122,12 +110,6 @@ def test_the_user_is_told_of_work_that_has_been_stuck_for_a_day(world):
     world.sql("UPDATE jobs SET stuck_since = stuck_since - 86401")
     world.json("status")
     assert "stuck for over a day (agent_missing)" in world.fire("SessionStart")["systemMessage"]
-
-
-def test_capturing_says_nothing_and_an_event_that_fires_thrice_is_spooled_once(world):
-    session = world.session("hello", tool="gemini")
-    assert [world.fire(event, session) for event in ("AfterAgent", *["SessionEnd"] * 3)] == [{}] * 4
-    assert spooled(world) == ["end", "turn"]
 
 
 @pytest.mark.parametrize(
@@ -210,19 +192,6 @@ def test_a_frozen_worker_does_not_block_the_next(world):
     world.fire("SessionEnd", world.session("Never push to main."))
     world.settle()
     assert "Never push to main." in world.injected()
-
-
-@pytest.mark.parametrize(("tool", "event"), [("claude", "SessionStart"), ("gemini", "BeforeAgent")])
-def test_an_edit_reaches_the_very_next_session_while_the_worker_is_busy(world, tool, event):
-    world.json("remember", "--global", "Everywhere.")
-    for file, old, new in (
-        ("MEMORY.md", "First", "Edited"),
-        ("../global/learned.md", "Everywhere", "Always"),
-    ):
-        (world.root / file).write_text((world.root / file).read_text().replace(old, new))
-        session = world.session("hello", tool=tool)
-        text = world.injected(session=session) or world.injected(event, session)
-        assert (old in text, new in text) == (False, True)
 
 
 def test_only_an_edit_makes_a_hook_wait_and_only_once(world):

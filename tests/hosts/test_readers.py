@@ -1,93 +1,15 @@
 """Each format's traps: every typed word is kept, and nothing else passes for the user's."""
 
 import json
-import tracemalloc
 
 import pytest
-import zstandard
 
-from orchestrator.hosts.reader import open_transcript
-from orchestrator.transcripts.condense import condense
-from tests.support.sessions import ran, said
-
-TOOLS = ["claude", "codex", "gemini"]
-CONVERSATION = [
-    "fix it",
-    ran("make test", "boom", 2),
-    ran("make -B test", "ok"),
-    said("Fixed."),
-    "yes",
-    "yes",
-]
-TURNS = [
-    {"role": "user", "text": "fix it"},
-    {"role": "command", "text": "make test"},
-    {"role": "output", "text": "boom", "failed": True},
-    {"role": "command", "text": "make -B test"},
-    {"role": "output", "text": "ok"},
-    {"role": "assistant", "text": "Fixed."},
-    {"role": "user", "text": "yes"},
-    {"role": "user", "text": "yes"},
-]
-
-
-def turns(world, path):
-    found = world.json("read", path)["turns"]
-    return [turn | {"text": turn["text"].removeprefix("Exit code 2\n")} for turn in found]
+from tests.hosts.contract.test_format import TURNS, turns
+from tests.support.sessions import ran
 
 
 def typed(world, path):
     return [turn["text"] for turn in turns(world, path) if turn["role"] == "user"]
-
-
-@pytest.mark.parametrize("tool", TOOLS)
-def test_each_format_is_recognised_by_content_also_when_compressed(world, tool):
-    session = world.session(*CONVERSATION, tool=tool)
-    about = world.json("read", session.path)
-    assert (about["tool"], about["thread_id"], about["cwd"]) == (tool, session.thread_id, str(world.project))
-    data = session.path.read_bytes()
-    (world.folder / "a.txt").write_bytes(zstandard.compress(data[:99]) + zstandard.compress(data[99:]))
-    assert turns(world, session.path) == turns(world, world.folder / "a.txt") == TURNS
-
-
-@pytest.mark.parametrize("tool", TOOLS)
-@pytest.mark.parametrize(
-    ("damage", "counted"),
-    [
-        (lambda data: data + b'{"type": "user", "mess', {"corrupt": 1}),
-        (lambda data: b"\0\0garbage\n[1]\n" + data, {"corrupt": 2}),
-        (lambda data: data + b"[" * 100_000 + b"\n", {"corrupt": 1}),
-        (lambda data: data + b'{"type": "hologram"}\n', {"unknown_type": 1}),
-        (lambda data: data.replace(b"}\n", b', "x": "\xff"}\n', 1), {"invalid_utf8": 1}),
-        (lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n\r\n"), {}),
-        (lambda data: data.rstrip(), {}),
-    ],
-    ids=["torn", "corrupt", "nested", "unknown", "invalid utf-8", "bom and crlf", "no final newline"],
-)
-def test_damage_is_skipped_and_counted(world, tool, damage, counted):
-    path = world.session(*CONVERSATION, tool=tool).path
-    path.write_bytes(damage(path.read_bytes()))
-    assert (turns(world, path), world.json("read", path)["skipped"]) == (TURNS, counted)
-    result = world.afterword("run")
-    assert (result.code, str(path) in result.err) == (0, bool(counted))
-
-
-@pytest.mark.parametrize("tool", TOOLS)
-def test_any_value_of_the_wrong_type_is_survived(world, tool):
-    path = world.session(*CONVERSATION, tool=tool).path
-    records = [json.loads(line) for line in path.read_text().splitlines()]
-
-    def variants(value):
-        yield from (None, 7, "x", [[]], {"x": {}})
-        if isinstance(value, dict):
-            yield from (value | {key: other} for key in value for other in variants(value[key]))
-        elif isinstance(value, list) and value:
-            yield from ([other, *value[1:]] for other in variants(value[0]))
-
-    for index, record in enumerate(records[:-2]):
-        for variant in variants(record):
-            path.write_text("\n".join(map(json.dumps, [*records[:index], variant, *records[index + 1 :]])))
-            assert list(condense(open_transcript(path).turns()))[-1].text == "yes"
 
 
 def test_surrogates_and_escape_sequences_never_reach_the_terminal(world):
@@ -262,17 +184,6 @@ def test_condensing_keeps_the_persons_words_and_both_ends_of_a_paste_or_a_failur
         True,
         True,
     )
-
-
-@pytest.mark.parametrize("tool", TOOLS)
-def test_a_large_file_is_streamed(world, tool):
-    path = world.session(*[ran("cat big", "x" * 100_000)] * 200, "the end", tool=tool).path
-    tracemalloc.start()
-    try:
-        assert list(condense(open_transcript(path).turns()))[-1].text == "the end"
-        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 5
-    finally:
-        tracemalloc.stop()
 
 
 def test_outside_text_cannot_pose_as_the_user(world):

@@ -171,4 +171,42 @@ class Gemini(Session):
         return [scheduled, done, self.record("user", result)]
 
 
-WRITERS = {"claude": Claude, "codex": Codex, "gemini": Gemini}
+class Pi(Session):
+    last_id = None
+
+    def place(self, home):
+        return home / ".pi/agent/sessions" / re.sub(r"\W", "-", self.cwd) / f"1_{self.thread_id}.jsonl"
+
+    def header(self):
+        return [{"type": "session", "version": 3, "id": self.thread_id, "cwd": self.cwd}]
+
+    def record(self, role, content, **more):
+        parent, self.last_id = self.last_id, uuid.uuid4().hex[:8]
+        return {
+            "type": "message",
+            "id": self.last_id,
+            "parentId": parent,
+            "timestamp": self.stamp(),
+            "message": {"role": role, "content": content, **more},
+        }
+
+    def user(self, text):
+        return [self.record("user", text)]
+
+    def assistant(self, text):
+        return [self.record("assistant", [{"type": "text", "text": text}])]
+
+    def call(self, command, output, code):
+        call = {
+            "type": "toolCall",
+            "id": str(uuid.uuid4()),
+            "name": "bash",
+            "arguments": {"command": command},
+        }
+        return [
+            self.record("assistant", [call]),
+            self.record("toolResult", output, toolCallId=call["id"], isError=bool(code)),
+        ]
+
+
+WRITERS = {"claude": Claude, "codex": Codex, "gemini": Gemini, "pi": Pi}

@@ -19,6 +19,7 @@ import yaml
 from orchestrator.cli.main import main
 from orchestrator.project import Project
 from tests.support import sessions
+from tests.support.hosts import hooks_file
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 AFTERWORD = str(Path(sys.executable).with_name("afterword"))
@@ -80,12 +81,8 @@ class World:
 
     def hook_command(self, tool):
         """The line that `install` wrote."""
-        file = {
-            "claude": ".claude/settings.json",
-            "codex": ".codex/hooks.json",
-            "gemini": ".gemini/settings.json",
-        }[tool]
-        return json.loads((self.home / file).read_text())["hooks"]["SessionEnd"][-1]["hooks"][0]["command"]
+        hooks = json.loads(hooks_file(tool, self.home).read_text())["hooks"]
+        return hooks["SessionEnd"][-1]["hooks"][0]["command"]
 
     def fire(self, event, session=None, tool="claude", **payload):
         """Fire an installed hook as its tool would. Returns what it printed."""

@@ -1,0 +1,51 @@
+"""A host's record, its dialect and its YAML agree, and the tests know how to play it."""
+
+import pytest
+
+from orchestrator.hook.dialects import DIALECTS
+from orchestrator.hosts import registry
+from orchestrator.hosts.registry import HOSTS, WITH_DRIVER, WITH_HOOKS, WITH_NOTES
+from tests.support.hosts import AGENTS
+from tests.support.real_clis import REAL_CLIS
+from tests.support.stores import STORES
+from tests.support.world import REPOSITORY
+
+
+def test_every_folder_with_a_record_is_in_the_registry():
+    assert {file.parent.name for file in REPOSITORY.glob("orchestrator/hosts/*/host.py")} == HOSTS.keys()
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_host_has_one_name(host):
+    record = HOSTS[host]
+    assert record.name == host
+    assert record.format is None or host == record.format.HOST
+
+
+def test_the_hosts_with_a_dialect_are_those_whose_yaml_has_hooks():
+    assert DIALECTS.keys() == {host for host, agent in AGENTS.items() if agent.hooks}
+
+
+@pytest.mark.parametrize("host", WITH_HOOKS)
+def test_its_installed_events_are_one_of_each_kind(host):
+    kinds = [DIALECTS[host].events[event] for event in AGENTS[host].hooks.events]
+    assert sorted(kinds) == ["end", "prompt", "start", "turn"]
+
+
+@pytest.mark.parametrize("host", WITH_HOOKS)
+def test_the_variable_that_moves_its_home_tells_its_accounts_apart(host):
+    assert AGENTS[host].transcripts.home_env in (None, *DIALECTS[host].provider_names)
+
+
+@pytest.mark.parametrize("host", WITH_DRIVER)
+def test_a_host_with_a_driver_has_a_recipe_and_a_pinned_cli(host):
+    assert AGENTS[host].extract
+    assert host in REAL_CLIS
+
+
+def test_the_tests_can_write_the_memory_of_every_host_that_has_one():
+    assert STORES.keys() == set(WITH_NOTES)
+
+
+def test_a_host_that_only_yaml_describes_gets_nothing_of_another():
+    assert registry.host("newcomer") == registry.Host("newcomer")
