@@ -1,4 +1,4 @@
-"""The direction of imports, the command reference, and opening what an earlier release stored."""
+"""The direction of imports, where hosts are named, the command reference, and what a release stored."""
 
 import ast
 import json
@@ -12,7 +12,9 @@ import pytest
 import typer
 
 from orchestrator.cli.main import app
+from orchestrator.hosts.registry import HOSTS
 from orchestrator.project import Project
+from tests.support.hosts import AGENTS
 from tests.support.world import REPOSITORY
 
 SOURCE = REPOSITORY / "orchestrator"
@@ -71,6 +73,65 @@ def test_imports_point_one_way(layer):
 )
 def test_an_upward_import_is_found_in_every_form(code):
     assert len(upward_imports(code, "store", "orchestrator.store")) == 1
+
+
+def may_name_hosts(file):
+    return layer_of(file) == "hosts" or file == SOURCE / "hook/dialects.py"
+
+
+def host_names_in(code):
+    """The lines that spell a host's name as a value, or compare something with a host's constant.
+
+    Any such literal counts, since one that is kept in a constant or a table is compared later.
+    """
+    names = "|".join({*HOSTS, *AGENTS})
+    spelled = re.compile(rf"\A(?:{names})\Z|(?:=|\bIN \(|\bIS )\s*'(?:{names})'")  # Alone, or in SQL.
+    constant = re.compile(f"HOST|{names.upper()}")
+    lines = set()
+    for node in ast.walk(ast.parse(code)):
+        is_spelled = isinstance(node, ast.Constant) and spelled.search(str(node.value))
+        is_compared = isinstance(node, ast.Compare | ast.MatchValue) and any(
+            constant.fullmatch(getattr(each, "id", None) or getattr(each, "attr", ""))
+            for each in ast.walk(node)
+        )
+        if is_spelled or is_compared:
+            lines.add(node.lineno)
+    return sorted(lines)
+
+
+def test_only_hosts_and_dialects_compare_a_hosts_name():
+    files = (file for file in SOURCE.rglob("*.py") if not may_name_hosts(file))
+    found = [
+        f"{file.relative_to(SOURCE)}:{line}" for file in files for line in host_names_in(file.read_text())
+    ]
+    assert found == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'host == "gemini"',
+        '"pi" != host',
+        'host in ("claude", "codex")',
+        'host.startswith("openclaw")',
+        '{"codex": 1}.get(host)',
+        'SPECIAL = "claude"',
+        'match host:\n    case "omp": pass',
+        "host != transcript.HOST",
+        "host == registry.CLAUDE.name",
+        "match host:\n    case transcript.HOST: pass",
+        "db.value(\"SELECT 1 FROM sessions WHERE tool = 'codex'\")",
+    ],
+)
+def test_a_hosts_name_is_found_in_every_form(code):
+    assert len(host_names_in(code)) == 1
+
+
+@pytest.mark.parametrize(
+    "code", ["host == other.host", 'say("Start `codex` once.")', "Header(transcript.HOST)"]
+)
+def test_a_host_that_is_only_mentioned_or_passed_on_is_not_found(code):
+    assert host_names_in(code) == []
 
 
 def test_the_reference_names_every_command_and_the_manual_no_option_that_is_not_there():
