@@ -51,11 +51,10 @@ def estimate(runtime: Runtime, db: Database, selected: Selected, *, redo: bool) 
     reading = _Reading(runtime, db, selected, agent, redo)
     unread = Unread(runtime, db, selected, reading.reader, runtime.check_cancelled, redo=redo)
     calls = tokens = 0
-    while chunk := unread.peek():
+    for chunk in unread.chunks():
         if not _is_trivial(chunk):
             calls += 1
             tokens += 0 if agent == BUILTIN else estimate_tokens(reading.prompt_for(chunk))
-        unread.advance(chunk)
     return agent, calls, tokens
 
 
@@ -91,16 +90,13 @@ class _Reading:
         unread = Unread(self.runtime, self.db, self.selected, self.reader, lease.beat, redo=self.redo)
         merged = self._merge(lease)
         parts = 0
-        while chunk := unread.peek():
+        for chunk in unread.chunks():
             if _is_trivial(chunk):
                 transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), "model")
                 events.add(self.db, self.project_id, "skipped", self.about | {"reason": "trivial"})
             elif self._read(unread, chunk, parts + 1, lease):
                 parts += 1
                 self._merge(lease)
-            else:
-                continue
-            unread.advance(chunk)
         took_back = rewinds.take_back(self.memory, unread.rewound_keys)
         unread.finish()
         return bool(parts or merged or took_back)

@@ -12,7 +12,7 @@ from orchestrator.extraction.attribution import Attribution
 from orchestrator.extraction.catalog import open_session
 from orchestrator.extraction.cursor import Cursor
 from orchestrator.extraction.eligibility import is_private
-from orchestrator.extraction.selected import Selected, reader_of
+from orchestrator.extraction.selected import Selected
 from orchestrator.hosts.api import transcript as submitted
 from orchestrator.project import Project
 from orchestrator.store import capture, events, jobs, projects, tallies, transcripts, visits
@@ -22,28 +22,6 @@ from orchestrator.text.plain import BYTES_PER_TOKEN
 from orchestrator.transcripts.chunks import Chunk, Chunker
 from orchestrator.transcripts.condense import condense
 from orchestrator.transcripts.model import Role, Turn
-
-
-def has_news(runtime: Runtime, db: Database, selected: Selected) -> bool:
-    """Whether a changed session needs a job. Hosts go on writing bookkeeping after a session has ended."""
-    try:
-        unread = _look_at(runtime, db, selected)
-        return bool(unread.peek() or rewinds.keys_to_take_back(db, selected.project.id, unread.rewound_keys))
-    except (JobError, OSError):
-        return True  # The job will report it.
-
-
-def mark_read(runtime: Runtime, db: Database, selected: Selected) -> None:
-    """Record that a session has no news, so that it is not opened again until it changes."""
-    with suppress(JobError, OSError):
-        unread = _look_at(runtime, db, replace(selected, file=replace(selected.file, offered=True)))
-        if not unread.peek():
-            unread.finish()
-
-
-def _look_at(runtime: Runtime, db: Database, selected: Selected) -> "Unread":
-    reader = reader_of(selected.route(runtime).first)
-    return Unread(runtime, db, selected, reader, runtime.check_cancelled)
 
 
 class Unread:
@@ -76,17 +54,26 @@ class Unread:
         boundary = settings.boundary_tokens * BYTES_PER_TOKEN if selected.is_live else 0
         limit = prompt.PromptBudget(settings.chunk_tokens).turns
         self._chunker = Chunker(condense(self._readable_turns()), self._is_unread, limit, boundary)
+        self._shrunk: Chunk | None = None
 
-    def peek(self) -> Chunk | None:
-        """The next chunk. It stays the next until `advance`."""
-        return self._chunker.peek()
-
-    def advance(self, chunk: Chunk) -> None:
-        self._chunker.advance(chunk)
-        self._cursor.release(chunk.turns)
+    def chunks(self) -> Iterator[Chunk]:
+        """The unread turns. Asking for the next chunk passes the last one, unless that was shrunk."""
+        while chunk := self._chunker.peek():
+            yield chunk
+            if chunk is not self._shrunk:
+                self._chunker.advance(chunk)
+                self._cursor.release(chunk.turns)
 
     def shrink(self, chunk: Chunk) -> bool:
+        """Have this chunk's turns given again in smaller ones. Returns whether it can be split."""
+        self._shrunk = chunk
         return self._chunker.shrink(chunk)
+
+    def has_news(self) -> bool:
+        """Whether there is a chunk to read, or a rewound turn to take back. It writes nothing."""
+        return any(self.chunks()) or bool(
+            rewinds.keys_to_take_back(self._db, self._project_id, self.rewound_keys)
+        )
 
     @property
     def rewound_keys(self) -> list[int]:

@@ -9,10 +9,10 @@ from typing import Literal
 
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
-from orchestrator.extraction import unread
 from orchestrator.extraction.eligibility import SkipReason
-from orchestrator.extraction.selected import Selected
+from orchestrator.extraction.selected import Selected, reader_of
 from orchestrator.extraction.selection import Selector
+from orchestrator.extraction.unread import Unread
 from orchestrator.hook import json_files
 from orchestrator.project import Project
 from orchestrator.store import capture, events, facts, jobs, projects
@@ -147,8 +147,7 @@ class Intake:
         is_deferred = bool(job and job.is_deferred)
         if selected.file.offered and not (is_over and is_deferred):
             return "coalesced"
-        if not is_deferred and not unread.has_news(self._runtime, self._db, selected):
-            unread.mark_read(self._runtime, self._db, selected)
+        if not is_deferred and self._finish_without_job(selected):
             return "coalesced"
         if job and job.state == "running" and not is_over:
             return "coalesced"  # A later scan finds what that run leaves.
@@ -164,6 +163,20 @@ class Intake:
             self.selector.catalog.mark_offered(selected.file)
         self.touched.add(selected.project)
         return "captured"
+
+    def _finish_without_job(self, selected: Selected) -> bool:
+        """Mark a changed session as read, if it has no news. Returns whether it did.
+
+        Hosts go on writing bookkeeping after a session has ended.
+        """
+        offered = replace(selected, file=replace(selected.file, offered=True))
+        with suppress(JobError, OSError):  # The job will report it.
+            reader = reader_of(selected.route(self._runtime).first)
+            unread = Unread(self._runtime, self._db, offered, reader, self._runtime.check_cancelled)
+            if not unread.has_news():
+                unread.finish()
+                return True
+        return False
 
 
 def remove_old_files(folder: str, days: float = 90) -> None:
