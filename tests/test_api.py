@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -160,3 +161,13 @@ def test_an_agent_cannot_remember_a_private_line(world, memory):
     memory.submit([PRIVATE_TURN])
     memory.remember(ECHO.text)
     assert files_holding(world.data, "plum-4417") == []
+
+
+def test_a_file_in_the_apis_format_that_the_user_names_is_read_and_kept(world):
+    header = {"afterword_session": "mine", "cwd": str(world.project)}
+    turn = {"role": "user", "text": "Always use tabs."}
+    file = world.folder / "mine.jsonl"
+    file.write_text("".join(f"{json.dumps(each)}\n" for each in (header, turn, {"end": True})))
+    world.afterword("run", file, "--agent", "builtin")
+    assert "Always use tabs." in world.handbook
+    assert file.exists()

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
@@ -13,7 +12,7 @@ from orchestrator.extraction.catalog import open_session
 from orchestrator.extraction.cursor import Cursor
 from orchestrator.extraction.eligibility import is_private
 from orchestrator.extraction.selected import Selected
-from orchestrator.hosts.api import transcript as submitted
+from orchestrator.hosts import registry
 from orchestrator.project import Project
 from orchestrator.store import capture, events, jobs, projects, tallies, transcripts, visits
 from orchestrator.store.database import Database
@@ -41,6 +40,7 @@ class Unread:
         self._heartbeat, self._redo = heartbeat, redo
         self._project_id = selected.project.id
         self._file = replace(selected.file, stamp=selected.stamp())
+        self._host = registry.host(self._file.host)
         self.transcript = selected.open()
         self._cursor = Cursor(db, self.transcript, self._file.path, self._project_id, reader)
         first = Project(self._file.project_root) if self._file.project_root else selected.project
@@ -121,7 +121,7 @@ class Unread:
         self._cursor.save()
         if self._selected.share == "first":
             self._queue_later_projects()
-        if transcript.roles["assistant"] and not self._is_our_copy():
+        if transcript.roles["assistant"] and self._host.format_may_change:
             has_typed_turns = transcript.roles["user"] > 0
             active_at = self._selected.modified_at
             tallies.save(self._db, file.host, file.thread_id, active_at, has_typed_turns=has_typed_turns)
@@ -148,14 +148,7 @@ class Unread:
             visits.mark_read(self._db, file.path, self._selected.project.root, file.stamp, self._reader)
             return
         transcripts.save(self._db, replace(file, read_by=self._reader, read_for=self._project_id))
-        if self._is_our_copy() and self._selected.stamp() == file.stamp:
-            copy = Path(file.path)
-            if copy.read_bytes().endswith(submitted.END.encode()):
-                copy.unlink()
-
-    def _is_our_copy(self) -> bool:
-        """Whether the session holds turns that a program submitted, which are kept only until read."""
-        return Path(self._file.path).parent == self._runtime.data_dir.submitted.resolve()
+        self._host.sessions.release(file.path, file.stamp, self._runtime.data_dir)
 
 
 def _without_hidden(turns: Iterator[Turn], hidden: set[int]) -> Iterator[Turn]:

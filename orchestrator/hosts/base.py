@@ -39,6 +39,7 @@ class Host:
     name: str
     title: str = ""  # What messages call it.
     format: Format | None = None  # Without one of its own, a session is told by its content.
+    format_may_change: bool = True  # Then `status` warns when sessions stop giving typed turns.
     sessions: Sessions = FILES
     driver: type[Driver] = Driver  # How it is launched as an agent.
     edits: Callable[[Setup], list[Edit]] = hooks_from_yaml  # For `install`, `uninstall` and `--dry-run`.

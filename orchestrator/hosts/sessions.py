@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from orchestrator.errors import UsageError
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.transcripts.records import Source
 
 _SUFFIXES = (".json", ".jsonl", ".jsonl.zst")
@@ -43,8 +44,12 @@ class Sessions(Protocol):
     def open(self, address: str) -> Source:
         """The records of a session. Reading them raises OSError if they cannot be had."""
 
+    def release(self, address: str, stamp: str, data_dir: DataDir) -> None:
+        """Let go of a session that was read to its end with this stamp. A tool's own are left alone."""
+        return
 
-class Files:
+
+class Files(Sessions):
     """One file for each session."""
 
     def find(self, pattern: str) -> Iterator[str]:

@@ -12,7 +12,7 @@ import pytest
 
 from orchestrator.hosts import registry
 from orchestrator.hosts.base import Host
-from orchestrator.hosts.sessions import Status
+from orchestrator.hosts.sessions import Sessions, Status
 from orchestrator.transcripts.model import Turn
 from orchestrator.transcripts.records import Source
 
@@ -46,7 +46,7 @@ class Rows(Source):
         return rows_of(self.path, "SELECT updated_at FROM sessions WHERE id = ?")[0]["updated_at"]
 
 
-class SessionsAsRows:
+class SessionsAsRows(Sessions):
     def __init__(self):
         self.opened = []
 
