@@ -8,8 +8,6 @@ from orchestrator.hosts import registry
 from orchestrator.settings.loading import AUTO, BUILTIN, agent_names
 from orchestrator.settings.schema import Agent, AgentChoice, Settings, Stage
 
-SUPPORTED = registry.WITH_DRIVER
-
 
 def program(agent: Agent, stage: Stage) -> str | None:
     """The program that a stage launches, as the settings name it."""
@@ -42,7 +40,7 @@ def _automatic(settings: Settings, stage: Stage, host: str | None) -> str:
     """The agent that `auto` stands for: the host, or with none the first shipped one that is installed."""
     if host in settings.agents and _is_installed(settings.agents[host], stage):
         return host
-    installed = [name for name in SUPPORTED if find_executable(settings.agents[name], stage)]
+    installed = [name for name in registry.WITH_DRIVER if find_executable(settings.agents[name], stage)]
     if not installed:
         return BUILTIN
     # Even if it is missing: the job then waits, and no transcript goes to a vendor that has not seen it.

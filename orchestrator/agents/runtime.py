@@ -18,7 +18,7 @@ from orchestrator.jobs.outcome import Outcome
 from orchestrator.project import Project
 from orchestrator.settings.loading import BUILTIN, Config, agent_names
 from orchestrator.settings.schema import Stage
-from orchestrator.store import capture, events, interruptions, jobs, projects
+from orchestrator.store import cancellations, capture, events, jobs, projects
 from orchestrator.store.database import Database
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ _CHECK_SECONDS = 0.2
 class Runtime:
     data_dir: DataDir
     config: Config
-    began: interruptions.Mark
+    began: cancellations.Mark
     progress: Callable[[str], None] = lambda message: None
     cancelled: threading.Event = field(default_factory=threading.Event)
     notes: list[str] = field(default_factory=list)
@@ -76,8 +76,8 @@ class Runtime:
             if time.monotonic() >= next_look:
                 next_look = time.monotonic() + _CHECK_SECONDS
                 if (
-                    interruptions.has_paused(db, self.began, project.id, capture.session_scope(thread_id))
-                    or interruptions.has_forgotten(db, self.began, project.id)
+                    cancellations.has_paused(db, self.began, project.id, capture.session_scope(thread_id))
+                    or cancellations.has_forgotten(db, self.began, project.id)
                     or self.is_outdated(project)
                 ):
                     raise Cancelled

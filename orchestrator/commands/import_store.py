@@ -49,7 +49,7 @@ def import_store(
             memory = ProjectMemory(here.db, here.data_dir, project)
             result.new_facts[project.root] = sum(
                 importing.store(
-                    memory, [_output(note)], native=store, user_wide=note.is_user_wide, dry_run=dry_run
+                    memory, [_output(note)], host=store, user_wide=note.is_user_wide, dry_run=dry_run
                 )
                 for note in notes
             )

@@ -17,7 +17,7 @@ from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.settings.loading import BUILTIN, Config
-from orchestrator.store import interruptions, jobs
+from orchestrator.store import cancellations, jobs
 from orchestrator.store.database import Database
 from orchestrator.worker import pipeline
 from orchestrator.worker.by_hand import Request, ScheduleByHand, select
@@ -64,7 +64,7 @@ def _opened(
     data_dir: DataDir, config: Config, progress: Callable[[str], None]
 ) -> Iterator[tuple[Runtime, Database]]:
     with closing(open_database(data_dir)) as db, cancelled_by_signals() as cancelled:
-        yield Runtime(data_dir, config, interruptions.mark(db), progress, cancelled), db
+        yield Runtime(data_dir, config, cancellations.mark(db), progress, cancelled), db
 
 
 def _report(

@@ -115,10 +115,13 @@ def store(
     outputs: list[Stage1Output],
     *,
     dry_run: bool,
-    native: str | None = None,
+    host: str | None = None,
     user_wide: bool = False,
 ) -> int:
-    """Store outputs as facts that await consolidation. Returns how many are new."""
+    """Store outputs as facts that await consolidation. Returns how many are new.
+
+    `host` is the one from whose own memory they came, if any.
+    """
     db, project_id = memory.db, memory.project.id
     new = 0
     hidden = transcripts.forgotten_turns(db, project_id)
@@ -128,7 +131,7 @@ def store(
         at = output.source_updated_at or output.generated_at or time.time()
         stated = [
             replace(claim, fact=with_paths(claim.fact, [memory.project.root]))
-            for claim in _claims(output, at, native, user_wide=user_wide)
+            for claim in _claims(output, at, host, user_wide=user_wide)
         ]
         if dry_run:
             new += len({claim.fact.id for claim in stated if not facts.get(db, project_id, claim.fact.id)})
@@ -161,7 +164,7 @@ def _place(output: Stage1Output) -> int:
     return digest(f"import {output.thread_id}")
 
 
-def _claims(output: Stage1Output, at: float, native: str | None, *, user_wide: bool) -> Iterator[Claim]:
+def _claims(output: Stage1Output, at: float, host: str | None, *, user_wide: bool) -> Iterator[Claim]:
     """A claim for each block of an output's text."""
     place = _place(output)
     for block in top_level_blocks(redact(clean(output.raw_memory))):
@@ -170,5 +173,5 @@ def _claims(output: Stage1Output, at: float, native: str | None, *, user_wide: b
             text = whole[start : start + MAX_FACT_CHARACTERS].strip()
             if any(character.isalnum() for character in text):
                 fact = Fact(facts.fact_id(text), "reference", text, IMPORTED, at, thread_id=output.thread_id)
-                fact = replace(fact, native=native, scope="global" if user_wide else "project")
+                fact = replace(fact, native=host, scope="global" if user_wide else "project")
                 yield Claim(fact, place, (Quote(text, IMPORTED, place),))

@@ -21,8 +21,7 @@ from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.loading import BUILTIN
-from orchestrator.store import claims as sayings
-from orchestrator.store import events, interruptions, jobs, sessions, transcripts
+from orchestrator.store import cancellations, claims, events, jobs, sessions, transcripts
 from orchestrator.store.database import Database
 from orchestrator.text.plain import count, estimate_tokens, shorten, slug
 from orchestrator.text.redaction import redact
@@ -139,7 +138,7 @@ class _Reading:
 
     def _confirm(self, lease: Lease) -> None:
         lease.confirm()
-        if interruptions.has_forgotten(self.db, self.runtime.began, self.project_id):
+        if cancellations.has_forgotten(self.db, self.runtime.began, self.project_id):
             raise Cancelled
 
     def _ask(self, chunk: Chunk, lease: Lease) -> Extraction:
@@ -154,7 +153,7 @@ class _Reading:
         summary = sessions.Summary(self.reader, text, chunk.turns[0].at, chunk.turns[-1].at)
         root = self.selected.project.root
         trees = [working_tree(chunk.turns[0].cwd or self.selected.file.cwd or root), root]
-        claims = [replace(claim, fact=with_paths(claim.fact, trees)) for claim in checked.claims]
+        stated = [replace(claim, fact=with_paths(claim.fact, trees)) for claim in checked.claims]
         title = slug(redact(reply.rollout_slug or ""))
         may_change_files = any(turn.note for turn in chunk.turns)
         with changing(self.memory) if may_change_files else self.db.transaction():
@@ -162,8 +161,8 @@ class _Reading:
             sessions.add_summary(
                 self.db, self.project_id, self.thread_id, self.selected.file.host, title, summary
             )
-            new = sum(sayings.record(self.db, self.project_id, claim) for claim in claims)
-            agent_notes.join_remembered_notes(self.memory, chunk.turns, claims)
+            new = sum(claims.record(self.db, self.project_id, claim) for claim in stated)
+            agent_notes.join_remembered_notes(self.memory, chunk.turns, stated)
             transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), self.reader)
             if new:
                 jobs.mark_dirty(self.db, jobs.JobKey(self.project_id, "consolidate"))

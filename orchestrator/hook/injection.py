@@ -13,11 +13,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from orchestrator.hook.json_files import Json
     from orchestrator.hook.snapshot_shape import Line, Occasion, Snapshot, Wording
 
     Trees = tuple[str, str]  # The session's working tree, and the main one.
-    Loaded = Snapshot | Json  # As `load` or `prebuilt` gives it.
 
 _DAY_SECONDS = 86_400
 
@@ -63,12 +61,7 @@ def load(data_dir: DataDir, root: str) -> Snapshot:
     }
 
 
-def prebuilt(data_dir: DataDir, root: str) -> Json:
-    """`load`, for a caller that takes plain JSON."""
-    return dict(load(data_dir, root))
-
-
-def is_outdated(data_dir: DataDir, snapshot: Loaded) -> bool:
+def is_outdated(data_dir: DataDir, snapshot: Snapshot) -> bool:
     """Whether the user has saved their settings or a page of memory since the snapshot was built."""
     if snapshot and snapshot.get("settings_stamp") != stamp(data_dir.settings_file):
         return True
@@ -84,7 +77,7 @@ def _without_stale(entries: list[Line], trees: Trees) -> list[Line]:
     return [entry for entry in entries if all_exist(entry["paths"], trees)]
 
 
-def _worded(snapshot: Loaded, occasion: Occasion, entries: list[Line], left_out: int = 0) -> str:
+def _worded(snapshot: Snapshot, occasion: Occasion, entries: list[Line], left_out: int = 0) -> str:
     """The block of text that gives a session these entries."""
     wording: Wording = snapshot["wording"][occasion]
     count = f"{left_out}{wording['after_count']}" if wording["after_count"] else ""
@@ -99,7 +92,7 @@ def _for_host(entries: list[Line], host: str) -> list[Line]:
     return [entry for entry in entries if entry.get("native") != host]
 
 
-def compose(snapshot: Loaded, trees: Trees, host: str = "", reserved: int = 0) -> tuple[str, list[Line]]:
+def compose(snapshot: Snapshot, trees: Trees, host: str = "", reserved: int = 0) -> tuple[str, list[Line]]:
     """The text that a session starts with, and the entries in it. `reserved` bytes are left free."""
     wanted = _for_host(snapshot.get("entries", []), host)
     entries = _without_stale(wanted, trees)
@@ -113,7 +106,7 @@ def compose(snapshot: Loaded, trees: Trees, host: str = "", reserved: int = 0) -
         entries.pop()
 
 
-def recap(data_dir: DataDir, snapshot: Loaded, session_id: str) -> str:
+def recap(data_dir: DataDir, snapshot: Snapshot, session_id: str) -> str:
     """The session's own record, after a compaction; at most a third of the room."""
     if "wording" not in snapshot:
         return ""
@@ -135,7 +128,7 @@ def _note_as_given(state: Given, entries: list[Line]) -> None:
     state.values["given"] = [*(state.values.get("given") or ["started"]), *marks]
 
 
-def unseen(snapshot: Loaded, state: Given, trees: Trees, host: str, reserved: int = 0) -> str:
+def unseen(snapshot: Snapshot, state: Given, trees: Trees, host: str, reserved: int = 0) -> str:
     """All of memory for a conversation that has none of it; otherwise only the entries that it lacks."""
     text, entries = compose(snapshot, trees, host, reserved)
     if state.values.get("given"):
@@ -149,7 +142,7 @@ def unseen(snapshot: Loaded, state: Given, trees: Trees, host: str, reserved: in
 
 
 def matching(
-    data_dir: DataDir, snapshot: Loaded, state: Given, trees: Trees, prompt: str, room: int, host: str
+    data_dir: DataDir, snapshot: Snapshot, state: Given, trees: Trees, prompt: str, room: int, host: str
 ) -> tuple[str, list[str]]:
     """The text for the entries that match a prompt and are new to the session, and their ids."""
     from orchestrator.hook.matching import MAX_MATCHES, matches
@@ -164,7 +157,7 @@ def matching(
     return _worded(snapshot, "matches", entries), [entry["ids"][0] for entry in entries]
 
 
-def notice(data_dir: DataDir, root: str, snapshot: Loaded) -> str:
+def notice(data_dir: DataDir, root: str, snapshot: Snapshot) -> str:
     """One line for the user: each change once, and each lasting problem once a day."""
     today = int(time.time() // _DAY_SECONDS)
     problem, stuck, changed = read(data_dir.problem), snapshot.get("stuck"), snapshot.get("changed")

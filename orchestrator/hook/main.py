@@ -142,7 +142,7 @@ class _Hook:
 
     def self_test(self) -> None:
         """Prove to `doctor` that work can be queued, a worker started and memory read."""
-        probe = f"{self.data_dir.spool(self.environment)}/rehearsal"
+        probe = f"{self.data_dir.spool(self.environment)}/self-test"
         try:
             write(probe, {})
             os.unlink(probe)

@@ -67,8 +67,8 @@ class Config:
 
     def captures(self, project: Project, cwd: str | None = None) -> bool:
         """Whether sessions may be read. A folder that is switched off covers all below it."""
-        places = [Path(project.root), *([Path(os.path.realpath(cwd))] if cwd else [])]
-        return all(_allows_capture(self._layered_for(place), place) for place in places)
+        folders = [Path(project.root), *([Path(os.path.realpath(cwd))] if cwd else [])]
+        return all(_allows_capture(self._layered_for(folder), folder) for folder in folders)
 
     def _layered_for(self, directory: Path) -> Settings:
         above = (folder for folder in (directory, *directory.parents) if folder in self._overlays)

@@ -17,7 +17,7 @@ _STANDING = """
 
 
 def add(db: Database, project_id: str, claim: Claim) -> None:
-    """Note the doubt of a saying, if it has one."""
+    """Note the doubt of a claim, if it has one."""
     if doubt := claim.doubt:
         db.execute(
             "INSERT OR REPLACE INTO doubts VALUES (?, ?, ?, ?, ?, ?)",

@@ -19,7 +19,7 @@ from orchestrator.memory import daily_log
 from orchestrator.project import GLOBAL, Project
 from orchestrator.settings.live import LiveConfig
 from orchestrator.settings.loading import Config
-from orchestrator.store import capture, events, facts, interruptions, jobs, projects, revisions, transcripts
+from orchestrator.store import cancellations, capture, events, facts, jobs, projects, revisions, transcripts
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
 from orchestrator.worker import pipeline
@@ -144,7 +144,7 @@ class BackgroundSchedule:
         return Runtime(
             self.data_dir,
             config,
-            interruptions.mark(self.db),
+            cancellations.mark(self.db),
             self._progress,
             self._cancelled,
             is_outdated=lambda project: self._live.outdates(config, project),
@@ -153,7 +153,7 @@ class BackgroundSchedule:
     def _follow_settings(self) -> None:
         if self._live.current() is not self.runtime.config:
             self._start_afresh()
-        self.runtime.began = interruptions.mark(self.db)
+        self.runtime.began = cancellations.mark(self.db)
         if self._live.has_changed:
             self._live.has_changed = False
             jobs.retry_all(self.db)

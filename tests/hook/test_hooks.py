@@ -158,7 +158,7 @@ def test_memory_is_injected_whatever_the_state_of_the_disk_or_the_database(world
     assert "First rule." in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
 
 
-def test_a_broken_prebuilt_file_injects_nothing(world):
+def test_a_broken_snapshot_injects_nothing(world):
     for file in world.data.glob("recall/*.json"):
         file.write_text('{"entries": [{"text": "tor')
     assert world.fire("SessionStart") == {}

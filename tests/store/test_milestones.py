@@ -4,7 +4,7 @@ from contextlib import closing
 
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.project import Project
-from orchestrator.store import events, interruptions
+from orchestrator.store import cancellations, events
 from orchestrator.store.database import Database
 from orchestrator.worker import drain
 
@@ -19,13 +19,13 @@ def test_a_forgetting_calls_off_earlier_work_after_the_log_has_dropped_it(world)
     world.afterword("remember", "Deploy on Tuesdays.")
     project_id = Project.containing(world.project).id
     with closing(Database(world.data / "afterword.db")) as db:
-        before = interruptions.mark(db)
+        before = cancellations.mark(db)
         world.afterword("forget", world.facts()["Deploy on Tuesdays."]["id"], "--yes")
         flood_the_log(db)
         assert world.events("forgotten") == []
-        assert interruptions.has_forgotten(db, before, project_id)
-        assert not interruptions.has_forgotten(db, before, "another project")
-        assert not interruptions.has_forgotten(db, interruptions.mark(db), project_id)
+        assert cancellations.has_forgotten(db, before, project_id)
+        assert not cancellations.has_forgotten(db, before, "another project")
+        assert not cancellations.has_forgotten(db, cancellations.mark(db), project_id)
 
 
 def test_drain_reports_work_that_the_log_dropped_before_drain_could_look(world, monkeypatch):

@@ -50,7 +50,8 @@ def standing_rules(message: str) -> Iterator[tuple[str, str]]:
         elif not bullet and line.strip():
             lists_rules = False
         is_listed = bullet and lists_rules and not any(map(_is_ruled_out, sentences))
-        for words in [" ".join(sentences)] if is_listed else _rules_among(sentences):
+        candidates = [" ".join(sentences)] if is_listed else _rules_among(sentences)
+        for words in candidates:
             if 8 <= len(rule := _without_fillers(words).strip(" ,")) <= MAX_RULE_CHARACTERS:
                 stop = "." if rule[-1].isascii() and rule[-1] not in ".!?" else ""
                 yield rule[0].upper() + rule[1:] + stop, words

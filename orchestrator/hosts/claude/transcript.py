@@ -283,5 +283,6 @@ def _strings(value: object, depth: int = 5) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif depth and isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
+        parts = value.values() if isinstance(value, dict) else value
+        for part in parts:
             yield from _strings(part, depth - 1)
