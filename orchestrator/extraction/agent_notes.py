@@ -12,10 +12,10 @@ from orchestrator.memory import control
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import facts
 from orchestrator.store.facts import Claim, Retirement
+from orchestrator.text.content_words import content_words
 from orchestrator.text.markdown import statements
 from orchestrator.text.plain import clean
 from orchestrator.text.redaction import redact
-from orchestrator.text.terms import asked, without_stopwords
 from orchestrator.transcripts.model import Note, Turn
 
 _COVERED_SHARE = 2 / 3
@@ -82,13 +82,9 @@ def _users_version(note: str, prompt: Turn | None, found: list[Claim]) -> Claim 
     """The closest fact from the prompt, if its facts hold most of what the note took from that prompt."""
     if prompt is None:
         return None
-    taken = _content_words(note) & _content_words(prompt.text)
+    taken = content_words(note) & content_words(prompt.text)
     candidates = [claim for claim in found if claim.turn_key == prompt.key and claim.fact.trusted]
-    shared = [taken & _content_words(f"{claim.fact.text} {claim.quotes[0].text}") for claim in candidates]
-    if not taken or len(set().union(*shared)) < len(taken) * _COVERED_SHARE:
+    shared = [taken & content_words(f"{claim.fact.text} {claim.quotes[0].text}") for claim in candidates]
+    if not taken or len(frozenset().union(*shared)) < len(taken) * _COVERED_SHARE:
         return None
     return candidates[shared.index(max(shared, key=len))]
-
-
-def _content_words(text: str) -> set[str]:
-    return set(without_stopwords(asked(text))) - {"always", "never", "remember"}

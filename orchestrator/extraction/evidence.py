@@ -1,42 +1,41 @@
 """The evidence check: a fact is kept only if its words can be found, and trusted by who said them first."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import cast
 
 from pydantic import ValidationError
 
+from orchestrator.extraction import spans
+from orchestrator.extraction.grounding import Grounding, ground
 from orchestrator.extraction.origins import FindOrigins
 from orchestrator.extraction.reply import ProposedFact
+from orchestrator.extraction.spans import Span
 from orchestrator.memory.pages import without_citations
 from orchestrator.store.facts import (
     MAX_FACT_CHARACTERS,
     MIN_QUOTE_CHARACTERS,
     SOURCES,
     Claim,
+    Doubt,
     Fact,
     Quote,
     Source,
     fact_id,
 )
 from orchestrator.text.plain import (
-    backticked,
     fold,
     holds_literal,
     literals,
-    occurs,
     one_line,
     shorten,
-    urls,
 )
 from orchestrator.text.redaction import REDACTED, redact
 from orchestrator.transcripts.condense import CUT
-from orchestrator.transcripts.model import Turn
+from orchestrator.transcripts.model import Role, Turn
 
 MAX_QUOTE_CHARACTERS = 2000
-# An address that needs neither a scheme nor backticks to be obeyed.
-_DOWNLOAD = re.compile(r"\b(?:curl|wget) (?:-\S+ )*([\w-]+\.[\w./-]*\w)")
+_SPAN_CHARACTERS = 200
 
 
 class _Rejected(Exception):
@@ -60,22 +59,28 @@ def check(proposals: list[object], turns: list[Turn], thread_id: str, find_origi
         except _Rejected as reason:
             checked.rejected[str(reason)] += 1
     typed = [folded for turn, folded in shown if turn.role == "user"]
-    needles = {
-        needle
+    traced = [
+        [span for span in _spans(claim) if not any(span.stands_in(text) for text in typed)]
         for claim in claims
-        for needle in _needles(claim)
-        if not any(occurs(needle, text) for text in typed)
-    }
-    origins = find_origins(needles)
-    for claim in claims:
-        if origins.get(_needle(claim.quotes[0].text)) == "recalled":
+    ]
+    origins = find_origins({span for spans_ in traced for span in spans_})
+    for claim, spans_ in zip(claims, traced, strict=True):
+        if origins.get(_span_of(claim.quotes[0].text)) == "recalled":
             checked.rejected["echo_of_memory"] += 1
-            continue
-        from_outside = any(origins.get(needle) in ("output", "attached") for needle in _needles(claim))
-        trusted = not from_outside and all(quote.role != "output" for quote in claim.quotes)
-        protected = trusted and claim.fact.kind == "preference"
-        checked.claims.append(replace(claim, fact=replace(claim.fact, trusted=trusted, protected=protected)))
+        elif doubt := _from_outside(claim, spans_, origins):
+            fact = replace(claim.fact, trusted=False, protected=False)
+            checked.claims.append(replace(claim, fact=fact, doubt=doubt))
+        else:
+            checked.claims.append(claim)
     return checked
+
+
+def _from_outside(claim: Claim, spans_: list[Span], origins: dict[Span, Role]) -> Doubt | None:
+    for span in spans_:
+        if (origin := origins.get(span)) in ("output", "attached"):
+            return Doubt("from_outside", shorten(span.text, _SPAN_CHARACTERS), origin)
+    output = next((quote.text for quote in claim.quotes if quote.role == "output"), None)
+    return Doubt("from_outside", shorten(output, _SPAN_CHARACTERS), "output") if output else None
 
 
 def _claim(raw: object, shown: list[tuple[Turn, str]], thread_id: str) -> Claim:
@@ -102,6 +107,11 @@ def _claim(raw: object, shown: list[tuple[Turn, str]], thread_id: str) -> Claim:
         any(holds_literal(turn.text, literal, folded) for turn, folded in shown) for literal in literals(text)
     ):
         raise _Rejected("literal_not_found")
+    grounding = Grounding(text)
+    if source.role == "user":
+        grounding = ground(text, [redact(quote) for quote in quotes], holders, [turn for turn, _ in shown])
+    text = without_citations(grounding.text)
+    trusted = not grounding.doubt or grounding.doubt.cause == "loosely_related"
     symptom = one_line(proposal.symptom or "")
     is_excerpt = (
         proposal.kind == "pitfall" and symptom and any(fold(symptom) in folded for _, folded in shown)
@@ -112,6 +122,8 @@ def _claim(raw: object, shown: list[tuple[Turn, str]], thread_id: str) -> Claim:
         text,
         cast(Source, source.role),  # Attached and recalled turns are never shown.
         source.at,
+        protected=trusted and proposal.kind == "preference" and not grounding.rests_on_assent,
+        trusted=trusted,
         thread_id=thread_id,
         symptom=redact(symptom) if is_excerpt else None,
         scope="global" if proposal.scope == "global" else "project",
@@ -120,7 +132,7 @@ def _claim(raw: object, shown: list[tuple[Turn, str]], thread_id: str) -> Claim:
         Quote(shorten(redact(quote), MAX_QUOTE_CHARACTERS), turn.role, turn.key)
         for quote, turn in zip(quotes, holders, strict=True)
     )
-    return Claim(fact, source.key, tuple(receipts))
+    return Claim(fact, source.key, tuple(receipts), grounding.doubt)
 
 
 def _holder(quote: str, shown: list[tuple[Turn, str]]) -> Turn:
@@ -132,13 +144,14 @@ def _holder(quote: str, shown: list[tuple[Turn, str]]) -> Turn:
     return min(holders, key=lambda turn: (SOURCES.index(turn.role), -turn.at))
 
 
-def _needle(text: str) -> str:
+def _span_of(quote: str) -> Span:
     """What to look for in the raw session, where there are neither cuts nor redactions."""
-    return max(map(fold, text.removesuffix("…").replace(CUT.strip(), REDACTED).split(REDACTED)), key=len)
+    return Span(
+        max(map(fold, quote.removesuffix("…").replace(CUT.strip(), REDACTED).split(REDACTED)), key=len)
+    )
 
 
-def _needles(claim: Claim) -> list[str]:
-    commands = [span for span in backticked(claim.fact.text) if " " in span or span.startswith("./")]
-    downloads = _DOWNLOAD.findall(claim.fact.text)
-    texts = [*(quote.text for quote in claim.quotes), *urls(claim.fact.text), *commands, *downloads]
-    return [needle for text in texts if (needle := _needle(text))]
+def _spans(claim: Claim) -> list[Span]:
+    pieces = claim.fact.text.replace(CUT.strip(), REDACTED).split(REDACTED)
+    of_text = [span for piece in pieces for span in spans.of_text(piece)]
+    return [span for span in (*of_text, *(_span_of(quote.text) for quote in claim.quotes)) if span.text]

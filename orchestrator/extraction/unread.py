@@ -12,6 +12,7 @@ from orchestrator.extraction.catalog import open_session
 from orchestrator.extraction.cursor import Cursor
 from orchestrator.extraction.eligibility import is_private
 from orchestrator.extraction.selected import Selected
+from orchestrator.extraction.spans import Span
 from orchestrator.hosts import registry
 from orchestrator.project import Project
 from orchestrator.store import capture, events, jobs, projects, tallies, transcripts, visits
@@ -79,8 +80,8 @@ class Unread:
     def rewound_keys(self) -> list[int]:
         return self.transcript.rewound_keys
 
-    def find_origins(self, needles: set[str]) -> dict[str, Role]:
-        return origins.find_origins(self.transcript, self._heartbeat, needles)
+    def find_origins(self, spans: set[Span]) -> dict[Span, Role]:
+        return origins.find_origins(self.transcript, self._heartbeat, spans)
 
     def _readable_turns(self) -> Iterator[Turn]:
         """The turns that a model may see. One that is kept out for now holds the cursor back."""

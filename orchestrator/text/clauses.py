@@ -36,6 +36,7 @@ class Clause:
     sentence: str
     words: frozenset[str]
     is_negated: bool
+    head: "Clause | None" = None  # "Never push", of "never push without asking".
 
     @property
     def is_question(self) -> bool:
@@ -51,8 +52,15 @@ def clauses(text: str) -> Iterator[Clause]:
     """Each clause that has a content word."""
     for sentence in filter(None, map(str.strip, _SENTENCE_END.split(text))):
         for part in _CLAUSE_END.split(sentence):
-            if words := content_words(_NEGATION.sub(" ", part)):
-                yield Clause(part.strip(), sentence, words, len(_NEGATION.findall(part)) % 2 == 1)
+            if clause := _clause(part.strip(), sentence):
+                yield clause
+
+
+def _clause(text: str, sentence: str) -> Clause | None:
+    negations = list(_NEGATION.finditer(text))
+    head = _clause(text[: negations[1].start()], sentence) if len(negations) > 1 else None
+    words = content_words(_NEGATION.sub(" ", text))
+    return Clause(text, sentence, words, len(negations) % 2 == 1, head) if words else None
 
 
 def opposite_of(clause: Clause, others: list[Clause]) -> Clause | None:
@@ -61,7 +69,7 @@ def opposite_of(clause: Clause, others: list[Clause]) -> Clause | None:
     def closeness(other: Clause) -> tuple[float, int, bool]:
         return clause.likeness(other), -len(other.words - clause.words), other.is_negated == clause.is_negated
 
-    closest = max(others, key=closeness, default=None)
+    closest = max([*others, *(other.head for other in others if other.head)], key=closeness, default=None)
     is_opposite = closest and clause.likeness(closest) and closest.is_negated != clause.is_negated
     return closest if is_opposite else None
 

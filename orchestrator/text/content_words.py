@@ -17,9 +17,9 @@ again always am another anymore anything avoid because being both cannot done ea
 everything first going him his however instead keep may might much must needs never none nor nothing off once
 other over own prefer rather really remember same shall since still such sure too unless until uses very via
 whenever while without yet aren couldn didn doesn don dont hasn haven isn ll re shouldn ve wasn won wouldn
-aber alle als am an auch auf aus bei benutze benutzen bitte das dass dem den der des du ein eine einem einen
-einer es für ich im immer ist jetzt kein keine keinen keiner mehr mit muss nach nicht nichts nie niemals noch
-nur nutze nutzen oder ohne sich sie sind soll statt und uns verwende verwenden vom von vor wenn wir wird
+aber alle als am an auch auf aus bei benutze benutzen bitte das dass dem den der des die du ein eine einem
+einen einer es für ich im immer ist jetzt kein keine keinen keiner mehr mit muss nach nicht nichts nie niemals
+noch nur nutze nutzen oder ohne sich sie sind soll statt und uns verwende verwenden vom von vor wenn wir wird
 zu zum zur
 без больше бы вместо все всегда для до если за из или использовать используем используй используйте как мы на
 надо не нельзя нет ни никогда но нужно от перед по пожалуйста после при теперь только ты что это

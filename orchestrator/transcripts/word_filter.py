@@ -19,10 +19,10 @@ def words_of(tokens: Iterable[str]) -> set[int]:
     return set(_hashes(fold(clean(" ".join(tokens)))))
 
 
-def words_to_look_for(needle: str) -> list[int]:
-    """The hashes of a folded phrase's words. A long one may begin or end inside a word."""
+def words_to_look_for(needle: str, *, is_whole: bool) -> list[int]:
+    """The hashes of a folded phrase's words. Unless `is_whole`, it may begin or end inside a word."""
     hashes = _hashes(needle)
-    return hashes[1:-1] if len(hashes) >= _WORDS_TO_SPARE_THE_ENDS else hashes
+    return hashes[1:-1] if len(hashes) >= _WORDS_TO_SPARE_THE_ENDS and not is_whole else hashes
 
 
 def as_typed(hashes: Iterable[int]) -> list[int]:

@@ -26,6 +26,7 @@ def test_texts_share_the_stems_that_carry_meaning(one, other, shared):
     ("one", "other"),
     [
         ("Never push to main without asking me.", "Push to main without asking."),
+        ("Never push to main without asking me.", "Push to main."),
         ("Use testify.", "Never use testify."),
         ("We use Postgres, not MongoDB.", "We use MongoDB, not Postgres."),
         ("Niemals direkt auf main pushen.", "Direkt auf main pushen."),
