@@ -11,6 +11,7 @@ from orchestrator.transcripts.model import Turn
 from orchestrator.transcripts.questions import ASSENT
 
 _QUOTE_CHARACTERS = 200
+_SHORTEST_ABBREVIATION = 4
 _ASSENT_WORDS = """
 yes yeah yep yup ya y ok okay k sure fine good great perfect right correct exactly agree agreed approved lgtm
 sounds looks works go ahead proceed do it that this please thanks thank you let s lets to me for with
@@ -48,13 +49,20 @@ def _compared(text: str, said: str, quote: str, *, rests_on_assent: bool = False
     if sentence := _sentence_that_it_inverts(text, said):
         return Grounding(shorten(one_line(sentence), MAX_FACT_CHARACTERS), None, rests_on_assent)
     words = content_words(text)
-    shared = len(words & content_words(said))
+    theirs = content_words(said)
+    shared = sum(any(_is_same_word(word, other) for other in theirs) for word in words)
     doubt = None
     if shared == 0 and (words or fold(text).rstrip(".。!") not in fold(said)):
         doubt = Doubt("unrelated_to_quote", shorten(quote, _QUOTE_CHARACTERS))
     elif shared == 1 and len(words) > 1:
         doubt = Doubt("loosely_related", shorten(quote, _QUOTE_CHARACTERS))
     return Grounding(text, doubt, rests_on_assent)
+
+
+def _is_same_word(one: str, other: str) -> bool:
+    """People write "repo" where a model writes "repository"."""
+    short, long = sorted((one, other), key=len)
+    return short == long or (len(short) >= _SHORTEST_ABBREVIATION and long.startswith(short))
 
 
 def _is_bare_assent(text: str) -> bool:
@@ -71,10 +79,24 @@ def _proposal_before(assent: Turn, shown: list[Turn]) -> str:
 def _sentence_that_it_inverts(text: str, said: str) -> str | None:
     stated = list(clauses(said))
     for clause in clauses(text):
-        if (opposite := opposite_of(clause, stated)) and _is_statement(opposite):
+        opposite = opposite_of(clause, stated)
+        if opposite and _is_statement(opposite) and _makes_the_same_point(clause, opposite):
             return opposite.sentence
     return None
 
 
 def _is_statement(clause: Clause) -> bool:
     return not clause.is_question and not _REPORT.search(clause.text)
+
+
+def _makes_the_same_point(clause: Clause, stated: Clause) -> bool:
+    """Whether the user's further words leave the shared ones as they are.
+
+    "No cache folder" agrees with "get rid of the cache folder", where words before the shared ones turn them.
+    """
+    if stated.likeness(clause):
+        return True
+    if stated.is_negated:
+        return len(clause.words & stated.words) > 1
+    first = next(filter(None, map(content_words, stated.text.split())), frozenset())
+    return bool(first & clause.words)

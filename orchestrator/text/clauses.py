@@ -17,6 +17,7 @@ _CLAUSE_END = re.compile(
 # "Never without asking" has two, which cancel. Russian says one negation with two words.
 _NEGATION = re.compile(
     r"\b(?:никогда не|no longer|never|not|no|none|cannot|dont|without|unless|avoid|stop|skip|forbidden|banned"
+    r"|(?<!\ba )little|rarely|seldom|hardly"
     r"|instead of|rather than|nie(?:mals)?|nichts?|kein\w*|ohne|vermeide\w*|(?:an)?statt|verboten"
     r"|не|нет|никогда|нельзя|без|вместо|избегай\w*|запрещ\w+)\b|n['’]t\b"
     r"|不(?!同|断|斷|过|過)|(?<![特区區分类類级級识識])[别別](?![のにな])|勿|禁止|[没沒]有?|避免"
