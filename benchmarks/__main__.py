@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import long_sessions, pipeline, recall
+from benchmarks import history, long_sessions, pipeline, recall
 
 BENCHMARKS = {"hooks": recall.hooks, "search": recall.search}
 BENCHMARKS |= {"start": pipeline.start_up, "reading": pipeline.reading, "idle": pipeline.idle}
@@ -13,6 +13,7 @@ BENCHMARKS |= {
     "consolidation": pipeline.consolidation,
     "sync": pipeline.sync,
     "long": long_sessions.long_sessions,
+    "history": history.history,
 }
 
 compileall.compile_dir(Path(__file__).parents[1] / "orchestrator", quiet=1)  # As an installer would.

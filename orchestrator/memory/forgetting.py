@@ -7,14 +7,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import cache, partial
 from pathlib import Path
 
 from orchestrator.files import remove
 from orchestrator.memory import layout, rollouts
+from orchestrator.memory.abridged_history import AbridgedHistory
 from orchestrator.memory.book import HANDBOOK, HEADINGS, Book, is_topic, skill_name
 from orchestrator.memory.pages import Comment, Entry, Link
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import backup, erasure, events, facts, receipts, revisions
+from orchestrator.store import backup, erasure, events, facts, packed_revisions, receipts, revisions
 from orchestrator.store.facts import Fact
 from orchestrator.store.receipts import Receipt
 from orchestrator.store.revisions import Files
@@ -37,17 +39,22 @@ class _Words:
             *(fact.symptom or "" for fact in to_erase),
         ]
         self._all = self._needles([*(fact.text for fact in to_erase), *quotes])
+        self.are_in = cache(self._are_in)  # Revisions repeat each other.
 
     @staticmethod
     def _needles(texts: list[str]) -> set[str]:
         return {needle for text in texts if size(needle := fold(text).rstrip(".")) >= _MIN_BYTES}
 
-    def are_in(self, text: str) -> bool:
+    def _are_in(self, text: str) -> bool:
         folded = fold(text)
         return any(
             words in folded and re.search(rf"(?<![a-z]){re.escape(words)}(?![a-z])", folded)
             for words in self._all
         )
+
+    def touch(self, text: str) -> bool:
+        """Whether a text holds the words, or cites one of the facts."""
+        return any(id_ in text for id_ in self.ids) or self.are_in(text)
 
 
 def facts_only_from(memory: ProjectMemory, thread_id: str) -> list[Fact]:
@@ -93,8 +100,11 @@ def erase(
         if thread_id:
             erasure.delete_session(db, project_id, thread_id)
         _erase_from_the_rest(memory, words, evidence)
-        events.add(db, project_id, "forgotten", {"facts": sorted(words.ids), "thread_id": thread_id})
-        _erase_from_the_files(memory, words)
+        head = memory.head_files()
+        rewritten = _erase_from_the_revisions(memory, words)
+        details = {"facts": sorted(words.ids), "thread_id": thread_id, "revisions": rewritten}
+        events.add(db, project_id, "forgotten", details)
+        _erase_from_the_files(memory, words, head)
         backup.save(db)
     return [
         fact
@@ -123,15 +133,23 @@ def _erase_from_the_rest(memory: ProjectMemory, words: _Words, evidence: list[Re
             erasure.replace_quotes(db, project_id, receipt, quotes)
 
 
-def _erase_from_the_files(memory: ProjectMemory, words: _Words) -> None:
+def _erase_from_the_revisions(memory: ProjectMemory, words: _Words) -> int:
+    """Returns how many held the words."""
     db, project_id = memory.db, memory.project.id
-    head, on_disk = memory.head_files(), memory.read_disk()
-    for revision in revisions.every(db, project_id):
-        files = revisions.files(db, project_id, revision.number)
-        if any(id_ in text for text in files.values() for id_ in words.ids) or any(
-            map(words.are_in, files.values())
-        ):
-            revisions.replace_files(db, project_id, revision.number, _without(memory, files, words))
+    without = partial(_without, memory, words)
+    packed_revisions.pack(db, project_id)
+    packed = packed_revisions.PackedRevisions(db, project_id)
+    count = AbridgedHistory(packed, words.touch, words.terms).rewrite(without)
+    for number in revisions.stored_whole(db, project_id):
+        if (files := without(revisions.files(db, project_id, number))) is not None:
+            revisions.replace_files(db, project_id, number, files)
+            count += 1
+    return count
+
+
+def _erase_from_the_files(memory: ProjectMemory, words: _Words, head: Files) -> None:
+    """`head` is the latest revision as it was, with the words."""
+    on_disk = memory.read_disk()
     if memory.head_files() != head:
         # Inside the transaction: later, the old file would pass for an edit and bring the words back.
         memory.commit(memory.head_files(), cause="forget", author="user")
@@ -152,7 +170,12 @@ def _blank_lines(file: Path, words: _Words) -> None:
                     os.pwrite(stream.fileno(), b" " * (len(line) - 1), stream.tell() - len(line))
 
 
-def _without(memory: ProjectMemory, files: Files, words: _Words) -> Files:
+def _without(
+    memory: ProjectMemory, words: _Words, files: Files, hidden_terms: frozenset[str] = frozenset()
+) -> Files | None:
+    """The files without the words, or None if they have none. `hidden_terms` are in entries left out."""
+    if not any(map(words.touch, files.values())):
+        return None
     book = Book(files)
     for path, text in list(book.skills.items()):
         if not words.ids.isdisjoint(CITATION.findall(text)) or words.are_in(text):
@@ -163,15 +186,16 @@ def _without(memory: ProjectMemory, files: Files, words: _Words) -> Files:
     for section in (section for page in book.pages.values() for section in page.sections):
         section.items = [kept for item in section.items for kept in _remains(memory, item, words)]
     # Headings, descriptions and file names are an agent's own words, so single terms count there.
-    telltale = words.terms - {term for placed in book.placed() for term in indexed(placed.entry.text).split()}
+    texts = [placed.entry.text for placed in book.placed()]
+    is_in_an_entry = cache(lambda term: any(term in indexed(text).split() for text in texts))
+
+    def gives_away(label: str) -> bool:
+        return not all(map(is_in_an_entry, words.terms.intersection(asked(label)) - hidden_terms))
+
     for path in sorted(touched):
         page = book.pages[path]
         for section in page.sections:
-            if (
-                section.title not in HEADINGS.values()
-                and section.level > 1
-                and telltale & set(asked(section.title))
-            ):
+            if section.title not in HEADINGS.values() and section.level > 1 and gives_away(section.title):
                 section.title = "Notes"
         if is_topic(path):
             page.front_matter = ""
@@ -179,7 +203,7 @@ def _without(memory: ProjectMemory, files: Files, words: _Words) -> Files:
                 section.items = [
                     item for item in section.items if not (isinstance(item, Link) and item.path == path)
                 ]
-            if telltale & set(asked(path.removeprefix("topics/").removesuffix(".md"))):
+            if gives_away(path.removeprefix("topics/").removesuffix(".md")):
                 book.pages[f"topics/notes-{digest(path) % 10**6}.md"] = book.pages.pop(path)
     layout.tidy(book)
     return book.files()

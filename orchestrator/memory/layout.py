@@ -1,6 +1,7 @@
 """Keeping the files within their caps, linked to each other, and summarised."""
 
 from collections.abc import Container, Iterable, Mapping
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book, is_topic
@@ -20,6 +21,7 @@ def importance(entry: Entry, facts: Mapping[str, Fact]) -> tuple[bool, float]:
     return any(fact.protected for fact in cited), max((fact.said_at for fact in cited), default=0)
 
 
+@lru_cache  # Forgetting asks for the same one for many revisions.
 def front_matter(path: str, description: str = "", kind: str = "project") -> str:
     import yaml  # Slow to import, and seldom needed.
 

@@ -126,7 +126,7 @@ def parse(markdown: str, *, has_front_matter: bool = False) -> Page:
     return Page([Section(each.title, each.level, [*each.items]) for each in page.sections], page.front_matter)
 
 
-@lru_cache(maxsize=32)  # One consolidation reads the same topics several times.
+@lru_cache(maxsize=64)  # One consolidation reads the same topics several times.
 def _parse(markdown: str, has_front_matter: bool) -> Page:
     text = with_plain_citations(clean(markdown))
     page = Page([Section()])

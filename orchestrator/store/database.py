@@ -4,18 +4,19 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import AfterwordError
 from orchestrator.files import make_private_dir
-from orchestrator.store import migrations
+from orchestrator.store import migrations, packed_revisions
 from orchestrator.store.migrations import SCHEMA_VERSION
 
 BUSY_SECONDS = 30
 SEARCH_INDEXES = ("fact_index", "summary_index")
+_MANY_PAGES = 256  # About 1 MB.
 _OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 _EXTENSIONS = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)", "JSON": "SELECT json('1')"}
 
@@ -70,6 +71,7 @@ class Database:
         self._connection.row_factory = sqlite3.Row
         try:
             self._migrate()
+            self._give_back_space()
             self.execute("PRAGMA foreign_keys = ON")
             self.execute("PRAGMA secure_delete = ON")
         except BaseException:
@@ -107,6 +109,23 @@ class Database:
             self._connection.rollback()
             raise
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Make several reads see one state of the database. It shuts out nobody."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self._connection.rollback()
+
+    def compact(self) -> bool:
+        """Rewrite the file without its free pages, and empty the log. False if a reader holds the log."""
+        self.execute("VACUUM")
+        return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def rebuild_search_index(self) -> None:
         for index in SEARCH_INDEXES:
             self.execute(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
@@ -124,10 +143,20 @@ class Database:
         if self._version() == SCHEMA_VERSION:
             return
         self._enter_wal_mode()
+        # Zeroing the pages that packing frees would put all of the old history into the log.
+        self.execute("PRAGMA secure_delete = FAST")
         with self.transaction():
             for statement in _statements(migrations.script(since=self._version())):
                 self.execute(statement)
+            packed_revisions.pack_every_project(self)
             self.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+    def _give_back_space(self) -> None:
+        """Compact a file that is mostly free, as after a migration. If that fails, the next opening does."""
+        free = self.value("PRAGMA freelist_count")
+        if free > _MANY_PAGES and 2 * free > self.value("PRAGMA page_count"):
+            with suppress(sqlite3.OperationalError):  # The disk is full, or another writer is slow.
+                self.compact()
 
     def _enter_wal_mode(self) -> None:
         # This pragma does not wait for a lock as other statements do.

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict
 
 from orchestrator.errors import AfterwordError
+from orchestrator.store import packed_revisions
 from orchestrator.store.database import Database
 from orchestrator.store.facts import Quote
 from orchestrator.store.receipts import Receipt
@@ -86,10 +87,9 @@ def blank_remarks(db: Database, project_id: str, holds: Callable[[str], bool]) -
 def scrub(db: Database) -> None:
     """Rewrite the index, the free pages and the write-ahead log, where deleted words linger."""
     with db.transaction():
-        db.execute("DELETE FROM contents WHERE hash NOT IN (SELECT hash FROM revision_files)")
+        packed_revisions.delete_unused_contents(db)
         db.rebuild_search_index()
-    db.execute("VACUUM")
-    if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+    if not db.compact():
         raise AfterwordError(
             f"Another program is reading {db.path}, so its log still holds the words. "
             "Close it, and forget again."

@@ -1,4 +1,4 @@
-"""Every version of the memory files."""
+"""Every version of the memory files. The latest are stored whole, and the rest packed."""
 
 import hashlib
 import time
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from orchestrator.store import packed_revisions
 from orchestrator.store.database import Database
 from orchestrator.store.facts import Retirement, State
 
@@ -46,7 +47,17 @@ def files(db: Database, project_id: str, number: int) -> Files:
     query = (
         "SELECT path, text FROM revision_files JOIN contents USING (hash) WHERE project_id = ? AND number = ?"
     )
-    return dict(db.execute(query, project_id, number).fetchall())
+    if number == 0:
+        return {}
+    with db.snapshot():
+        whole = dict(db.execute(query, project_id, number).fetchall())
+        return whole or packed_revisions.files(db, project_id, number)
+
+
+def stored_whole(db: Database, project_id: str) -> list[int]:
+    """The numbers of the revisions that are not packed."""
+    query = "SELECT DISTINCT number FROM revision_files WHERE project_id = ?"
+    return [number for [number] in db.execute(query, project_id)]
 
 
 def add(
@@ -85,7 +96,9 @@ def last_written(db: Database, project_id: str) -> int:
 
 
 def mark_written(db: Database, project_id: str) -> None:
+    """Record that the latest revision is on disk, and pack those before it."""
     db.execute("UPDATE revisions SET written = 1 WHERE project_id = ? AND NOT written", project_id)
+    packed_revisions.pack(db, project_id)
 
 
 def last_by_agent(db: Database, project_id: str) -> Revision | None:
@@ -108,6 +121,7 @@ def last_changes(db: Database, project_id: str, since: int) -> list[Change]:
 
 
 def replace_files(db: Database, project_id: str, number: int, content: Files) -> None:
+    """Set the files of a revision that is not packed."""
     db.execute("DELETE FROM revision_files WHERE project_id = ? AND number = ?", project_id, number)
     for path, text in content.items():
         digest = hashlib.sha256(text.encode()).hexdigest()
