@@ -4,7 +4,8 @@ import json
 import time
 from dataclasses import asdict, replace
 
-from orchestrator.store import doubts, facts
+from orchestrator.store import conflicts, doubts, facts
+from orchestrator.store.conflicts import Conflict
 from orchestrator.store.database import Database
 from orchestrator.store.facts import SOURCES, Claim, Fact, State
 from orchestrator.store.ledger import DAY_SECONDS
@@ -37,6 +38,8 @@ def record(db: Database, project_id: str, claim: Claim) -> bool:
     # A branch that was left can be taken up again, with the same turns.
     if (is_new_saying or known.retired_as == "rewound") and _revives(db, project_id, known, said):
         fact = _in_state(fact, "pending")
+        if said.source == "user" and (successor := _standing_successor(db, project_id, known)):
+            conflicts.add(db, project_id, [Conflict(successor.id, fact.id)])
     facts.save(db, project_id, fact)
     return _awaits(fact) and not _awaits(known)
 
@@ -105,6 +108,18 @@ def _revives(db: Database, project_id: str, known: Fact, said: Fact) -> bool:
         return said.source == "user"
     # The user took it out, so only the user's later word brings it back.
     return _is_users_later_word(said, known)
+
+
+def _standing_successor(db: Database, project_id: str, retired: Fact) -> Fact | None:
+    """The fact that has its place now, directly or through others."""
+    passed = {retired.id}
+    successor = facts.get(db, project_id, retired.superseded_by or "")
+    while successor and successor.state == "retired":
+        if successor.id in passed:
+            return None
+        passed.add(successor.id)
+        successor = facts.get(db, project_id, successor.superseded_by or "")
+    return successor
 
 
 def _in_state(fact: Fact, state: State) -> Fact:
