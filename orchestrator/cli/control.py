@@ -4,9 +4,16 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, in_scope, open_memory
+from orchestrator.cli.options import (
+    GlobalOption,
+    JsonOption,
+    ProjectOption,
+    ReplacesOption,
+    in_scope,
+    open_memory,
+)
 from orchestrator.cli.output import is_interactive, say, say_json, warn
-from orchestrator.cli.reading import ANY_TEXT
+from orchestrator.cli.reading import ANY_TEXT, listing
 from orchestrator.errors import UsageError
 from orchestrator.text.plain import count
 from orchestrator.text.redaction import REDACTED
@@ -21,6 +28,7 @@ def remember(
     by_agent: Annotated[
         bool, typer.Option("--by-agent", help="An agent is saving this: it is not protected.")
     ] = False,
+    replaces: ReplacesOption = None,
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -32,12 +40,15 @@ def remember(
     ):
         raise UsageError(f"No such option: {stray}. If it is part of the text, put the whole text in quotes.")
     with open_memory(project) as memory:
-        fact = save(memory.shared if shared else memory, " ".join(text), by_agent=by_agent)
+        fact = save(memory, " ".join(text), by_agent=by_agent, shared=shared, replaces=replaces or ())
     if as_json:
         say_json(fact)
         return
     where = "for every project " if shared else ""
     say(f"Remembered {where}as [f:{fact['id']}].")
+    say(listing("It replaces", fact["replaced"]) + listing("Close entries", fact["close"]), end="")
+    if fact["close"] and not by_agent:
+        say("If it replaces one of these, repeat the command with --replaces ID.")
     if REDACTED in fact["text"]:
         warn(f"A secret was left out: {fact['text']}")
 

@@ -62,7 +62,8 @@ def _print_status(report: "StatusReport") -> None:
         f"Repeated  {count(state['repeated_rules'], 'rule')} that you had to say again although memory had it"
     )
     if state["in_review"]:
-        say(in_scope(f"Review    {count(state['in_review'], 'item')}; see `afterword review`"))
+        among = f", counting {count(state['conflicts'], 'possible conflict')}" if state["conflicts"] else ""
+        say(in_scope(f"Review    {count(state['in_review'], 'item')}{among}; see `afterword review`"))
     for fact in state["stale"]:
         say(f"Stale     {fact['id']} is not injected while one of these is gone: {', '.join(fact['paths'])}")
     if state["unread_headless"]:

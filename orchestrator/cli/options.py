@@ -23,6 +23,10 @@ ProjectOption = Annotated[
     Path | None,
     typer.Option("--project", metavar="DIR", help="The project to act on, instead of the current folder's."),
 ]
+ReplacesOption = Annotated[
+    list[str] | None,
+    typer.Option("--replaces", metavar="ID", help="Retire this entry in its favor. It can be repeated."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _SUGGESTED = re.compile(r"`afterword ([a-z]+)([^`]*)`")

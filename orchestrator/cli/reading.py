@@ -11,7 +11,7 @@ from orchestrator.cli.output import local_time, say, say_json
 from orchestrator.text.plain import count, one_line, shorten
 
 if TYPE_CHECKING:
-    from orchestrator.memory.lookup import Explanation
+    from orchestrator.memory.lookup import Explanation, Hit
 
 commands = typer.Typer()
 # An error message or a flag is a fine thing to search for, or to remember.
@@ -91,6 +91,8 @@ def explanation(fact: "Explanation") -> str:
         fact["text"] or "(forgotten)",
         f"  [f:{fact['id']}] {', '.join(traits)}; said {count(fact['times_said'], 'time')}",
     ]
+    if fact["doubt"]:
+        lines.append(f"  {fact['doubt']['message']}")
     if fact["author"]:
         lines.append(f"  synced from {fact['author']} on {fact['machine']}")
     for receipt in fact["receipts"]:
@@ -109,6 +111,15 @@ def explanation(fact: "Explanation") -> str:
     if fact["retired_because"]:
         lines.append(f"  dropped because: {fact['retired_because']}")
     return "\n".join(lines)
+
+
+def listing(heading: str, entries: list["Hit"]) -> str:
+    """Some entries under a heading, with a line break after each; nothing if there are none."""
+    lines = [
+        f"  [f:{each['id']}] {each['text']}{' (in every project)' if each['global'] else ''}\n"
+        for each in entries
+    ]
+    return f"{heading}:\n{''.join(lines)}" if lines else ""
 
 
 @commands.command()

@@ -5,9 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, open_memory
+from orchestrator.cli.options import (
+    GlobalOption,
+    JsonOption,
+    ProjectOption,
+    ReplacesOption,
+    in_scope,
+    open_memory,
+)
 from orchestrator.cli.output import is_interactive, say, say_json, warn
-from orchestrator.cli.reading import explanation
+from orchestrator.cli.reading import explanation, listing
 from orchestrator.errors import UsageError
 from orchestrator.text.plain import count
 
@@ -28,11 +35,14 @@ class Action(StrEnum):
 
 
 _QUESTIONS = {
-    "untrusted": "This first came from a tool's output. Let it into memory?",
+    "untrusted": "This is held back. Let it into memory?",
     "teammate": "This is a teammate's. Let it into memory?",
     "global": "Use this in every project?",
+    "conflict": "These may conflict. Which do you keep?",
     "skill": "Offer this skill to sessions?",
 }
+_HOW_TO_SETTLE = "`afterword review approve CONFLICT` keeps both facts. With --replaces ID, that one leaves."
+_HOW_TO_REPLACE = "If it replaces one of these: `afterword remember TEXT --replaces ID`."
 
 
 @commands.command()
@@ -47,13 +57,16 @@ def review(
     link: Annotated[
         bool, typer.Option("--link", help="Link an approved skill into each tool's skills folder.")
     ] = False,
+    replaces: ReplacesOption = None,
     shared: GlobalOption = False,
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Approve or reject untrusted facts, global facts, draft skills and teammates' facts."""
+    """Decide on untrusted facts, teammates' facts, global facts, possible conflicts and draft skills."""
     from orchestrator.commands import review as reviewing
 
+    if replaces and (action != Action.APPROVE or len(items or ()) != 1):
+        raise UsageError("--replaces goes with `review approve` and one item. Nothing was changed.")
     with open_memory(project) as own:
         memory = own.shared if shared else own
         if action in (Action.TRUST, Action.DISTRUST) and items:
@@ -67,64 +80,104 @@ def review(
             _ask_about_each(memory)
             return
         if action in (None, Action.LIST):
-            chosen = reviewing.choose(memory, None)
-        elif items:
-            chosen = reviewing.choose(memory, items)
-        else:
+            reports = reviewing.waiting(memory)
+        elif not items:
             raise UsageError(f"Name what to {action}. `afterword review list` shows the ids.")
-        if action in (Action.APPROVE, Action.REJECT):
-            for item, _ in chosen:
-                _decide(memory, item, approved=action == Action.APPROVE, link=link)
-    reports = [report for _, report in chosen]
+        elif action == Action.APPROVE:
+            reports = [_approve(memory, item, replaces or [], link) for item in reviewing.pick(memory, items)]
+        else:
+            act = reviewing.show if action == Action.SHOW else reviewing.reject
+            reports = [act(memory, item) for item in reviewing.pick(memory, items)]
     if as_json:
         say_json(reports)
-        return
-    verb = {Action.APPROVE: "Approved ", Action.REJECT: "Rejected "}.get(action or Action.LIST, "")
-    for each in reports:
-        say(
-            _whole(each)
-            if action == Action.SHOW
-            else f"{verb}{each['id']}  {each['type']:<9}  {each['text']}"
-        )
-    if not reports:
+    elif action in (Action.APPROVE, Action.REJECT):
+        for each in reports:
+            say(_outcome(each, "Approved" if action == Action.APPROVE else "Rejected"))
+    elif reports:
+        say("\n".join(map(_whole if action == Action.SHOW else _listed, reports)))
+        if any(each["type"] == "conflict" for each in reports):
+            say(in_scope(_HOW_TO_SETTLE))
+    else:
         say("Nothing waits for review.")
 
 
+def _listed(item: "ItemReport") -> str:
+    start = f"{item['id']}  {item['type']:<9}  "
+    if item["type"] == "conflict":
+        older, newer = item["older"], item["newer"]
+        lines = [f"older [f:{older['id']}] {older['text']}", f"newer [f:{newer['id']}] {newer['text']}"]
+    elif item["type"] != "skill" and item["doubt"]:
+        lines = [item["text"], item["doubt"]["message"]]
+    else:
+        lines = [item["text"]]
+    return start + f"\n{' ' * len(start)}".join(lines)
+
+
 def _whole(item: "ItemReport") -> str:
+    if item["type"] == "skill":
+        return "\n".join(f"--- {path}\n{text}" for path, text in item["files"].items())
+    if item["type"] == "conflict":
+        return f"Older: {explanation(item['older'])}\nNewer: {explanation(item['newer'])}"
+    return f"{explanation(item)}\n{listing('Close entries', item['close'])}".rstrip()
+
+
+def _outcome(item: "ItemReport", verb: str) -> str:
+    if item["type"] == "conflict":
+        left = listing("Retired", item["replaced"])
+        return f"Settled {item['id']}. {left or 'Both stay.'}".rstrip()
+    text = f"{verb} {item['id']}  {item['type']:<9}  {item['text']}\n"
     if item["type"] != "skill":
-        return explanation(item)
-    return "\n".join(f"--- {path}\n{text}" for path, text in item["files"].items())
+        text += listing("It replaces", item["replaced"])
+        if item["close"]:
+            text += listing("Close entries", item["close"]) + in_scope(_HOW_TO_REPLACE)
+    return text.rstrip()
 
 
-def _decide(memory: "ProjectMemory", item: "Item", *, approved: bool, link: bool) -> None:
+def _approve(memory: "ProjectMemory", item: "Item", replaces: list[str], link: bool) -> "ItemReport":
     from orchestrator.commands import review as reviewing
 
-    for each in reviewing.decide(memory, item, approved=approved, link=link):
-        warn(f"Linked {each}")
+    report = reviewing.approve(memory, item, replaces)
+    if link:
+        for each in reviewing.link_skill(memory, item):
+            warn(f"Linked {each}")
+    return report
 
 
 def _ask_about_each(memory: "ProjectMemory") -> None:
     from orchestrator.commands import review as reviewing
 
     answer = ""
-    for item, report in reviewing.one_by_one(memory):
+    for item in reviewing.one_by_one(memory):
+        report = reviewing.show(memory, item)
         say("\n" + _whole(report))
-        answer = _ask(_QUESTIONS[item.type])
-        if answer == "q":
+        choices = ("older", "newer", "both") if item.type == "conflict" else ("yes", "no")
+        answer = _ask(_QUESTIONS[item.type], (*choices, "skip", "quit"))
+        if answer == "quit":
             return
-        if answer == "n":
-            _decide(memory, item, approved=False, link=False)
-        elif answer == "y":
+        if answer == "no":
+            reviewing.reject(memory, item)
+        elif answer != "skip":
             link = item.type == "skill" and typer.confirm("Link it into each tool's skills folder?")
-            _decide(memory, item, approved=True, link=link)
+            _approve(memory, item, _ask_what_leaves(report, answer), link)
             if report["type"] == "teammate" and typer.confirm(f"Trust {report['author']} from now on?"):
                 reviewing.trust(memory, [str(report["author"])], trusted=True)
     say("That was all." if answer else "Nothing waits for review.")
 
 
-def _ask(question: str) -> str:
-    """The first letter of the answer: y, n, s or q."""
-    answer = ""
-    while answer not in ("y", "n", "s", "q"):
-        answer = typer.prompt(f"{question} yes, no, skip, quit", default="s").lower()[:1]
-    return answer
+def _ask_what_leaves(item: "ItemReport", answer: str) -> list[str]:
+    """The id of the fact that gives way to an item which the user accepts, if any does."""
+    if item["type"] == "conflict":
+        return {"older": [item["newer"]["id"]], "newer": [item["older"]["id"]], "both": []}[answer]
+    if item["type"] == "skill" or not item["close"]:
+        return []
+    ids = [each["id"] for each in item["close"]]
+    chosen = _ask("Which close entry does it replace?", (*ids, "none"), default="none")
+    return [] if chosen == "none" else [chosen]
+
+
+def _ask(question: str, choices: tuple[str, ...], default: str = "skip") -> str:
+    """The choice whose start the user types."""
+    while True:
+        typed = typer.prompt(f"{question} {', '.join(choices)}", default=default).strip().lower()
+        if len(found := [choice for choice in choices if choice.startswith(typed)]) == 1:
+            return found[0]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from orchestrator.memory import control
+from orchestrator.memory.rollback import restore
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import revisions
 
@@ -16,6 +16,6 @@ class RolledBack:
 
 def rollback(memory: ProjectMemory, target: int | None) -> RolledBack:
     """Restore a revision; without a target, the one before the last change."""
-    restored, number = control.rollback(memory, target)
+    restored, number = restore(memory, target)
     passed = revisions.every(memory.db, memory.project.id)[restored:]
     return RolledBack(number, restored, any(each.cause == "forget" for each in passed))

@@ -69,6 +69,7 @@ class FullState(State):
     unread_headless: int
     hosts_without_typed_turns: list[str]
     in_review: int
+    conflicts: int  # Among those in review.
     budget: Budget
 
 
@@ -82,14 +83,15 @@ class StatusReport:
 def status(memory: ProjectMemory, directory: Path) -> StatusReport:
     db, project = memory.db, memory.project
     budget, settings_problem = _budget(memory)
-    warnings = format_warnings(db)
+    warnings, queue = format_warnings(db), review.queue(memory)
     state: FullState = {
         **state_of(db, memory.data_dir, [project], standing(db, project)),
         "stale": stale(memory, directory),
         "repeated_rules": receipts.count_repeated_rules(db, project.id),
         "unread_headless": transcripts.count_unread_headless(db, project.root),
         "hosts_without_typed_turns": list(warnings),
-        "in_review": len(review.queue(memory)),
+        "in_review": len(queue),
+        "conflicts": sum(item.type == "conflict" for item in queue),
         "budget": budget,
     }
     state["last_error"] = settings_problem or state["last_error"]

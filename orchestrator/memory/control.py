@@ -1,16 +1,17 @@
-"""The user's direct changes to memory: remembering, and going back."""
+"""The user's direct changes to memory: remembering, and following what they did elsewhere."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 
 from orchestrator.errors import UsageError
-from orchestrator.memory import layout
+from orchestrator.memory import layout, replacing
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.pages import Entry, without_citations
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import claims, facts, jobs, projects, revisions
+from orchestrator.store import claims, facts, jobs, projects
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.store.revisions import Cause
 from orchestrator.text.plain import one_line
@@ -25,7 +26,9 @@ def entry_text(words: str) -> str:
     return without_citations(redact(one_line(without_private(words))))
 
 
-def remember(memory: ProjectMemory, words: str, *, by_agent: bool = False) -> Fact:
+def remember(
+    memory: ProjectMemory, words: str, *, by_agent: bool = False, replaces: Iterable[Fact] = ()
+) -> Fact:
     text = entry_text(words)
     if not any(character.isalnum() for character in text):
         raise UsageError("There is nothing to remember: the text has no words.")
@@ -41,12 +44,12 @@ def remember(memory: ProjectMemory, words: str, *, by_agent: bool = False) -> Fa
         fact = Fact(facts.fact_id(text), "reference", text, "assistant", time.time())
     else:
         fact = Fact(facts.fact_id(text), "preference", text, "user", time.time(), protected=True)
-    return add_to_learned(
-        memory, fact if memory.project.is_global else with_paths(fact, [memory.project.root])
-    )
+    if not memory.project.is_global:
+        fact = with_paths(fact, [memory.project.root])
+    return add_to_learned(memory, fact, replaces)
 
 
-def add_to_learned(memory: ProjectMemory, said: Fact) -> Fact:
+def add_to_learned(memory: ProjectMemory, said: Fact, replaces: Iterable[Fact] = ()) -> Fact:
     db, project_id = memory.db, memory.project.id
     with changing(memory):
         known = facts.get(db, project_id, said.id)
@@ -59,17 +62,21 @@ def add_to_learned(memory: ProjectMemory, said: Fact) -> Fact:
             raise UsageError(
                 f"That was taken out of memory ({fact.retired_as}). Only the user can bring it back."
             )
-        head = memory.head_files()
-        book = Book({LEARNED: head[LEARNED]} if LEARNED in head else {})
-        if fact.id not in book.learned_ids():
+        head, retired = memory.head_files(), replacing.retirements(memory, replaces, fact.id)
+        book = Book(head if retired else {path: head[path] for path in head.keys() & {LEARNED}})
+        replacing.take_out(memory, book, retired.keys())
+        is_new = fact.id not in book.learned_ids()
+        if is_new:
             book.page(LEARNED).sections[-1].items.insert(0, Entry(fact.text, (fact.id,)))
+        if is_new or retired:
             memory.commit(
-                head | book.files(),
+                book.files() if retired else head | book.files(),
                 cause="remember",
                 author=said.source,
                 live=[fact.id] if memory.project.is_global else [],
+                retired=retired,
                 event="remembered",
-                details={"fact": fact.id, "source": said.source},
+                details={"fact": fact.id, "source": said.source, "retired": sorted(retired)},
             )
         elif memory.project.is_global:
             facts.make_live(db, project_id, [fact.id])
@@ -94,16 +101,7 @@ def apply_from_elsewhere(
     if retired or (arrived and memory.project.is_global):
         head = memory.head_files()
         book = Book(head)
-        shared = {
-            id_
-            for placed in book.placed()
-            if not retired.keys().isdisjoint(placed.entry.ids)
-            for id_ in placed.entry.ids
-        }
-        book.remove_citations(shared | retired.keys())
-        # An entry may blend a retired fact with others, so those go back to their own words.
-        for fact in filter(None, (facts.get(db, project_id, id_) for id_ in sorted(shared - retired.keys()))):
-            book.file(fact)
+        replacing.take_out(memory, book, retired.keys())
         added = [fact for fact in arrived if memory.project.is_global and fact.id not in book.learned_ids()]
         book.page(LEARNED).sections[-1].items[:0] = [Entry(fact.text, (fact.id,)) for fact in added]
         layout.tidy(book, book.titles(only_empty=True) & Book(head).titles(only_empty=True))
@@ -111,44 +109,3 @@ def apply_from_elsewhere(
         memory.commit(files, cause=cause, author=author, live=[fact.id for fact in added], retired=retired)
     if arrived and not memory.project.is_global:
         jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
-
-
-def rollback(memory: ProjectMemory, target: int | None) -> tuple[int, int]:
-    """Restore a revision, or the one before. Returns its number, and that of the new one that holds it."""
-    db, project_id = memory.db, memory.project.id
-    with changing(memory):
-        head = revisions.head(db, project_id)
-        target = _previous(memory, head.number) if target is None else target
-        if not 0 <= target <= head.number:
-            raise UsageError(
-                f"There is no revision {target}. `afterword history` lists them; 0 is the empty memory."
-            )
-        files = revisions.files(db, project_id, target)
-        then, now = Book(files), Book(memory.head_files())
-        live = then.filed_ids() | then.learned_ids()  # What was saved by then needs no new launch to stay.
-        earlier = revisions.states_at(db, project_id, target)
-        gone = (now.filed_ids() | now.learned_ids()) - live
-        number = memory.commit(
-            files,
-            cause="rollback",
-            author="user",
-            live=live - facts.live(db, project_id).keys(),
-            retired={id_: earlier.get(id_) or Retirement("rolled_back") for id_ in gone},
-            restores=target,
-            event="rolled_back",
-            details={"restores": target, "retired": len(gone)},
-        )
-    return target, number
-
-
-def _previous(memory: ProjectMemory, number: int) -> int:
-    """The revision before this one.
-
-    A rollback stands where the revision that it restored stood, so repeating it walks further back.
-    """
-    by_number = {revision.number: revision for revision in revisions.every(memory.db, memory.project.id)}
-    while number and (restored := by_number[number].restores) is not None:
-        number = restored
-    if number == 0:
-        raise UsageError("There is nothing to undo.")
-    return number - 1

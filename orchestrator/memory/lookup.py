@@ -7,10 +7,10 @@ from orchestrator.errors import UsageError
 from orchestrator.memory.book import Book
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
-from orchestrator.store import facts, receipts, search
-from orchestrator.store.facts import Fact
+from orchestrator.store import doubts, facts, receipts, search
+from orchestrator.store.facts import Doubt, Fact
 from orchestrator.text import terms
-from orchestrator.text.plain import fold, iso_time, shorten
+from orchestrator.text.plain import fold, iso_time, one_line, shorten
 
 MAX_TERMS = 32
 _ID = re.compile(r"\[?(?:f:)?([0-9a-f]{4,64})\]?")
@@ -48,6 +48,15 @@ class EarlierWording(TypedDict):
     text: str
 
 
+class DoubtReport(TypedDict):
+    """Why a fact is held back, or is told to sessions with its quote."""
+
+    cause: str
+    span: str
+    first_seen_in: str | None
+    message: str
+
+
 class Explanation(Hit):
     """A fact with its evidence, as `why --json` prints it."""
 
@@ -60,9 +69,10 @@ class Explanation(Hit):
     superseded: list[EarlierWording]
     superseded_by: str | None
     retired_because: str | None
+    doubt: DoubtReport | None
 
 
-def _shown_state(fact: Fact) -> str:
+def shown_state(fact: Fact) -> str:
     return fact.retired_as or (fact.state if fact.trusted else "untrusted")
 
 
@@ -82,7 +92,7 @@ def find(memory: ProjectMemory, query: str, limit: int, *, everything: bool = Fa
         ranked.sort(
             key=lambda hit: (phrase not in fold(f"{hit[2].text} {hit[2].symptom}"), hit[0], -hit[2].said_at)
         )
-        hits = [_hit(fact, project_id) for _, project_id, fact in ranked[:limit]]
+        hits = [hit(fact, project_id) for _, project_id, fact in ranked[:limit]]
         for _, project_id, fact in ranked[:limit]:
             facts.note_use(memory.db, project_id, [fact.id])
         hits += _summary_hits(memory, match, everything)[: limit - len(hits)]
@@ -96,19 +106,19 @@ def _summary_hits(memory: ProjectMemory, match: str, everything: bool) -> list[H
     best: dict[str, Hit] = {}
     found = search.matching_summaries(memory.db, memory.project.id, match, everything=everything)
     for _, thread_id, host, at, text in sorted(found):
-        hit = Hit(id=thread_id, text=text, source=host, kind="summary", date=iso_time(at), state="summary")
-        best.setdefault(thread_id, hit)
+        each = Hit(id=thread_id, text=text, source=host, kind="summary", date=iso_time(at), state="summary")
+        best.setdefault(thread_id, each)
     return list(best.values())
 
 
-def _hit(fact: Fact, project_id: str) -> Hit:
+def hit(fact: Fact, project_id: str) -> Hit:
     return {
         "id": fact.id,
         "text": fact.text,
         "source": fact.source,
         "kind": fact.kind,
         "date": iso_time(fact.said_at),
-        "state": _shown_state(fact),
+        "state": shown_state(fact),
         "global": project_id == GLOBAL.id,
     }
 
@@ -117,7 +127,7 @@ def _candidates(found: list[tuple[ProjectMemory, Fact]]) -> str:
     """A line for each of the first facts, for an error message. Untrusted text is not shown."""
     lines = []
     for _, fact in found[:10]:
-        label = shorten(fact.text, 100) if fact.trusted and fact.text else f"({_shown_state(fact)})"
+        label = shorten(fact.text, 100) if fact.trusted and fact.text else f"({shown_state(fact)})"
         lines.append(f"\n  {fact.id}  {label}")
     return "".join(lines)
 
@@ -226,8 +236,9 @@ def one_session(threads: set[str], reference: str) -> str:
 
 def explain(memory: ProjectMemory, fact: Fact) -> Explanation:
     evidence = receipts.of_fact(memory.db, memory.project.id, fact.id)
+    doubt = doubts.of_fact(memory.db, memory.project.id, fact.id)
     return {
-        **_hit(fact, memory.project.id),
+        **hit(fact, memory.project.id),
         "protected": bool(fact.protected),
         "symptom": fact.symptom,
         "author": fact.author,
@@ -249,4 +260,16 @@ def explain(memory: ProjectMemory, fact: Fact) -> Explanation:
         ],
         "superseded_by": fact.superseded_by,
         "retired_because": fact.retired_note,
+        "doubt": _doubt_report(doubt) if doubt else None,
     }
+
+
+def _doubt_report(doubt: Doubt) -> DoubtReport:
+    span = f'"{one_line(doubt.span)}"' if doubt.span else "[forgotten]"
+    origin = "attached text" if doubt.first_seen_in == "attached" else "a tool's output"
+    message = {
+        "from_outside": f"held back: {span} first stood in {origin}, and you never typed it",
+        "unrelated_to_quote": f"held back: it is unrelated to its quote, {span}",
+        "loosely_related": f"only loosely related to its quote, so sessions get that too: {span}",
+    }[doubt.cause]
+    return DoubtReport(cause=doubt.cause, span=doubt.span, first_seen_in=doubt.first_seen_in, message=message)

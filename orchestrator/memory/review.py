@@ -1,10 +1,11 @@
-"""What waits for the user's verdict: untrusted facts, proposed global facts and draft skills."""
+"""What waits for the user's verdict: untrusted facts, proposed global facts, conflicts and draft skills."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, TypedDict
 
 from orchestrator.errors import UsageError
-from orchestrator.memory import control, lookup, skills
+from orchestrator.memory import conflicts, control, lookup, skills
+from orchestrator.memory.conflicts import Pair
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.memory.skills import Skill
 from orchestrator.store import events, facts, jobs, reviews, sync
@@ -12,7 +13,7 @@ from orchestrator.store.facts import Fact, Retirement
 from orchestrator.store.revisions import Files
 from orchestrator.text.plain import shorten
 
-ItemType = Literal["untrusted", "teammate", "global", "skill"]
+ItemType = Literal["untrusted", "teammate", "global", "conflict", "skill"]
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,22 @@ class Item:
     id: str
     type: ItemType
     text: str
-    subject: Fact | Skill
+    subject: Fact | Pair | Skill
 
 
 class FactInReview(lookup.Explanation):
     type: Literal["untrusted", "teammate", "global"]
+    close: list[lookup.Hit]  # Looked for only when it is shown or approved.
+    replaced: list[lookup.Hit]
+
+
+class ConflictInReview(TypedDict):
+    id: str
+    type: Literal["conflict"]
+    text: str
+    older: lookup.Explanation
+    newer: lookup.Explanation
+    replaced: list[lookup.Hit]
 
 
 class SkillInReview(TypedDict):
@@ -34,7 +46,7 @@ class SkillInReview(TypedDict):
     files: Files
 
 
-ItemReport = FactInReview | SkillInReview  # An item, as `review --json` prints it.
+ItemReport = FactInReview | ConflictInReview | SkillInReview  # An item, as `review --json` prints it.
 
 
 def _why_it_waits(fact: Fact) -> Literal["untrusted", "teammate", "global"]:
@@ -46,6 +58,10 @@ def _why_it_waits(fact: Fact) -> Literal["untrusted", "teammate", "global"]:
 def queue(memory: ProjectMemory) -> list[Item]:
     waiting = facts.awaiting_review(memory.db, memory.project.id)
     items = [Item(fact.id, _why_it_waits(fact), fact.text, fact) for fact in waiting]
+    items += [
+        Item(pair.id, "conflict", f'"{pair.older.text}" and, newer, "{pair.newer.text}"', pair)
+        for pair in conflicts.waiting(memory)
+    ]
     drafts = [skill for skill in skills.of(memory, memory.head_files()) if skill.approved is None]
     return items + [Item(skill.digest, "skill", skill.name, skill) for skill in drafts]
 
@@ -80,11 +96,20 @@ def pick(memory: ProjectMemory, references: list[str]) -> list[Item]:
 def details(memory: ProjectMemory, item: Item) -> ItemReport:
     if isinstance(item.subject, Skill):
         return SkillInReview(id=item.id, type="skill", text=item.text, files=item.subject.files)
-    return {**lookup.explain(memory, item.subject), "type": _why_it_waits(item.subject)}
+    if isinstance(item.subject, Pair):
+        older, newer = (lookup.explain(memory, fact) for fact in (item.subject.older, item.subject.newer))
+        return ConflictInReview(
+            id=item.id, type="conflict", text=item.text, older=older, newer=newer, replaced=[]
+        )
+    explained = lookup.explain(memory, item.subject)
+    return {**explained, "type": _why_it_waits(item.subject), "close": [], "replaced": []}
 
 
-def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> None:
+def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> bool:
+    """Give a verdict; on a conflict, either keeps both facts. False if the item has left meanwhile."""
     db, project_id, subject = memory.db, memory.project.id, item.subject
+    if isinstance(subject, Pair):
+        return conflicts.settle(memory, subject, leaving=None)
     if isinstance(subject, Fact) and item.type == "global" and approved:
         shared = Fact(subject.id, subject.kind, subject.text, "user", subject.said_at, protected=True)
         control.add_to_learned(memory.shared, shared)
@@ -92,7 +117,7 @@ def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> None:
         if isinstance(subject, Skill):
             reviews.give(db, project_id, subject.digest, approved=approved)
         elif (fact := facts.get(db, project_id, subject.id)) is None or fact.state == "retired":
-            return
+            return False
         elif item.type == "global":
             facts.save(db, project_id, replace(fact, scope="reviewed"))
         elif approved and memory.project.is_global:
@@ -107,6 +132,7 @@ def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> None:
         events.add(
             db, project_id, "approved" if approved else "rejected", {"item": item.id, "type": item.type}
         )
+    return True
 
 
 def trust_author(memory: ProjectMemory, author: str, *, trusted: bool) -> list[Item]:

@@ -43,6 +43,7 @@ class ProjectMemory:
         cause: Cause,
         author: str,
         live: Collection[str] = (),
+        pending: Collection[str] = (),
         retired: Mapping[str, Retirement] | None = None,
         restores: int | None = None,
         event: str | None = None,
@@ -56,9 +57,10 @@ class ProjectMemory:
         db, project_id, retired = self.db, self.project.id, retired or {}
         with db.transaction():
             if files is not None:  # First, since it keeps the old states for a rollback.
-                revisions.add(db, project_id, files, cause, author, [*live, *retired], restores)
+                revisions.add(db, project_id, files, cause, author, [*live, *pending, *retired], restores)
             facts.retire(db, project_id, retired)
             facts.make_live(db, project_id, live)
+            facts.make_pending(db, project_id, pending)
             number = revisions.head(db, project_id).number
             if event:
                 events.add(db, project_id, event, {"revision": number, **(details or {})})

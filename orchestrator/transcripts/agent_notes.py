@@ -10,13 +10,14 @@ _HOSTS_MEMORY = re.compile(
     r"/(?:projects/-[^/]*/memory|\.gemini/tmp/[^/]+/memory|\.codex/memories(?:_v2)?)/.+\.md$"
 )
 _REMEMBER_COMMAND = re.compile(r"afterword['\"]? remember\b(.*)", re.S)
+_NOT_THE_NOTE = re.compile(r" 2>&1| --replaces[ =][\w:\[\]'\"]+")
 _REMEMBER_TOOL = re.compile(r"(?:mcp_+afterword_+)?remember")
 
 
 def note_of_command(command: str) -> Note | None:
     if not (found := _REMEMBER_COMMAND.search(command)):
         return None
-    words = shlex.shlex(found[1].replace(" 2>&1", ""), posix=True, punctuation_chars=True)
+    words = shlex.shlex(_NOT_THE_NOTE.sub("", found[1]), posix=True, punctuation_chars=True)
     words.whitespace_split = True
     try:
         arguments = list(takewhile(lambda word: word.strip("();<>|&"), words))

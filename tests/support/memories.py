@@ -1,7 +1,9 @@
 """Putting facts in place for a test of stage 2, without a session to extract them from."""
 
+import io
 import time
 from contextlib import closing, contextmanager
+from unittest import mock
 
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.book import Book
@@ -12,7 +14,7 @@ from orchestrator.store import claims, facts, projects, sessions
 from orchestrator.store.database import Database
 
 
-def add(world, *texts, source="assistant", kind=None, at=None):
+def add(world, *texts, source="assistant", kind=None, at=None, doubt=None):
     """Store pending facts, each later than the last. Returns their citations."""
     project = Project.containing(world.project)
     kind = kind or ("preference" if source == "user" else "decision")
@@ -20,10 +22,12 @@ def add(world, *texts, source="assistant", kind=None, at=None):
         projects.register(db, project)
         sessions.add_summary(db, project.id, "t1", "claude", "work", sessions.Summary("model", "Work.", 1, 1))
         for text in texts:
+            trusted = doubt is None or doubt.cause == "loosely_related"
+            protected = trusted and kind == "preference"
             fact = facts.Fact(
-                facts.fact_id(text), kind, text, source, at or time.time(), kind == "preference", True, "t1"
+                facts.fact_id(text), kind, text, source, at or time.time(), protected, trusted, "t1"
             )
-            claims.record(db, project.id, facts.Claim(fact, time.time_ns()))
+            claims.record(db, project.id, facts.Claim(fact, time.time_ns(), doubt=doubt))
     return [cite(text) for text in texts]
 
 
@@ -74,3 +78,13 @@ def writing(files):
 def state(world, text):
     fact = world.facts()[text]
     return fact["retired_as"] or fact["state"]
+
+
+@contextmanager
+def typing(answers):
+    """Let `review` take this process for a terminal, in which the user types these lines."""
+    with (
+        mock.patch("orchestrator.cli.review.is_interactive", return_value=True),
+        mock.patch("sys.stdin", io.StringIO(answers)),
+    ):
+        yield
