@@ -148,6 +148,8 @@ def matching(
     from orchestrator.hook.matching import MAX_MATCHES, matches
 
     found = _for_host(matches(data_dir.database_file, snapshot["id"], prompt), host)
+    for entry in found:
+        entry["text"] += snapshot.get("notes", {}).get(entry["ids"][0], "")
     entries = _without_stale(_lacking(found, state), trees)[:MAX_MATCHES]
     while entries and len(_worded(snapshot, "matches", entries).encode()) > room:
         entries.pop()
@@ -157,8 +159,18 @@ def matching(
     return _worded(snapshot, "matches", entries), [entry["ids"][0] for entry in entries]
 
 
+def _changes_of(root: str) -> str:
+    return f"changed {key(root)}"
+
+
+def last_told_revision(data_dir: DataDir, root: str) -> int:
+    """The revision up to which notices have covered a project's changes."""
+    number = read(data_dir.told).get(_changes_of(root))
+    return number if isinstance(number, int) else 0
+
+
 def notice(data_dir: DataDir, root: str, snapshot: Snapshot) -> str:
-    """One line for the user: each change once, and each lasting problem once a day."""
+    """What to show the user: each change once, and each lasting problem once a day."""
     today = int(time.time() // _DAY_SECONDS)
     problem, stuck, changed = read(data_dir.problem), snapshot.get("stuck"), snapshot.get("changed")
     due = []
@@ -172,7 +184,7 @@ def notice(data_dir: DataDir, root: str, snapshot: Snapshot) -> str:
         if line := read(data_dir.unreadable(project_id)).get("line"):
             due.append((f"unreadable {project_id}", f"{today} {key(line)}", line))
     if changed:
-        due.append((f"changed {key(root)}", changed["revision"], changed["line"]))
+        due.append((_changes_of(root), changed["revision"], changed["line"]))
     told = read(data_dir.told) if due else {}
     due = [(subject, version, line) for subject, version, line in due if told.get(subject) != version]
     if not due:

@@ -63,6 +63,7 @@ class Snapshot(HookSettings, total=False):
     id: str
     entries: list[Line]
     left_out: int
+    notes: dict[str, str]  # What follows a fact's text, by its id. The entries have theirs already.
     wording: dict[Occasion, Wording]
     stuck: Stuck | None
     changed: Changed | None

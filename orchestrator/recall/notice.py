@@ -1,6 +1,6 @@
 """What the next session tells the user about changes to memory that they did not make themselves."""
 
-from orchestrator.hook import json_files
+from orchestrator.hook import injection
 from orchestrator.hook.snapshot_shape import Changed
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import facts, revisions
@@ -17,10 +17,9 @@ def untold(memory: ProjectMemory) -> Changed | None:
     """All that has changed since a session last showed a notice."""
     if memory.project.is_global:
         return None
-    told = json_files.read(memory.data_dir.told).get(f"changed {json_files.key(memory.project.root)}", 0)
-    # A recovered database counts its revisions anew.
-    is_valid = isinstance(told, int) and told <= revisions.head(memory.db, memory.project.id).number
-    return since(memory, told if is_valid else 0)
+    told = injection.last_told_revision(memory.data_dir, memory.project.root)
+    was_recovered = told > revisions.head(memory.db, memory.project.id).number  # It then counts anew.
+    return since(memory, 0 if was_recovered else told)
 
 
 def since(memory: ProjectMemory, number: int) -> Changed | None:

@@ -9,6 +9,7 @@ from orchestrator.memory import layout, paths, skills
 from orchestrator.memory.book import LEARNED, SUMMARY, Book
 from orchestrator.memory.pages import Entry
 from orchestrator.memory.root import ProjectMemory
+from orchestrator.recall import notes
 from orchestrator.store import facts
 from orchestrator.store.facts import Fact
 from orchestrator.store.installation import Installation
@@ -27,6 +28,7 @@ class _Selection:
         self.files = memory.head_files()
         self._book = Book(self.files)
         self.facts = facts.live(memory.db, memory.project.id)
+        self.notes = notes.by_fact(memory)
 
     def _candidates(self) -> Iterator[Entry]:
         """The entries that could be told, in the order in which they get room."""
@@ -41,6 +43,7 @@ class _Selection:
         for fact in facts.fresh_from_user(db, project.id, _FRESH_FACTS):
             self.facts[fact.id] = fact
             yield Entry(fact.text, (fact.id,))
+        yield from self._said_again()
         if not project.is_global:
             yield from Book(self._memory.shared.head_files()).page(LEARNED).entries()
         yield from self._book.page(SUMMARY).entries()
@@ -49,6 +52,19 @@ class _Selection:
             placed.entry for placed in self._book.placed() if layout.importance(placed.entry, self.facts)[0]
         ]
         yield from sorted(rules, key=lambda entry: layout.importance(entry, self.facts), reverse=True)
+
+    def _said_again(self) -> Iterator[Entry]:
+        """The user's facts that were merged into an entry with other words, and said again since."""
+        for placed in self._book.placed():
+            cited = self.cited(placed.entry)
+            if len(cited) > 1 and (worded := [fact for fact in cited if fact.text == placed.entry.text]):
+                for fact in cited:
+                    if fact.source == "user" and fact.said_at > worded[0].said_at:
+                        yield Entry(fact.text, (fact.id,))
+
+    def told(self, entry: Entry) -> str:
+        """The entry's text, and the notes on its facts."""
+        return entry.text + "".join(dict.fromkeys(self.notes.get(id_, "") for id_ in entry.ids))
 
     def cited(self, entry: Entry) -> list[Fact]:
         return [self.facts[id_] for id_ in entry.ids if id_ in self.facts]
@@ -69,12 +85,12 @@ class _Selection:
                 included.update(entry.ids)
             elif (
                 not included.issuperset(entry.ids)
-                and size(entry.text) + 3 <= room
+                and (needed := size(self.told(entry)) + 3) <= room
                 and not self._has_faded(entry)
             ):
                 chosen[entry.text] = entry
                 included.update(entry.ids)
-                room -= size(entry.text) + 3
+                room -= needed
         everything = [
             *(placed.entry for placed in self._book.placed()),
             *self._book.page(LEARNED).entries(),
@@ -127,11 +143,13 @@ def build(memory: ProjectMemory, max_bytes: int) -> Snapshot:
     entries, left_out = selection.fitting(max_bytes - around_entries)
     lines = [
         Line(
-            text=entry.text,
+            text=selection.told(entry),
             ids=list(entry.ids),
             native=_native_to(selection.cited(entry)),
             paths=[path for fact in selection.cited(entry) for path in paths.named(fact)],
         )
         for entry in entries
     ]
-    return Snapshot(wording=wording, entries=lines, left_out=left_out, max_bytes=max_bytes)
+    return Snapshot(
+        wording=wording, entries=lines, left_out=left_out, notes=selection.notes, max_bytes=max_bytes
+    )
