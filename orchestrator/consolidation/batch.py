@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from orchestrator.consolidation import related
 from orchestrator.jobs.lease import Lease
 from orchestrator.memory.book import LEARNED
 from orchestrator.memory.reconcile import reconcile
@@ -19,7 +20,8 @@ _SHORTEST_LINE_BYTES = 40
 class Batch:
     facts: list[Fact]
     revision: int
-    files: Files  # Those of that revision that an agent may rewrite.
+    files: Files  # Those of that revision, without learned.md.
+    related: dict[str, list[Fact]]  # The live facts that are closest to each of the new.
 
     def still_pending(self, memory: ProjectMemory) -> list[Fact]:
         """Its pending facts as they stand now: the user may have said one anew while the agent ran."""
@@ -39,7 +41,8 @@ def claim_batch(memory: ProjectMemory, lease: Lease) -> Batch:
         lease.confirm()
         files = memory.head_files()
         files.pop(LEARNED, None)  # Code keeps that list, and no agent sees it.
-        return Batch(next_facts(memory), revisions.head(memory.db, memory.project.id).number, files)
+        new, revision = next_facts(memory), revisions.head(memory.db, memory.project.id).number
+    return Batch(new, revision, files, related.find(memory, new))
 
 
 def next_facts(memory: ProjectMemory) -> list[Fact]:

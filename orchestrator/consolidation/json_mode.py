@@ -6,14 +6,16 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from orchestrator.agents.replies import bad_reply, optional, strict_object
-from orchestrator.consolidation.workspace import RAW_MEMORIES, RETIRED, SOURCES
+from orchestrator.consolidation.changes import with_changes
+from orchestrator.consolidation.workspace import RAW_MEMORIES, RELATED, RETIRED, SOURCES
 from orchestrator.memory.book import HANDBOOK, SUMMARY
+from orchestrator.memory.pages import parse
 from orchestrator.settings.schema import Agent
 from orchestrator.store.revisions import Files
 from orchestrator.text.embedded_json import last_object
 from orchestrator.text.plain import clean, slug
 
-SHOWN = (RAW_MEMORIES, SOURCES, HANDBOOK, SUMMARY)
+SHOWN = (RAW_MEMORIES, RELATED, SOURCES, HANDBOOK, SUMMARY)
 _FOLDERS = ("scripts", "templates", "examples")
 _TEXT = {"type": "string"}
 _FILES = {"type": "array", "items": strict_object(path=_TEXT, content=_TEXT)}
@@ -46,13 +48,14 @@ class _Reply(BaseModel):
     skills: list[_Skill] | None = None
 
 
-def files_of(name: str, agent: Agent, text: str) -> Files:
-    """The files in an agent's reply."""
+def files_of(name: str, agent: Agent, text: str, handbook: str) -> Files:
+    """The files in an agent's reply. It need give only what changes in the handbook."""
     try:
         reply = _Reply.model_validate(last_object(text, "memory_md"))
     except ValidationError:
         raise bad_reply(name, agent, text) from None
-    files = {HANDBOOK: reply.memory_md, SUMMARY: reply.memory_summary or "", RETIRED: reply.retired or ""}
+    changed = str(with_changes(parse(handbook), parse(reply.memory_md)))
+    files = {HANDBOOK: changed, SUMMARY: reply.memory_summary or "", RETIRED: reply.retired or ""}
     for skill in reply.skills or ():
         root = f"skills/{slug(skill.name) or 'skill'}"
         files[f"{root}/SKILL.md"] = skill.content

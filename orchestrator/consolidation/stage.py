@@ -15,7 +15,7 @@ from orchestrator.memory import daily_log, layout
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import events, facts, jobs, receipts
+from orchestrator.store import conflicts, events, facts, jobs, receipts, summary_lines
 from orchestrator.text.plain import count
 
 MAX_RESTARTS = 3
@@ -91,8 +91,15 @@ def estimate(memory: ProjectMemory) -> int:
 def _draft(memory: ProjectMemory, batch: Batch, output: AgentOutput) -> gate.Draft:
     """Hand the gate, which reads nothing itself, the agent's output and the facts as they stand."""
     db, project_id = memory.db, memory.project.id
-    live, successors = facts.live(db, project_id), facts.successors_of_rules(db, project_id)
-    return gate.parse(output, batch.files, live, batch.still_pending(memory), successors)
+    standing = gate.Standing(
+        batch.files,
+        facts.live(db, project_id),
+        batch.still_pending(memory),
+        batch.related,
+        facts.count_users_predecessors(db, project_id),
+        summary_lines.added_by_user(db, project_id),
+    )
+    return gate.parse(output, standing)
 
 
 def _publish(memory: ProjectMemory, verdict: gate.Verdict, writer: Writer) -> int:
@@ -102,6 +109,7 @@ def _publish(memory: ProjectMemory, verdict: gate.Verdict, writer: Writer) -> in
     layout.tidy(learned)
     for older, later in verdict.mends.merges:
         receipts.note_repetition(memory.db, memory.project.id, older, later)
+    conflicts.add(memory.db, memory.project.id, verdict.conflicts)
     counts = {"filed": len(verdict.filed), "retired": [*verdict.retired], "mends": verdict.mends.for_log()}
     return memory.commit(
         verdict.files | learned.files(),

@@ -1,29 +1,42 @@
-"""Checking what needs no citation: file names, headings, links, front matter and skills.
+"""Checking what needs no citation: file names, headings, links, front matter and comments.
 
 A model could otherwise carry any text into memory through them.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
+from pathlib import PurePosixPath
 
 import yaml
 
+from orchestrator.consolidation.changes import with_changes
 from orchestrator.consolidation.mends import Mends
 from orchestrator.memory import layout
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book, is_topic, skill_name
-from orchestrator.memory.pages import Comment, Link, Page, with_plain_citations, without_citations
+from orchestrator.memory.pages import Comment, Entry, Link, Page, Section
 from orchestrator.settings import yaml_file
-from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Files
-from orchestrator.text.markdown import split_front_matter
-from orchestrator.text.plain import CITATION, clean, literals, one_line, shorten
-from orchestrator.text.redaction import redact
+from orchestrator.text.clauses import clauses, opposite_of
+from orchestrator.text.content_words import content_words
+from orchestrator.text.gist import NOT, gist
 
 # Lower case only, so that no two names are one file where the file system ignores case.
 _NEW_TOPIC = re.compile(r"topics/[a-z0-9][a-z0-9_-]{0,63}\.md")
 _NEW_SKILL_FILE = re.compile(r"skills/[a-z0-9][a-z0-9-]{0,63}/[\w./-]{1,200}", re.A)
 _TOPIC_TYPES = ("user", "feedback", "project", "reference")
+_LABEL_WORDS = 3
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")  # There a whole sentence is one word.
+# What a label may say although its entries do not.
+_SUBJECTS = """
+agents api architecture authentication backend branches build ci cli code commands commits communication
+configuration conventions data database debugging decisions dependencies deployment design development docs
+documentation environment errors facts files formatting frontend general git handbook infrastructure layout
+linting logging memory migrations naming network notes operations packages performance pitfalls planning
+preferences procedures project reference releases repository reviews rules security services settings setup
+storage structure style tests tooling tools topics traps ui versions workflow
+"""
 
 
 def publishable(proposed: Files, before: Files, mends: Mends) -> Files:
@@ -48,12 +61,26 @@ def publishable(proposed: Files, before: Files, mends: Mends) -> Files:
     return kept
 
 
-def _label(text: str, limit: int) -> str:
-    """Make a heading or a title of a text. It is empty if the text holds a command or another literal."""
-    return "" if literals(text) else shorten(redact(without_citations(one_line(text))), limit)
+def is_label(text: str, entries: Iterable[Entry]) -> bool:
+    """Whether a text only names what these entries are about: in their own words, or in common ones."""
+    words = [word for word in re.split(r"[\s,&/_-]+", text.casefold()) if word not in ("", "and")]
+    if len(text) > layout.HEADING_CHARACTERS or not 0 < len(words) <= _LABEL_WORDS or NOT in gist(text):
+        return False
+    texts = [entry.text for entry in entries]
+    held = "\n".join(texts).casefold()
+    known = content_words(_SUBJECTS).union(*map(content_words, texts))
+
+    def names_a_subject(word: str) -> bool:
+        is_known = word in held if _UNSPACED.search(word) else content_words(word) <= known
+        return word.isalnum() and bool(content_words(word)) and is_known
+
+    # "Push to main" above "Never push to main" is no label.
+    said = [clause for clause in clauses(text) if len(clause.words) > 1]
+    is_opposite = bool(said) and any(opposite_of(clause, said) for each in texts for clause in clauses(each))
+    return all(map(names_a_subject, words)) and not is_opposite
 
 
-def _fields(front_matter: str) -> dict[str, object]:
+def fields_of(front_matter: str) -> dict[str, object]:
     try:
         fields = yaml_file.parse(front_matter)
     except yaml.YAMLError:
@@ -61,62 +88,57 @@ def _fields(front_matter: str) -> dict[str, object]:
     return fields if isinstance(fields, dict) else {}
 
 
-def mend_pages(book: Book, before: Book, mends: Mends) -> None:
-    """Reduce new headings, links and front matter to labels, and remove new comments."""
-    old_titles = before.titles()
-    old_items = {
-        item for page in before.pages.values() for section in page.sections for item in section.items
-    }
+def mend(book: Book, before: Book, mends: Mends) -> None:
+    """Reduce new headings, links and front matter to labels, and remove new comments.
+
+    Call it when the entries have their final words.
+    """
+    for path in sorted(filter(is_topic, book.pages.keys() - before.pages.keys())):
+        if not is_label(PurePosixPath(path).stem, book.pages[path].entries()):
+            book.pages[HANDBOOK] = with_changes(book.page(HANDBOOK), book.pages.pop(path))
+            mends.add("file_not_published", [path])
+    old_titles = {"", *before.titles()}
+    old_items = {item for page in before.pages.values() for item in page.items()}
     for path, page in book.pages.items():
-        for section in page.sections:
-            title = section.title
-            if title not in old_titles and title != (label := _label(title, layout.HEADING_CHARACTERS)):
-                section.title = label or "Notes"
+        for at, section in enumerate(page.sections):
+            if section.title not in old_titles and not is_label(section.title, _below(page, at, book)):
+                section.title = "Memory" if section.level == 1 else "Notes"
                 mends.add("heading_changed", [path])
             if invented := {item for item in section.items if isinstance(item, Comment)} - old_items:
                 section.items = [item for item in section.items if item not in invented]
                 mends.add("uncited_text_removed", [path])
             for index, item in enumerate(section.items):
                 if isinstance(item, Link) and item not in old_items:
-                    section.items[index] = replace(
-                        item, title=_label(item.title, layout.HEADING_CHARACTERS) or "More", remark=""
-                    )
+                    section.items[index] = _plain_link(item, book)
                     if section.items[index] != item:
                         mends.add("link_changed", [path])
         old_front_matter = before.pages.get(path, Page()).front_matter
         page.front_matter = page.front_matter or old_front_matter
         if is_topic(path) and page.front_matter != old_front_matter:
-            fields = _fields(page.front_matter)
-            description, kind = fields.get("description"), fields.get("type")
-            page.front_matter = layout.front_matter(
-                path,
-                _label(description, 150) if isinstance(description, str) else "",
-                str(kind) if kind in _TOPIC_TYPES else "project",
-            )
+            page.front_matter = _plain_front_matter(path, page, mends)
 
 
-def mend_skills(book: Book, before: Book, facts: Mapping[str, Fact], mends: Mends) -> None:
-    """Bring back a skill's missing file, drop an emptied one, and undo a change that cites no fact."""
-    book.skills = {path: text for path, text in (before.skills | book.skills).items() if text.strip()}
-    for name in sorted({skill_name(path) or "" for path in book.skills}):
-        now, old = (
-            {path: text for path, text in each.skills.items() if skill_name(path) == name}
-            for each in (book, before)
-        )
-        if now == old:
-            continue
-        book.remove_skill(name)
-        main = f"skills/{name}/SKILL.md"
-        if main in old and main not in now:
-            continue
-        now = {path: clean(text) for path, text in now.items()}
-        now[main] = CITATION.sub(
-            lambda cited: cited[0] if cited[1] in facts else "", with_plain_citations(now.get(main, ""))
-        )
-        fields = _fields(split_front_matter(now[main])[0])
-        if fields.get("name") and fields.get("description") and CITATION.search(now[main]):
-            book.skills |= {path: redact(text) for path, text in now.items()}
-            mends.add("secret_redacted", [path for path, text in now.items() if book.skills[path] != text])
-        else:
-            book.skills |= old
-            mends.add("skill_not_published", [name])
+def _below(page: Page, at: int, book: Book) -> list[Entry]:
+    """The entries under a heading, with those of its subsections and of the topics that they link."""
+    heading = page.sections[at]
+
+    def is_within(section: Section) -> bool:
+        return section.level > heading.level
+
+    part = Page([heading, *takewhile(is_within, page.sections[at + 1 :])])
+    linked = [book.pages[link.path] for link in part.links() if link.path in book.pages]
+    return [entry for each in (part, *linked) for entry in each.entries()]
+
+
+def _plain_link(link: Link, book: Book) -> Link:
+    is_named_well = is_label(link.title, book.pages.get(link.path, Page()).entries())
+    return replace(link, title=link.title if is_named_well else PurePosixPath(link.path).stem, remark="")
+
+
+def _plain_front_matter(path: str, page: Page, mends: Mends) -> str:
+    fields = fields_of(page.front_matter)
+    description, kind = fields.get("description", ""), fields.get("type")
+    if not isinstance(description, str) or (description and not is_label(description, page.entries())):
+        description = ""
+        mends.add("heading_changed", [path])
+    return layout.front_matter(path, description, str(kind) if kind in _TOPIC_TYPES else "project")

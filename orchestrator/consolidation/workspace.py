@@ -7,23 +7,24 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from orchestrator.consolidation import related
 from orchestrator.consolidation.batch import Batch, raw_memories
 from orchestrator.errors import JobError
 from orchestrator.files import make_private_dir, remove, write_atomically
 from orchestrator.jobs.lease import Lease
 from orchestrator.memory import rollouts
-from orchestrator.memory.book import HANDBOOK, SUMMARY
+from orchestrator.memory.book import HANDBOOK, SUMMARY, Book, is_topic
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import facts
 from orchestrator.store.revisions import Files
-from orchestrator.text.plain import CITATION, iso_time
+from orchestrator.text.plain import iso_time
 
 MAX_OUTPUT_BYTES = 5_000_000
 MAX_OUTPUT_FILES = 2000
 RAW_MEMORIES = "raw_memories.md"
+RELATED = "related.md"
 SOURCES = "sources.md"
 RETIRED = "retired.md"
-_INPUTS = (RAW_MEMORIES, SOURCES, rollouts.FOLDER)
+_INPUTS = (RAW_MEMORIES, RELATED, SOURCES, rollouts.FOLDER)
 _OUTPUTS = (HANDBOOK, SUMMARY, RETIRED, "topics", "skills")
 _DRIVERS_OWN = (".gemini",)
 
@@ -48,8 +49,8 @@ class Workspace:
 
     @property
     def initial_files(self) -> Files:
-        """All that the agent finds there."""
-        return self.batch.files | self.inputs
+        """All that the agent finds there. The topics grow with memory, so it gets related.md instead."""
+        return {path: text for path, text in self.batch.files.items() if not is_topic(path)} | self.inputs
 
     def write(self, files: Files) -> None:
         for path, text in files.items():
@@ -115,7 +116,11 @@ class Workspace:
 @contextmanager
 def materialize(memory: ProjectMemory, batch: Batch, lease: Lease) -> Iterator[Workspace]:
     """Lay out a batch's inputs beside a copy of memory, and remove them afterwards."""
-    inputs = {RAW_MEMORIES: raw_memories(batch.facts), SOURCES: _sources(memory, batch)}
+    inputs = {
+        RAW_MEMORIES: raw_memories(batch.facts),
+        RELATED: related.render(batch.related, Book(batch.files)),
+        SOURCES: _sources(batch),
+    }
     write_atomically(memory.root / RAW_MEMORIES, inputs[RAW_MEMORIES])
     for thread_id in dict.fromkeys(fact.thread_id for fact in batch.facts):
         if summary := rollouts.write(memory, thread_id):
@@ -131,12 +136,11 @@ def materialize(memory: ProjectMemory, batch: Batch, lease: Lease) -> Iterator[W
             remove(workspace.folder)
 
 
-def _sources(memory: ProjectMemory, batch: Batch) -> str:
-    """The text of sources.md: who said each cited or new fact, and when."""
-    ids = dict.fromkeys(CITATION.findall(batch.files.get(HANDBOOK, "") + batch.files.get(SUMMARY, "")))
-    old = [fact for id_ in ids if (fact := facts.get(memory.db, memory.project.id, id_))]
+def _sources(batch: Batch) -> str:
+    """The text of sources.md: who said each new or related fact, and when."""
+    old = {fact.id: fact for close in batch.related.values() for fact in close}
     return "".join(
         f"- [f:{fact.id}] {fact.kind}, from {fact.source}, {iso_time(fact.said_at)}"
         + (", protected\n" if fact.protected else "\n")
-        for fact in sorted([*old, *batch.facts], key=lambda fact: fact.said_at)
+        for fact in sorted([*old.values(), *batch.facts], key=lambda fact: fact.said_at)
     )

@@ -5,16 +5,16 @@ from typing import Protocol
 
 from orchestrator.agents.launcher import Call
 from orchestrator.agents.runtime import Runtime
-from orchestrator.consolidation import json_mode
-from orchestrator.consolidation.workspace import RAW_MEMORIES, SOURCES, Workspace
+from orchestrator.consolidation import conflicts, json_mode, summary
+from orchestrator.consolidation.workspace import RAW_MEMORIES, RELATED, RETIRED, SOURCES, Workspace
 from orchestrator.errors import JobError
 from orchestrator.jobs.lease import Lease
-from orchestrator.memory import layout
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book
 from orchestrator.settings.loading import BUILTIN
 from orchestrator.settings.schema import Settings
 from orchestrator.store import events, facts
 from orchestrator.store.revisions import Files
+from orchestrator.text.gist import reverses
 from orchestrator.text.plain import estimate_tokens
 from orchestrator.text.templates import render
 
@@ -80,17 +80,17 @@ class JsonMode:
             prompt(files, len(workspace.batch.facts), shown),
             timeout,
             json_mode.SCHEMA,
-            file_tokens=_tokens(files, HANDBOOK, SUMMARY, RAW_MEMORIES),
+            file_tokens=_tokens(files, SUMMARY, RAW_MEMORIES),
             # The consolidate recipe has tools, so the other one is used, with this stage's model.
             recipe="extract" if recipes.extract else "consolidate",
             model=recipes.consolidate.model if recipes.consolidate else None,
         )
         reply = self.runtime.launcher.call(self.agent, self.settings, call, heartbeat)
-        workspace.write(json_mode.files_of(self.agent, recipes, reply))
+        workspace.write(json_mode.files_of(self.agent, recipes, reply, files.get(HANDBOOK, "")))
 
 
 class Builtin:
-    """Files each fact in its own words, and launches nothing."""
+    """Files each fact in its own words, and retires a rule that the user has negated word for word."""
 
     agent = BUILTIN
 
@@ -98,8 +98,13 @@ class Builtin:
         book, new = Book(workspace.batch.files), {fact.id: fact for fact in workspace.batch.facts}
         for fact in new.values():
             book.file(fact)
-        layout.build_summary(book, facts.live(workspace.memory.db, workspace.memory.project.id) | new)
-        workspace.write(book.files())
+        summary.build(book, facts.live(workspace.memory.db, workspace.memory.project.id) | new)
+        retired = "".join(
+            f"- [f:{older.id}] superseded by [f:{newer.id}]\n"
+            for older, newer in conflicts.neighbours(workspace.batch.facts, workspace.batch.related)
+            if reverses(newer.text, older.text)
+        )
+        workspace.write({path: str(book.page(path)) for path in (HANDBOOK, SUMMARY)} | {RETIRED: retired})
 
 
 def prompt(files: Files, fact_count: int, shown: Files | None = None) -> str:
@@ -109,7 +114,7 @@ def prompt(files: Files, fact_count: int, shown: Files | None = None) -> str:
 
 def write_mode_tokens(files: Files) -> int:
     """About how many tokens these files cost in write mode."""
-    return _READINGS * _tokens(files, HANDBOOK, SUMMARY, RAW_MEMORIES, SOURCES)
+    return _READINGS * _tokens(files, HANDBOOK, SUMMARY, RAW_MEMORIES, RELATED, SOURCES)
 
 
 def _tokens(files: Files, *paths: str) -> int:

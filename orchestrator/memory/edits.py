@@ -10,7 +10,7 @@ from orchestrator.memory.book import LEARNED, SUMMARY, Book
 from orchestrator.memory.pages import Entry, Link
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import claims, facts, projects
+from orchestrator.store import claims, facts, projects, summary_lines
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.store.revisions import Files
 from orchestrator.text.plain import fold
@@ -87,6 +87,8 @@ def record_edits(memory: ProjectMemory, head: Files, edited: Files) -> None:
     if files == head:
         return
     projects.register(db, memory.project)
+    was_chosen, is_chosen = before.ids_in(SUMMARY), book.ids_in(SUMMARY)
+    summary_lines.note_edit(db, project_id, added=is_chosen - was_chosen, removed=was_chosen - is_chosen)
     for fact in edit.written.values():
         claims.record(
             db,

@@ -1,24 +1,24 @@
-"""Keeping the files within their caps, linked to each other, and summarised."""
+"""Keeping the handbook within its caps, and the files linked to each other."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Mapping
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from orchestrator.memory.book import HANDBOOK, SUMMARY, Book, is_topic
+from orchestrator.memory.book import HANDBOOK, Book, is_topic
 from orchestrator.memory.pages import Comment, Entry, Link, Page, Section
 from orchestrator.store.facts import Fact
 from orchestrator.text.plain import size, slug
 
 HANDBOOK_LINES = 200
 HANDBOOK_BYTES = 25_000
-SUMMARY_BYTES = 6_000
 HEADING_CHARACTERS = 40
 
 
-def importance(entry: Entry, facts: Mapping[str, Fact]) -> tuple[bool, float]:
-    """Protected first, then the most recent."""
+def importance(entry: Entry, facts: Mapping[str, Fact]) -> tuple[int, float]:
+    """The user's rules (2), their other facts (1) and the rest (0); among equals, the most recent."""
     cited = [facts[id_] for id_ in entry.ids if id_ in facts]
-    return any(fact.protected for fact in cited), max((fact.said_at for fact in cited), default=0)
+    standing = max((2 if fact.protected else int(fact.is_users) for fact in cited), default=0)
+    return standing, max((fact.said_at for fact in cited), default=0)
 
 
 @lru_cache  # Forgetting asks for the same one for many revisions.
@@ -103,29 +103,3 @@ def _cut_off(handbook: Page) -> None:
         del last.items[-1:]
         if not last.items:
             handbook.sections.pop()
-
-
-def _fitting(entries: Iterable[Entry], room: int) -> list[Entry]:
-    kept = []
-    for entry in entries:
-        if (needed := size(str(entry)) + 1) <= room:
-            kept.append(entry)
-            room -= needed
-    return kept
-
-
-def build_summary(book: Book, facts: Mapping[str, Fact]) -> None:
-    entries = sorted(
-        (placed.entry for placed in book.placed()), key=lambda e: importance(e, facts), reverse=True
-    )
-    book.pages[SUMMARY] = Page([Section(items=[*_fitting(entries, SUMMARY_BYTES)])])
-
-
-def trim_summary(book: Book, facts: Mapping[str, Fact]) -> bool:
-    """Cut the summary to its cap from the end, protected entries last. The handbook still has them all."""
-    summary = book.pages.get(SUMMARY)
-    if summary is None or size(str(summary)) <= SUMMARY_BYTES:
-        return False
-    entries = sorted(dict.fromkeys(summary.entries()), key=lambda entry: not importance(entry, facts)[0])
-    summary.sections = [Section(items=[*_fitting(entries, SUMMARY_BYTES)])]
-    return True

@@ -4,7 +4,7 @@ Parsing takes Markdown as people and models write it; rendering gives the one ca
 """
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
@@ -68,11 +68,20 @@ class Page:
     sections: list[Section] = field(default_factory=list)
     front_matter: str = ""
 
+    def items(self) -> Iterator[Entry | Link | Comment]:
+        return (item for section in self.sections for item in section.items)
+
     def entries(self) -> Iterator[Entry]:
-        return (item for section in self.sections for item in section.items if isinstance(item, Entry))
+        return (item for item in self.items() if isinstance(item, Entry))
 
     def links(self) -> Iterator[Link]:
-        return (item for section in self.sections for item in section.items if isinstance(item, Link))
+        return (item for item in self.items() if isinstance(item, Link))
+
+    def replace_entries(self, change: Callable[[Entry], Iterable[Entry]]) -> None:
+        """Put in each entry's place the entries that `change` makes of it."""
+        for section in self.sections:
+            changed = (change(item) if isinstance(item, Entry) else [item] for item in section.items)
+            section.items = [item for items in changed for item in items]
 
     def section(self, title: str, before: Container[str] = ()) -> Section:
         """The section with this title, added if need be: last, or ahead of those named in `before`."""

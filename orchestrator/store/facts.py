@@ -62,6 +62,10 @@ class Fact:
     machine: str | None = None
     native: str | None = None  # The host from whose own store it came.
 
+    @property
+    def is_users(self) -> bool:
+        return self.source == "user"
+
 
 @dataclass(frozen=True)
 class Quote:
@@ -165,14 +169,13 @@ def note_use(db: Database, project_id: str, ids: Iterable[str]) -> None:
         )
 
 
-def successors_of_rules(db: Database, project_id: str) -> set[str]:
-    """The facts that superseded a protected one, directly or through others."""
-    query = """
-        WITH RECURSIVE successors (id) AS (
-            SELECT superseded_by FROM facts WHERE project_id = ?1 AND state = 'retired' AND protected
-            UNION SELECT superseded_by FROM facts JOIN successors USING (id) WHERE project_id = ?1
-        ) SELECT id FROM successors WHERE id IS NOT NULL"""
-    return {row["id"] for row in db.execute(query, project_id)}
+def count_users_predecessors(db: Database, project_id: str) -> dict[str, int]:
+    """For each fact that has superseded facts from the user, how many."""
+    query = (
+        "SELECT superseded_by, count(*) FROM facts WHERE project_id = ? AND state = 'retired'"
+        " AND source = 'user' AND superseded_by IS NOT NULL GROUP BY superseded_by"
+    )
+    return {row[0]: row[1] for row in db.execute(query, project_id)}
 
 
 def count(db: Database, project_id: str, state: State, *, trusted: bool = True) -> int:

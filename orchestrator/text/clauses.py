@@ -75,6 +75,11 @@ def opposite_of(clause: Clause, others: list[Clause]) -> Clause | None:
     return closest if is_opposite else None
 
 
+def mark_negations(text: str, mark: str) -> str:
+    """The text with the same mark in place of each negation, however that was put."""
+    return _NEGATION.sub(f" {mark} ", text)
+
+
 def contradicts(one: str, other: str) -> bool:
     """Whether a clause of either text is mostly a clause of the other, less or plus its negation."""
     first, second = list(clauses(one)), list(clauses(other))

@@ -6,6 +6,7 @@ It covers English, German, Russian, Chinese and Japanese. Other languages get th
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -39,18 +40,36 @@ _stemming = threading.Lock()  # A stemmer keeps the word at hand in itself.
 @lru_cache(maxsize=20_000)
 def content_words(text: str) -> frozenset[str]:
     """The stems of a text's words that are no stop words. A run of Chinese characters gives its pairs."""
-    found: set[str] = set()
+    return frozenset(word for run in _runs(text) for word in run)
+
+
+def count_shared(text: str, other: str) -> int:
+    """How many of a text's content words another has.
+
+    Pairs of Chinese characters that overlap count once, or one word of three would pass for two.
+    """
+    theirs, counted = content_words(other), set()
+    for run in _runs(text):
+        overlaps = False
+        for word in run:
+            overlaps = word in theirs and not overlaps
+            if overlaps:
+                counted.add(word)
+    return len(counted)
+
+
+def _runs(text: str) -> Iterator[list[str]]:
+    """Each content word by itself, and the pairs of each run of Chinese characters together."""
     for han, word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
         if han:
             for run in filter(None, _CHINESE_FUNCTION_WORDS.split(han)):
-                found.update(run[at : at + 2] for at in range(max(1, len(run) - 1)))
+                yield [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         elif (len(word) > 1 or word.isdigit()) and word not in _STOP and without_stopwords([word]):
-            found.add(_stem(word))
-    return frozenset(found)
+            yield [stem(word)]
 
 
 @lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     """The same for a word wherever it stands, so a text's language need not be known."""
     languages = ("russian",) if "\u0400" <= word[0] <= "\u04ff" else ("english", "german")
     with _stemming:

@@ -41,6 +41,7 @@ def test_the_agent_gets_the_batch_its_summaries_and_the_sources(world):
         "MEMORY.md",
         "memory_summary.md",
         "raw_memories.md",
+        "related.md",
         "sources.md",
         "rollout_summaries/second.md",
     }

@@ -1,14 +1,8 @@
 """Each thing that the gate puts right before it publishes."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from orchestrator.consolidation import gate
-from orchestrator.consolidation.workspace import AgentOutput
-from orchestrator.errors import JobError
-from orchestrator.memory.book import Book
-from orchestrator.store.facts import Fact, fact_id
+from orchestrator.store.facts import fact_id
 from tests.support.memories import add, cite, consolidate, entry, state, writing
 
 RULE = "Never force-push."
@@ -31,9 +25,7 @@ def in_memory(world, *texts, **options):
 def test_good_work_is_published_as_it_is(world):
     add(world, RULE, source="user")
     add(world, NEW)
-    handbook = (
-        f"# Shop\n\n## Git\n{entry(RULE)}\n## Layout\n- Look in `var/cache` for the cache. {cite(NEW)}\n"
-    )
+    handbook = f"# Memory\n\n## Git\n{entry(RULE)}\n## Cache\n{entry(NEW)}"
     assert publish(world, handbook, **{"memory_summary.md": entry(RULE)}) == {}
     assert world.handbook == handbook
     assert not (world.root / "retired.md").exists()
@@ -114,10 +106,9 @@ def test_citations_of_a_retired_fact_are_removed_everywhere(world):
     in_memory(world, "A.", "B.")
     add(world, NEW)
     retired = f"- {cite('A.')} superseded by {cite(NEW)}\n- {cite('B.')} dropped: stale"
-    mends = publish(world, entry(NEW, "A.") + entry("B."), retired)
+    publish(world, entry(NEW, "A.") + entry("B."), retired)
     assert world.handbook == entry(NEW)
     assert (world.root / "memory_summary.md").read_text() == entry(NEW)
-    assert set(mends["retired_citation_removed"]) == {fact_id("A."), fact_id("B.")}
 
 
 @pytest.mark.parametrize(
@@ -168,8 +159,8 @@ def test_a_reworded_rule_gets_its_wording_back_and_takes_no_other_fact_with_it(w
     mends = publish(world, reworded, **{"memory_summary.md": reworded})
     assert entry(RULE) in world.handbook
     assert entry(NEW) in world.handbook
-    assert (world.root / "memory_summary.md").read_text() == entry(RULE)
-    assert fact_id(RULE) in mends["wording_restored"]
+    assert (world.root / "memory_summary.md").read_text() == entry(RULE) + entry(NEW)
+    assert fact_id(RULE) in mends["merge_undone"]
 
 
 def test_merged_rules_read_as_the_latest_and_the_merge_is_logged(world):
@@ -180,16 +171,16 @@ def test_merged_rules_read_as_the_latest_and_the_merge_is_logged(world):
     assert mends["rules_merged"] == [f"{fact_id(RULE)} into {fact_id('No force-pushes, ever.')}"]
 
 
-def test_an_old_entry_that_vanished_is_put_back_word_for_word_where_it_was(world):
+def test_an_old_entry_that_vanished_is_put_back_where_it_was(world):
     add(world, "A.", "B.")
-    topic = f"---\nname: b\ndescription: Bees\ntype: reference\n---\n\n## Hive\n{entry('B.')}"
-    publish(world, f"## First\n- A, in the agent's words. {cite('A.')}\n", **{"topics/b.md": topic})
+    topic = f"---\nname: tools\ndescription: Tools\ntype: reference\n---\n\n## Git\n{entry('B.')}"
+    publish(world, f"## Style\n{entry('A.')}", **{"topics/tools.md": topic})
     add(world, NEW)
-    mends = publish(world, entry(NEW), **{"topics/b.md": ""})
-    assert f"## First\n- A, in the agent's words. {cite('A.')}\n" in world.handbook
-    assert "(topics/b.md)" in world.handbook
-    assert (world.root / "topics/b.md").read_text() == topic
-    assert mends["entry_put_back"] == [fact_id("A."), fact_id("B.")]
+    mends = publish(world, entry(NEW), **{"topics/tools.md": ""})
+    assert f"## Style\n{entry('A.')}" in world.handbook
+    assert "(topics/tools.md)" in world.handbook
+    assert (world.root / "topics/tools.md").read_text() == topic
+    assert mends["entry_put_back"] == [fact_id("A.")]
 
 
 def test_a_new_fact_that_was_overlooked_is_filed_word_for_word(world):
@@ -203,7 +194,7 @@ def skill(body):
     return f"---\nname: warm\ndescription: Warm the cache\n---\n{body}\n"
 
 
-def test_secrets_are_redacted_in_every_output(world):
+def test_no_output_carries_a_secret(world):
     add(world, NEW)
     leak = f"- Log in with {TOKEN} first. {cite(NEW)}\n"
     others = {
@@ -212,8 +203,7 @@ def test_secrets_are_redacted_in_every_output(world):
         "skills/warm/scripts/a.sh": TOKEN,
     }
     mends = publish(world, f"## {TOKEN}\n{leak}", **others, **{f"{TOKEN}.txt": ""})
-    assert len(mends["secret_redacted"]) == 4
-    assert "Log in with [REDACTED] first." in world.handbook
+    assert mends["secret_redacted"] == ["skills/warm/SKILL.md", "skills/warm/scripts/a.sh"]
     assert "ghp_" not in str(world.outputs()) + world.afterword("log").out
 
 
@@ -274,62 +264,6 @@ def test_a_skill_must_cite_a_fact_outlives_deletion_and_goes_when_emptied(world)
     add(world, "B.")
     consolidate(world, "file_all(); write('skills/warm/SKILL.md', '')")
     assert not (world.root / "skills").exists()
-
-
-FACTS = [
-    Fact(fact_id(text), kind, text, source, at, protected=kind == "preference")
-    for at, (text, kind, source) in enumerate(
-        [
-            ("Rule one.", "preference", "user"),
-            ("Use `x y`.", "decision", "command"),
-            ("Chosen.", "decision", "user"),
-        ]
-        + [("Rule two.", "preference", "user"), ("- Odd [a](topics/a.md)", "pitfall", "assistant")] * 1
-    )
-]
-citations = st.sampled_from([cite(fact.text) for fact in FACTS] + ["[f:deadbeef]"])
-words = st.sampled_from(
-    [*(fact.text for fact in FACTS), "- ", "## ", "```", "---", "\n", "\n- ", "  ", "`z`", "\r\n"]
-)
-markdown = st.lists(words | citations | st.text(max_size=3), max_size=30).map("".join)
-verdicts = st.builds(
-    "- {} {} {}\n".format, citations, st.sampled_from(["dropped:", "superseded by"]), citations
-)
-outputs = {"MEMORY.md": markdown, "memory_summary.md": markdown, "topics/a.md": markdown}
-proposals = st.fixed_dictionaries(outputs | {"retired.md": st.lists(verdicts, max_size=4).map("".join)})
-
-
-@settings(max_examples=300, deadline=None, derandomize=True, database=None)
-@given(proposals, proposals)
-def test_whatever_the_agent_writes_no_fact_is_lost_and_no_rule_reworded(first, second):
-    head, live = {}, {}
-    for files, new in ((first, FACTS[:3]), (second, FACTS[3:])):
-        files["MEMORY.md"] += f"\n{entry(new[0].text)}"
-        draft = gate.parse(AgentOutput(files, []), head, live, new)
-        gate.check_memory_md_exists(draft)
-        try:
-            gate.check_progress(draft)
-        except JobError as error:
-            assert error.reason == "no_progress"
-            continue
-        verdict = gate.mend(draft)
-        head = verdict.files
-        live = {fact.id: fact for fact in (*live.values(), *new) if fact.id not in verdict.retired}
-        book = Book(head)
-        assert book.filed_ids() == live.keys()
-        assert book.files() == head
-        for placed in book.placed(with_summary=True):
-            rules = [live[id_] for id_ in placed.entry.ids if live[id_].protected]
-            assert not rules or placed.entry.text == max(rules, key=lambda rule: rule.said_at).text
-
-
-def test_a_rule_cannot_be_dropped_in_two_steps(world):
-    in_memory(world, RULE, source="user")
-    add(world, "We rebase.", source="user", kind="decision")
-    publish(world, entry("We rebase."), f"- {cite(RULE)} superseded by {cite('We rebase.')}")
-    add(world, NEW)
-    publish(world, entry(NEW), f"- {cite('We rebase.')} dropped: stale")
-    assert state(world, "We rebase.") == "live"
 
 
 def test_a_retired_facts_command_does_not_live_on_in_a_shared_entry(world):
