@@ -11,6 +11,7 @@ BENCHMARKS = {"hooks": recall.hooks, "search": recall.search}
 BENCHMARKS |= {"start": pipeline.start_up, "reading": pipeline.reading, "idle": pipeline.idle}
 BENCHMARKS |= {
     "consolidation": pipeline.consolidation,
+    "shown": pipeline.shown_to_agent,
     "sync": pipeline.sync,
     "long": long_sessions.long_sessions,
     "history": history.history,

@@ -76,23 +76,41 @@ def idle(folder: Path) -> None:
 
 _FILER = """
 import os, re, sys
-shown = len(sys.stdin.read()) + sum(os.path.getsize(name) for name in os.listdir() if name.endswith(".md"))
+files = [os.path.join(folder, name) for folder, _, names in os.walk(".") for name in names]
+shown = len(sys.stdin.buffer.read()) + sum(map(os.path.getsize, files))
 open(sys.argv[1], "w").write(str(shown))
 new = re.findall(r"- (\\[f:\\w+\\]) [^:]+: (.*)", open("raw_memories.md").read())
 open("MEMORY.md", "a").write("".join(f"- {text} {cite}\\n" for cite, text in new))
 """
 
 
+def _with_filer(folder: Path, size: int) -> Machine:
+    """A memory of this many facts. The agent `filer` notes the bytes of its prompt and of all its files."""
+    argv = [sys.executable, "-S", "-c", _FILER, str(folder / f"{size}.shown")]
+    settings = f"agents: {{filer: {{consolidate: {{argv: {json.dumps(argv)}}}}}}}"
+    machine = Machine(folder / str(size), settings)
+    machine.store(size)
+    machine.run("afterword", "consolidate")
+    return machine
+
+
+def _report_shown(name: str, folder: Path, large: int, small: int) -> None:
+    shown = [int((folder / f"{size}.shown").read_text()) for size in (large, small)]
+    report(name, shown[0], shown[1], 1.5, "bytes")
+
+
+def shown_to_agent(folder: Path) -> None:
+    """One new fact, which has words in common with every old one."""
+    for size in (180, 1800):
+        machine = _with_filer(folder, size)
+        machine.store(1, seed=1)
+        machine.run("afterword", "consolidate", "--agent", "filer")
+    _report_shown("what one new fact shows the agent, 1,800 / 180 facts", folder, 1800, 180)
+
+
 def consolidation(folder: Path) -> None:
     """Ten new facts, filed by an agent that takes next to no time of its own."""
-    machines, seeds = {}, count(1)
-    for size in (1000, 10_000):
-        argv = [sys.executable, "-S", "-c", _FILER, str(folder / f"{size}.shown")]
-        machines[size] = Machine(
-            folder / str(size), f"agents: {{filer: {{consolidate: {{argv: {json.dumps(argv)}}}}}}}"
-        )
-        machines[size].store(size)
-        machines[size].run("afterword", "consolidate")
+    machines, seeds = {size: _with_filer(folder, size) for size in (1000, 10_000)}, count(1)
 
     def add_facts() -> None:
         for machine in machines.values():
@@ -109,8 +127,7 @@ def consolidation(folder: Path) -> None:
         add_facts,
     )
     report("one consolidation, 10,000 / 1,000 facts", times["10000"], times["1000"], 1.5)
-    shown = [int((folder / f"{size}.shown").read_text()) for size in (10_000, 1000)]
-    report("its prompt and the files that it names", *shown, 1.5, "bytes")
+    _report_shown("its prompt and files", folder, 10_000, 1000)
 
 
 def sync(folder: Path) -> None:
