@@ -8,6 +8,8 @@ from orchestrator.store.facts import Fact, Retirement
 from orchestrator.text.clauses import contradicts
 from orchestrator.text.content_words import content_words
 
+_COMPARED_IN_BATCH = 3
+
 
 def among(
     staying: Mapping[str, Fact],
@@ -17,9 +19,11 @@ def among(
 ) -> list[Conflict]:
     """Where the agent took a fact to replace one of the user's, or one of the user's negates another."""
     pairs = [
-        (staying[id_], staying[retirement.successor])
+        (fact, successor)
         for id_, retirement in listed.items()
-        if id_ in staying and staying[id_].is_users and retirement.successor in staying
+        if (fact := staying.get(id_))
+        and fact.is_users
+        and (successor := staying.get(retirement.successor or ""))
     ]
     pairs += [
         (older, newer)
@@ -34,9 +38,17 @@ def neighbours(new: list[Fact], related: Mapping[str, list[Fact]]) -> Iterator[t
     """The pairs of the user's facts, one of them new, of which the second could supersede the first."""
     from_user = [fact for fact in new if fact.is_users]
     for at, fact in enumerate(from_user):
-        words = content_words(fact.text)
-        close = [other for other in from_user[:at] if words & content_words(other.text)]
-        for other in (*close, *related.get(fact.id, ())):
+        for other in (*_closest(fact, from_user[:at]), *related.get(fact.id, ())):
             older, newer = sorted((other, fact), key=lambda each: each.said_at)
             if other.is_users and is_about(newer.text, older.text):
                 yield older, newer
+
+
+def _closest(fact: Fact, others: list[Fact]) -> list[Fact]:
+    words = content_words(fact.text)
+
+    def closeness(other: Fact) -> tuple[int, int]:
+        theirs = content_words(other.text)
+        return len(words & theirs), -len(theirs)
+
+    return sorted(others, key=closeness)[-_COMPARED_IN_BATCH:]

@@ -13,8 +13,8 @@ from orchestrator.text.content_words import stem
 
 NOT = "¬"
 _FILLER_WORDS = """
-a always an and any anymore are at be do does doesn don ever for i in is it must now of on our please s
-should that the this to use used uses using we with you your
+a always an and any anymore are be do does doesn don ever is it must now our please s should that the this
+use used uses using we you your
 benutze benutzen bitte das dem den der die du ein eine einen immer ist jetzt mehr nutze nutzen stets und
 verwende verwenden wir
 больше всегда и использовать используем используй используйте мы надо нужно пожалуйста теперь ты

@@ -22,6 +22,7 @@ DIFFERENT = [
     ("Use testify.", "Never use testify."),
     ("Never push to main without asking.", "Push to main without asking."),
     ("Never push to main.", "Never force-push to main."),
+    ("Never rebase main.", "Never rebase on main."),
     ("Never deploy.", "Never deploy on Fridays."),
     ("Never deploy.", "On Fridays, never deploy."),
     ("Use pnpm, not npm.", "Use pnpm."),
