@@ -31,7 +31,7 @@ soak: .venv/installed-test
 
 # Unlike the tests, this uses your own settings and login for the agent, in a scratch data folder.
 eval: .venv/installed
-	$(BIN)/python -m evals $(or $(AGENT),builtin)
+	$(BIN)/python -m evals $(if $(AGENT),--agent "$(AGENT)") $(if $(HISTORY),--history "$(HISTORY)") $(ARGS)
 
 clis:
 	@if command -v npm >/dev/null; then $(MAKE) --no-print-directory .tools/installed; \
