@@ -8,7 +8,7 @@ from orchestrator.errors import AfterwordError
 from orchestrator.hook.dialects import SELF_TEST_FIELD, dialect_of
 from orchestrator.hook.wake import DONE
 from orchestrator.hosts.edits import entries
-from orchestrator.jobs.probes import ask
+from orchestrator.jobs.deadline import ask
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.recall import snapshot
 from orchestrator.text.embedded_json import last_object

@@ -10,7 +10,7 @@ from typing import Any
 from orchestrator.hosts.driver import inherited_environment
 from orchestrator.hosts.edits import entries, jsonc
 from orchestrator.hosts.edits.json_settings import value_at
-from orchestrator.jobs.probes import ask
+from orchestrator.jobs.deadline import ask
 from orchestrator.settings.schema import Agent
 from orchestrator.text.plain import one_line, shorten
 

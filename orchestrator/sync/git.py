@@ -2,15 +2,13 @@
 
 import os
 import re
-import signal
-import subprocess
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.errors import JobError
 from orchestrator.files import make_private_dir, remove
+from orchestrator.jobs.deadline import Ended, run_with_deadline
 from orchestrator.text.plain import one_line, shorten
 from orchestrator.text.redaction import redact
 
@@ -52,32 +50,15 @@ def git(
     stdin: bytes = b"",
     deadline: float | None = None,
     variables: dict[str, str] | None = None,
-) -> subprocess.CompletedProcess[bytes]:
-    """With no terminal, so that neither git nor ssh can ask for a password."""
+) -> Ended:
+    """Run git with no terminal, so that neither git nor ssh can ask for a password."""
     env = {name: value for name, value in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(name)}
     argv = ["git", "-C", str(folder), *(word for option in _OPTIONS for word in ("-c", option)), *arguments]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        argv,
-        stdin=pipe,
-        stdout=pipe,
-        stderr=pipe,
-        env=env | _NO_PROMPTS | {"LC_ALL": "C"} | (variables or {}),
-        start_new_session=True,
-    ) as process:
-        try:
-            out, err = process.communicate(
-                stdin, None if deadline is None else max(0.1, deadline - time.monotonic())
-            )
-        except BaseException as error:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            if isinstance(error, subprocess.TimeoutExpired):
-                raise JobError(
-                    "timeout", "The remote did not answer in time. Nothing is lost; sync again later."
-                ) from None
-            raise
-    return subprocess.CompletedProcess(argv, process.returncode, out, err)
+    env |= _NO_PROMPTS | {"LC_ALL": "C"} | (variables or {})
+    ended = run_with_deadline(argv, deadline=deadline, stdin=stdin, env=env)
+    if ended.timed_out:
+        raise JobError("timeout", "The remote did not answer in time. Nothing is lost; sync again later.")
+    return ended
 
 
 def answer(folder: str, *arguments: str) -> str:
@@ -107,7 +88,7 @@ class Clone:
         if done.returncode != 0:
             raise _failure("init", done)
 
-    def _took_remote_hash(self, failed: subprocess.CompletedProcess[bytes]) -> bool:
+    def _took_remote_hash(self, failed: Ended) -> bool:
         """Start afresh if the remote has the other hash. The clone holds nothing that is only here."""
         if self._has_changed_hash or not _OTHER_HASH.search(failed.stderr):
             return False
@@ -116,7 +97,7 @@ class Clone:
         self._has_changed_hash = True
         return True
 
-    def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    def _run(self, *arguments: str, stdin: bytes = b"") -> Ended:
         return git(self._folder, "--git-dir=.", *arguments, stdin=stdin, deadline=self._deadline)
 
     def _must(self, *arguments: str, stdin: bytes = b"") -> bytes:
@@ -189,7 +170,7 @@ class Clone:
         raise _failure("push", done)
 
 
-def _failure(step: str, done: subprocess.CompletedProcess[bytes]) -> JobError:
+def _failure(step: str, done: Ended) -> JobError:
     output = done.stderr + done.stdout
     said = shorten(one_line(redact(output.decode(errors="replace"))), 400)
     advice = (

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from orchestrator.jobs.probes import ask
+from orchestrator.jobs.deadline import ask
 from tests.support.memories import add, entry
 from tests.support.real_clis import REAL_CLIS
 from tests.support.world import git, make_repository
