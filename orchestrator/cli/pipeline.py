@@ -1,8 +1,7 @@
 """The commands that do work: run, extract and consolidate."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,6 +13,7 @@ from orchestrator.text.plain import count
 
 if TYPE_CHECKING:
     from orchestrator.commands.run import PlannedStep
+    from orchestrator.commands.status import State
     from orchestrator.worker.by_hand import Request
 
 commands = typer.Typer()
@@ -140,7 +140,7 @@ def _say_plan(plan: "list[PlannedStep]", request: "Request") -> None:
     say(f"In all about {tokens:,} tokens of input{more}. Nothing was sent.")
 
 
-def say_ending(state: Mapping[str, Any]) -> None:
+def say_ending(state: "State") -> None:
     headline = {
         "completed": "Done.",
         "idle": "Nothing new to do.",

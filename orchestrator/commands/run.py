@@ -1,9 +1,9 @@
 """`run`, `extract` and `consolidate`: the pipeline, or one stage of it, on what the user asks for."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from orchestrator.agents.runtime import Runtime, cancelled_by_signals
 from orchestrator.commands import status
@@ -34,7 +34,7 @@ class PlannedStep(TypedDict):
 
 @dataclass(frozen=True)
 class RunReport:
-    state: Mapping[str, Any]
+    state: status.State
     skipped: dict[str, int]  # How many sessions were left out, for each reason.
     notes: list[str]
     problems: list[str]
@@ -72,7 +72,7 @@ def _report(
 ) -> RunReport:
     outcomes = [*map(Outcome.of_error, selection.errors), *of_jobs]
     return RunReport(
-        state=status.describe(db, runtime.data_dir, projects, gravest(outcomes)),
+        state=status.state_of(db, runtime.data_dir, projects, gravest(outcomes)),
         skipped=dict(selection.skipped),
         notes=runtime.notes,
         problems=list(dict.fromkeys(outcome.message for outcome in outcomes if outcome.message)),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from orchestrator.commands import path
 from orchestrator.hook import injection, json_files
@@ -109,20 +109,6 @@ def _budget(memory: ProjectMemory) -> tuple[Budget, str | None]:
     return snapshot.budget_in(config.general), problem
 
 
-def job_outcome(job: jobs.Job) -> Outcome:
-    if job.state == "running":
-        from orchestrator.jobs.lease import is_held  # Brings psutil, which `status` seldom needs.
-
-        if is_held(job):
-            return Outcome("running")
-        return Outcome(
-            "error", "lease_lost", "The worker that ran this job died or froze. Its input is kept."
-        )
-    if job.state == "queued":
-        return Outcome("waiting", "deferred", "Queued. `afterword drain` does it now.")
-    return Outcome("error" if job.state == "error" else "waiting", job.reason, job.message)
-
-
 def background_problem(data_dir: DataDir) -> str | None:
     line: str | None = json_files.read(data_dir.problem).get("line")
     return line
@@ -130,16 +116,11 @@ def background_problem(data_dir: DataDir) -> str | None:
 
 def standing(db: Database, project: Project) -> Outcome:
     """How things stand when no run is being reported."""
-    outcomes = [job_outcome(job) for job in jobs.unfinished(db, project.id)]
+    outcomes = [Outcome.of_job(job) for job in jobs.unfinished(db, project.id)]
     if running := [outcome for outcome in outcomes if outcome.status == "running"]:
         return running[0]
     outcomes.sort(key=lambda outcome: outcome.reason == "deferred")
     return gravest([*outcomes, Outcome("completed" if jobs.last_finished_at(db, project.id) else "idle")])
-
-
-def describe(db: Database, data_dir: DataDir, projects: list[Project], outcome: Outcome) -> dict[str, Any]:
-    """`state_of`, for a caller that takes a plain dict."""
-    return dict(state_of(db, data_dir, projects, outcome))
 
 
 def state_of(db: Database, data_dir: DataDir, projects: list[Project], outcome: Outcome) -> State:
@@ -149,7 +130,7 @@ def state_of(db: Database, data_dir: DataDir, projects: list[Project], outcome: 
     )
     problems = [
         each.message
-        for each in (outcome, *map(job_outcome, unfinished))
+        for each in (outcome, *map(Outcome.of_job, unfinished))
         if each.reason not in (None, "deferred")
     ]
     spent = ledger.last_day(db)
@@ -173,7 +154,7 @@ def state_of(db: Database, data_dir: DataDir, projects: list[Project], outcome: 
 
 
 def _job(job: jobs.Job) -> JobReport:
-    outcome = job_outcome(job)
+    outcome = Outcome.of_job(job)
     return {
         "stage": job.stage,
         "thread_id": job.thread_id or None,
