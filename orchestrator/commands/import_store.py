@@ -12,7 +12,7 @@ from orchestrator.hosts.registry import WITH_NOTES, host
 from orchestrator.hosts.stores import Note, NoteSearch
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
-from orchestrator.recall import snapshot
+from orchestrator.recall.refresh import refresh
 from orchestrator.settings.loading import Config
 from orchestrator.settings.schema import Agent
 from orchestrator.store import projects, transcripts
@@ -53,7 +53,7 @@ def import_store(
                 )
                 for note in notes
             )
-            snapshot.write(memory, config)
+            refresh(memory, lambda: config)
     return result
 
 

@@ -19,7 +19,7 @@ from orchestrator.hosts.edits.base import Change, Setup, read_settings
 from orchestrator.hosts.edits.json_settings import our_handlers
 from orchestrator.hosts.registry import WITH_HOOKS, host
 from orchestrator.project import Project
-from orchestrator.recall import export, snapshot
+from orchestrator.recall import export
 from orchestrator.settings.live import LiveConfig, settings_in_force
 from orchestrator.settings.loading import Config
 from orchestrator.settings.schema import Settings
@@ -93,7 +93,6 @@ def install(
         return Installed(results, is_live=False, left_to_do=[])
     LiveConfig(data_dir).current()  # This keeps a copy of the settings, for the day that they break.
     with opened(data_dir, Project.containing(Path.cwd()), lambda: config, warn=warn) as memory:
-        snapshot.write_all(memory, config)
         capture.note_environment(memory.db, "", provider_environment())
     return Installed(
         results, is_live=True, left_to_do=[each.after_install for each in done if each.after_install]

@@ -21,13 +21,6 @@ if TYPE_CHECKING:
     from orchestrator.settings.schema import Settings
 
 
-def write_all(memory: ProjectMemory, config: "Config") -> None:
-    """After a change that may reach every project: to global memory, or to the settings."""
-    write(memory.shared, config)
-    for project in projects.known(memory.db):
-        write(ProjectMemory(memory.db, memory.data_dir, project), config)
-
-
 def _file(memory: ProjectMemory) -> str:
     return (
         memory.data_dir.general if memory.project.is_global else memory.data_dir.recall(memory.project.root)
