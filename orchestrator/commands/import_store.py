@@ -9,7 +9,7 @@ from orchestrator.errors import JobError, UsageError
 from orchestrator.extraction import importing
 from orchestrator.hosts.reader import open_transcript
 from orchestrator.hosts.registry import WITH_NOTES, host
-from orchestrator.hosts.stores import Note, NoteSearch
+from orchestrator.hosts.stores import NoteSearch, StoredNote
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.recall.refresh import refresh
@@ -34,7 +34,7 @@ def import_store(
     folders = {here.project.root, *(project.root for project in projects.known(here.db))}
     folders |= {file.project_root for file in transcripts.known(here.db).values() if file.project_root}
     result = StoreImport()
-    placed: dict[Project, list[Note]] = defaultdict(list)
+    placed: dict[Project, list[StoredNote]] = defaultdict(list)
     search = NoteSearch(store, config.general.agents.get(store, Agent()), sorted(folders), _directory_of)
     # All is read before anything is stored, so a store that fails half way changes nothing.
     for note in list(read_notes(search)):
@@ -64,7 +64,7 @@ def _directory_of(transcript: Path) -> str | None:
         return None
 
 
-def _output(note: Note) -> importing.Stage1Output:
+def _output(note: StoredNote) -> importing.Stage1Output:
     return importing.Stage1Output(
         thread_id=note.thread_id,
         rollout_summary=note.summary,

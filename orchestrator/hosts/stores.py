@@ -16,7 +16,7 @@ _MAX_FILE_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
-class Note:
+class StoredNote:
     """One part of a host's own memory."""
 
     thread_id: str
@@ -50,19 +50,19 @@ class NoteSearch:
         matches = set(filter(fits, self.known_folders))
         return matches.pop() if len(matches) == 1 else None
 
-    def note(self, file: Path, text: str, directory: str | None) -> Note:
+    def note(self, file: Path, text: str, directory: str | None) -> StoredNote:
         """A note with some text of a file."""
         summary = f"Imported from the file {file.name} of {self.host}'s own memory."
-        return Note(f"{self.host}-memory-{file.stem}", summary, text, file.stat().st_mtime, directory)
+        return StoredNote(f"{self.host}-memory-{file.stem}", summary, text, file.stat().st_mtime, directory)
 
-    def markdown_notes(self, folder: Path, directory: str | None) -> Iterator[Note]:
+    def markdown_notes(self, folder: Path, directory: str | None) -> Iterator[StoredNote]:
         """A note for each Markdown file in a folder that states anything."""
         for file in sorted(each for each in folder.glob("*.md") if each.is_file()):
             if text := "".join(f"- {statement}\n" for statement in statements(read_note(file))):
                 yield self.note(file, text, directory)
 
 
-NoteReader = Callable[[NoteSearch], Iterator[Note]]
+NoteReader = Callable[[NoteSearch], Iterator[StoredNote]]
 
 
 def read_note(file: Path) -> str:
@@ -96,14 +96,14 @@ def has_memory_table(database: Path) -> bool:
     return {"name": "stage1_outputs"} in _rows(database, "sqlite_master", ("name",))
 
 
-def database_notes(database: Path, directories: dict[str, str] | None = None) -> Iterator[Note]:
+def database_notes(database: Path, directories: dict[str, str] | None = None) -> Iterator[StoredNote]:
     """The rows of `stage1_outputs`, a table that several hosts have taken over from Codex."""
     for row in _rows(
         database, "stage1_outputs", ("thread_id", "rollout_summary"), ("raw_memory", "source_updated_at")
     ):
         thread_id = one_line(str(row["thread_id"]))[:200] or "unnamed"
         summary = str(row["rollout_summary"] or "")
-        yield Note(
+        yield StoredNote(
             thread_id,
             summary,
             text=str(row.get("raw_memory") or summary),  # The newer layout keeps only summaries.

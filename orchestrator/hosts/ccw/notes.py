@@ -8,12 +8,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from orchestrator.hosts.stores import Note, NoteSearch, database_notes, has_memory_table
+from orchestrator.hosts.stores import NoteSearch, StoredNote, database_notes, has_memory_table
 
 _LONGEST_NAME = 100
 
 
-def read_notes(search: NoteSearch) -> Iterator[Note]:
+def read_notes(search: NoteSearch) -> Iterator[StoredNote]:
     projects = Path(os.environ.get("CCW_DATA_DIR") or Path.home() / ".ccw") / "projects"
     for database in filter(has_memory_table, sorted(projects.glob("**/core-memory/core_memory.db"))):
         name = "-".join(database.parents[1].relative_to(projects).parts)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from orchestrator.hosts.stores import Note, NoteSearch
+from orchestrator.hosts.stores import NoteSearch, StoredNote
 
 
-def read_notes(search: NoteSearch) -> Iterator[Note]:
+def read_notes(search: NoteSearch) -> Iterator[StoredNote]:
     for folder in sorted(search.home.glob("projects/*/memory")):
         recorded = filter(None, map(search.directory_of, folder.parent.glob("*.jsonl")))
         directory = next(recorded, None) or search.folder_named(folder.parent.name, _folder_name)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from orchestrator.hosts.stores import (
-    Note,
     NoteSearch,
+    StoredNote,
     database_notes,
     has_memory_table,
     read_note,
@@ -15,7 +15,7 @@ from orchestrator.hosts.stores import (
 )
 
 
-def read_notes(search: NoteSearch) -> Iterator[Note]:
+def read_notes(search: NoteSearch) -> Iterator[StoredNote]:
     folder = Path(os.environ.get("CODEX_SQLITE_HOME") or search.home)
     states = sorted(folder.glob("state_*.sqlite"))
     stores = sorted(folder.glob("memories_*.sqlite")) or list(filter(has_memory_table, states[-1:]))

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from orchestrator.hosts.gemini.transcript import working_directory
-from orchestrator.hosts.stores import Note, NoteSearch, read_note
+from orchestrator.hosts.stores import NoteSearch, StoredNote, read_note
 
 
-def read_notes(search: NoteSearch) -> Iterator[Note]:
+def read_notes(search: NoteSearch) -> Iterator[StoredNote]:
     home = search.home / ".gemini"
     for folder in sorted(home.glob("tmp/*/memory")):
         yield from search.markdown_notes(folder, working_directory(folder.parent / "chats" / "any"))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from orchestrator.hosts.stores import (
-    Note,
     NoteSearch,
+    StoredNote,
     database_notes,
     has_memory_table,
     read_note,
@@ -13,7 +13,7 @@ from orchestrator.hosts.stores import (
 )
 
 
-def read_notes(search: NoteSearch) -> Iterator[Note]:
+def read_notes(search: NoteSearch) -> Iterator[StoredNote]:
     database = search.home / "agent.db"
     if database.is_file() and has_memory_table(database):
         yield from database_notes(database, thread_directories(database))
