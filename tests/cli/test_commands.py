@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -121,3 +122,15 @@ def test_output_that_cannot_be_written_is_named():
 
 def test_a_reader_that_has_left_ends_a_command_quietly():
     assert in_shell('"$0" config | true').stderr == ""
+
+
+@pytest.mark.parametrize("command", ["status", "--help"])
+def test_a_quick_command_imports_no_slow_library(world, command):
+    world.json("run", REPOSITORY / "examples/sessions", "--agent", "builtin")
+    world.json("status")  # The first one after a change checks the settings.
+    argv = [sys.executable, "-X", "importtime", AFTERWORD, command]
+    timings = subprocess.run(argv, capture_output=True, text=True, check=True).stderr
+    imported = set(re.findall(r"(?m)\| +(\w+)", timings))
+    slow = {"bs4", "jinja2", "markdown_it", "mcp", "psutil", "pydantic", "rich", "sh", "tomlkit", "yaml"}
+    assert "typer" in imported
+    assert imported & slow == set()
