@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import resource
 import shutil
 import statistics
 import subprocess
@@ -69,16 +70,25 @@ class Machine:
                 claims.record(db, project.id, facts.Claim(fact, 0))
 
 
+def processor_time() -> float:
+    """The seconds of CPU time that this process's ended children have used."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def by_turns(
-    steps: dict[str, Callable[[], object]], rounds: int, between: Callable[[], object] = lambda: None
+    steps: dict[str, Callable[[], object]],
+    rounds: int,
+    between: Callable[[], object] = lambda: None,
+    clock: Callable[[], float] = time.perf_counter,
 ) -> dict[str, float]:
     """Median seconds. Each round runs every step once, so that a busy moment hits them all alike."""
     times: dict[str, list[float]] = {name: [] for name in steps}
     for _ in range(rounds + 1):
         for name, step in steps.items():
-            start = time.perf_counter()
+            start = clock()
             step()
-            times[name].append(time.perf_counter() - start)
+            times[name].append(clock() - start)
             between()
     return {name: statistics.median(each[1:]) for name, each in times.items()}
 

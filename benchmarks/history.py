@@ -8,7 +8,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from benchmarks.bench import SYLLABLES, Machine, by_turns, report
+from benchmarks.bench import SYLLABLES, Machine, by_turns, processor_time, report
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory import layout
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book
@@ -65,7 +65,8 @@ def _live_through(machine: Machine, topic_count: int) -> None:
 def _measure(folder: Path, topic_count: int) -> None:
     machine, saved = Machine(folder), folder / "saved"
     _live_through(machine, topic_count)
-    machine.run("afterword", "status")
+    status = partial(machine.run, "afterword", "status")
+    status()
     shutil.copytree(machine.data, saved)
     megabytes = sum(file.stat().st_size for file in saved.rglob("*") if file.is_file()) / 1e6
     report(f"data folder with {topic_count} topic(s) / 30 MB", megabytes, 30, 1, "MB")
@@ -73,10 +74,11 @@ def _measure(folder: Path, topic_count: int) -> None:
     def restore() -> None:
         shutil.rmtree(machine.data)
         shutil.copytree(saved, machine.data)
+        status()  # The first one in a copy checks the settings again, which would flatter the ratio.
 
     forget = partial(machine.run, "afterword", "forget", facts.fact_id(FIRST))
-    times = by_turns({"status": partial(machine.run, "afterword", "status"), "forget": forget}, 5, restore)
-    report(f"forget / status, with {topic_count} topic(s)", times["forget"], times["status"], 10)
+    times = by_turns({"status": status, "forget": forget}, 5, restore, processor_time)
+    report(f"CPU time of forget / status, with {topic_count} topic(s)", times["forget"], times["status"], 10)
     forget()
     assert not any(b"zanzibar" in file.read_bytes() for file in machine.data.rglob("*") if file.is_file())
 
