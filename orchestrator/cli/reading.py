@@ -91,7 +91,7 @@ def explanation(fact: "Explanation") -> str:
         fact["text"] or "(forgotten)",
         f"  [f:{fact['id']}] {', '.join(traits)}; said {count(fact['times_said'], 'time')}",
     ]
-    if fact["doubt"]:
+    if "doubt" in fact:
         lines.append(f"  {fact['doubt']['message']}")
     if fact["author"]:
         lines.append(f"  synced from {fact['author']} on {fact['machine']}")

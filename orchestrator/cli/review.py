@@ -106,7 +106,7 @@ def _listed(item: "ItemReport") -> str:
     if item["type"] == "conflict":
         older, newer = item["older"], item["newer"]
         lines = [f"older [f:{older['id']}] {older['text']}", f"newer [f:{newer['id']}] {newer['text']}"]
-    elif item["type"] != "skill" and item["doubt"]:
+    elif item["type"] != "skill" and "doubt" in item:
         lines = [item["text"], item["doubt"]["message"]]
     else:
         lines = [item["text"]]

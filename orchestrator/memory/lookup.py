@@ -57,7 +57,11 @@ class DoubtReport(TypedDict):
     message: str
 
 
-class Explanation(Hit):
+class _Doubted(TypedDict, total=False):
+    doubt: DoubtReport
+
+
+class Explanation(Hit, _Doubted):
     """A fact with its evidence, as `why --json` prints it."""
 
     protected: bool
@@ -69,7 +73,6 @@ class Explanation(Hit):
     superseded: list[EarlierWording]
     superseded_by: str | None
     retired_because: str | None
-    doubt: DoubtReport | None
 
 
 def shown_state(fact: Fact) -> str:
@@ -237,6 +240,7 @@ def one_session(threads: set[str], reference: str) -> str:
 def explain(memory: ProjectMemory, fact: Fact) -> Explanation:
     evidence = receipts.of_fact(memory.db, memory.project.id, fact.id)
     doubt = doubts.of_fact(memory.db, memory.project.id, fact.id)
+    doubted: _Doubted = {"doubt": _doubt_report(doubt)} if doubt else {}
     return {
         **hit(fact, memory.project.id),
         "protected": bool(fact.protected),
@@ -260,7 +264,7 @@ def explain(memory: ProjectMemory, fact: Fact) -> Explanation:
         ],
         "superseded_by": fact.superseded_by,
         "retired_because": fact.retired_note,
-        "doubt": _doubt_report(doubt) if doubt else None,
+        **doubted,
     }
 
 
