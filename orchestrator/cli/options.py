@@ -25,7 +25,7 @@ ProjectOption = Annotated[
 ]
 ReplacesOption = Annotated[
     list[str] | None,
-    typer.Option("--replaces", metavar="ID", help="Retire this entry in its favor. It can be repeated."),
+    typer.Option("--replaces", metavar="ID", help="An entry that no longer holds. It can be repeated."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

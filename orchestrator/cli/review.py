@@ -158,7 +158,9 @@ def _ask_about_each(memory: "ProjectMemory") -> None:
             reviewing.reject(memory, item)
         elif answer != "skip":
             link = item.type == "skill" and typer.confirm("Link it into each tool's skills folder?")
-            _approve(memory, item, _ask_what_leaves(report, answer), link)
+            approved = _approve(memory, item, _ask_what_leaves(report, answer), link)
+            if approved["type"] != "skill":
+                say(listing("Retired", approved["replaced"]), end="")
             if report["type"] == "teammate" and typer.confirm(f"Trust {report['author']} from now on?"):
                 reviewing.trust(memory, [str(report["author"])], trusted=True)
     say("That was all." if answer else "Nothing waits for review.")
@@ -179,5 +181,7 @@ def _ask(question: str, choices: tuple[str, ...], default: str = "skip") -> str:
     """The choice whose start the user types."""
     while True:
         typed = typer.prompt(f"{question} {', '.join(choices)}", default=default).strip().lower()
+        if typed == "n" and "newer" in choices:  # It may be a "no", as for the items before.
+            continue
         if len(found := [choice for choice in choices if choice.startswith(typed)]) == 1:
             return found[0]
