@@ -60,6 +60,42 @@ def test_sessions_get_both_and_are_told_which_is_newer(world, conflict):
     assert injected(world) == [NEW, NOTED]
 
 
+def test_only_the_users_words_cast_doubt_on_the_users(world):
+    add(world, OLD, source="user")
+    world.json("remember", "--by-agent", NEW)
+    add_conflict(world)
+    assert injected(world) == [
+        f'{NEW} (This may conflict with the user\'s older words, which outrank it: "{OLD}")',
+        OLD,
+    ]
+
+
+def test_an_entry_in_several_conflicts_is_told_with_the_latest(world, conflict):
+    add(world, "Ship by hand.", source="user")
+    add_conflict(world, OLD, "Ship by hand.")
+    assert injected(world)[-1] == f'{OLD} (This may conflict with a newer entry: "Ship by hand.")'
+
+
+def test_many_conflicts_do_not_crowd_out_the_rules(world):
+    rules, remark = [f"Keep module {number} free of side effects." for number in range(60)], "Ports. " * 28
+    add(world, *rules, remark.strip(), source="user")
+    publish(world)
+    for rule in rules:
+        add_conflict(world, rule, remark.strip())
+    assert [line.partition(" (This may")[0] for line in injected(world)][1:] == rules[::-1]
+    assert len(waiting(world)) == 60
+
+
+def test_a_conflict_in_global_memory_is_told_in_a_project(world):
+    world.json("remember", "Sign commits.")
+    world.json("remember", "--global", NEW)
+    world.json("remember", "--global", OLD, "--replaces", fact_id(NEW))
+    world.json("remember", "--global", NEW)
+    assert injected(world) == ["Sign commits.", NEW, NOTED]
+    world.json("review", "approve", "--global", world.json("review", "--global")[0]["id"])
+    assert injected(world) == ["Sign commits.", NEW, OLD]
+
+
 def test_saying_the_older_again_makes_it_the_newer(world, conflict):
     add(world, OLD, source="user")
     add_conflict(world, NEW, OLD)
@@ -140,12 +176,17 @@ def test_forget_leaves_no_trace_of_it(world, conflict, text, is_settled):
 
 
 @pytest.mark.parametrize(
-    ("typed", "left"), [("o", [OLD]), ("new", [NEW]), ("yes\nb", [NEW, OLD]), ("", [NEW, NOTED])]
+    ("typed", "left"), [("o", [OLD]), ("new", [NEW]), ("yes\nn\nb", [NEW, OLD]), ("", [NEW, NOTED])]
 )
 def test_in_a_terminal_it_asks_which_to_keep(world, conflict, typed, left):
     with typing(f"{typed}\n"):
         assert "Which do you keep? older, newer, both" in world.afterword("review").out
     assert injected(world) == left
+
+
+def test_in_a_terminal_it_names_the_fact_that_left(world, conflict):
+    with typing("newer\n"):
+        assert f"Retired:\n  {cite(OLD)} {OLD}\n" in world.afterword("review").out
 
 
 @pytest.mark.parametrize("is_in_a_session", [False, True])
