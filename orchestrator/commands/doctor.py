@@ -61,7 +61,7 @@ def doctor(
     with opened(data_dir, Project.containing(folder), lambda: config, warn=warn) as memory:
         if problem:
             findings.append(Finding("afterword", "settings", problem, "Mend the file."))
-        elif stopped := status.background_problem(data_dir):
+        elif stopped := data_dir.read_problem():
             fix = "Remove the cause, and run `afterword drain`."
             findings.append(Finding("afterword", "worker", stopped, fix))
         findings += _check_hosts(memory, config, folder.absolute(), progress)

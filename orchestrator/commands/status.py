@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from orchestrator.commands import path
-from orchestrator.hook import injection, json_files
+from orchestrator.hook import injection
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.repository import working_tree
 from orchestrator.hook.snapshot_shape import Budget
@@ -96,7 +96,7 @@ def status(memory: ProjectMemory, directory: Path) -> StatusReport:
     }
     state["last_error"] = settings_problem or state["last_error"]
     format_problems = [f"{warning} {FORMAT_FIX}" for warning in warnings.values()]
-    return StatusReport(state, format_problems, settings_problem or background_problem(memory.data_dir))
+    return StatusReport(state, format_problems, settings_problem or memory.data_dir.read_problem())
 
 
 def _budget(memory: ProjectMemory) -> tuple[Budget, str | None]:
@@ -107,11 +107,6 @@ def _budget(memory: ProjectMemory) -> tuple[Budget, str | None]:
 
     config, problem = settings_in_force(memory.data_dir)
     return snapshot.budget_in(config.general), problem
-
-
-def background_problem(data_dir: DataDir) -> str | None:
-    line: str | None = json_files.read(data_dir.problem).get("line")
-    return line
 
 
 def standing(db: Database, project: Project) -> Outcome:
@@ -145,7 +140,7 @@ def state_of(db: Database, data_dir: DataDir, projects: list[Project], outcome: 
         "live_facts": sum(facts.count(db, project.id, "live") for project in projects),
         "untrusted_facts": sum(facts.count(db, project.id, "pending", trusted=False) for project in projects),
         "last_run": iso_time(last_run) if last_run else None,
-        "last_error": problems[0] if problems else background_problem(data_dir),
+        "last_error": problems[0] if problems else data_dir.read_problem(),
         "paused": all(capture.is_paused(db, project.id) for project in projects),
         "projects": [path.of_project(data_dir, project) for project in projects],
         "jobs": [_job(job) for job in unfinished],

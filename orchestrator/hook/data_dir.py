@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import time
 
-from orchestrator.hook.json_files import key, write
+from orchestrator.hook.json_files import key, read, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class DataDir:
         self.states = f"{folder}/sessions"
         self.recalls = f"{folder}/recall"
         self.general = f"{self.recalls}/general.json"
-        self.problem = f"{self.recalls}/problem.json"
+        self._problem = f"{self.recalls}/problem.json"
         self.news = f"{self.recalls}/recovered.json"  # A line that the next session shows once.
         self.told = f"{self.recalls}/told.json"
 
@@ -102,6 +102,17 @@ class DataDir:
         write(
             f"{self.spool(name)}/{file}-{kind}.json", record | {"path": path, "cwd": cwd, "root": root} | more
         )
+
+    def read_problem(self) -> str | None:
+        """What the last worker found wrong, unless it was of version 0.1, which wrote no time.
+
+        Such a worker stops at the new templates or database. The next one does its work.
+        """
+        problem = read(self._problem)
+        return problem.get("line") if "at" in problem else None
+
+    def write_problem(self, line: str | None) -> None:
+        write(self._problem, {"line": line, "at": time.time()} if line else {})
 
     @property
     def path(self) -> Path:

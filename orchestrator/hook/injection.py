@@ -172,12 +172,12 @@ def last_told_revision(data_dir: DataDir, root: str) -> int:
 def notice(data_dir: DataDir, root: str, snapshot: Snapshot) -> str:
     """What to show the user: each change once, and each lasting problem once a day."""
     today = int(time.time() // _DAY_SECONDS)
-    problem, stuck, changed = read(data_dir.problem), snapshot.get("stuck"), snapshot.get("changed")
+    problem, stuck, changed = data_dir.read_problem(), snapshot.get("stuck"), snapshot.get("changed")
     due = []
     if recovered := read(data_dir.news):
         due.append(("recovered", recovered["at"], recovered["line"]))
-    if problem and not (recovered and recovered["line"] in problem["line"]):
-        due.append(("problem", f"{today} {key(problem['line'])}", problem["line"]))
+    if problem and not (recovered and recovered["line"] in problem):
+        due.append(("problem", f"{today} {key(problem)}", problem))
     if stuck and time.time() - stuck["since"] >= _DAY_SECONDS:
         due.append((f"stuck {key(root)}", str(today), stuck["line"]))
     for project_id in dict.fromkeys(("global", snapshot.get("id", "global"))):

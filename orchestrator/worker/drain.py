@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable
 
-from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.wake import DONE, Errand
 from orchestrator.jobs.outcome import Outcome, gravest
@@ -31,8 +30,7 @@ def drain(
             if not has_ended and time.monotonic() > deadline:
                 return Outcome("running")
     if worker.last_line != DONE:
-        problem = json_files.read(data_dir.problem)
-        return Outcome("error", "worker_failed", problem.get("line", "The worker was killed."))
+        return Outcome("error", "worker_failed", data_dir.read_problem() or "The worker was killed.")
     left = [
         job
         for job in jobs.unfinished(db)

@@ -9,7 +9,6 @@ from contextlib import closing, contextmanager, suppress
 
 from orchestrator.agents.runtime import cancelled_by_signals
 from orchestrator.errors import AfterwordError
-from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.environment import provider_environment
 from orchestrator.hook.wake import DONE, try_lock
@@ -37,7 +36,7 @@ def main(data: str, config: str, lock: str) -> int:
     except Exception as error:
         line = f"Background work has stopped: {one_line(_cause(data_dir, error))}"
         with suppress(OSError):
-            json_files.write(data_dir.problem, {"line": line})
+            data_dir.write_problem(line)
         return 1
     print(DONE)
     return 0

@@ -135,10 +135,10 @@ class BackgroundSchedule:
             ]
             json_files.write(self.data_dir.due(spool.name), {"at": min(times)} if times else {})
         problem = self._live.problem
-        if problem and problem != json_files.read(self.data_dir.problem).get("line"):
+        if problem and problem != self.data_dir.read_problem():
             details = {"stage": "settings", "reason": "bad_settings", "path": self.data_dir.settings_file}
             events.add(self.db, None, "failed", details)
-        json_files.write(self.data_dir.problem, {"line": problem} if problem else {})
+        self.data_dir.write_problem(problem)
 
     def _new_runtime(self, config: Config) -> Runtime:
         return Runtime(

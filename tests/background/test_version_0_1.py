@@ -64,6 +64,17 @@ def test_its_drain_takes_every_kind_of_record_and_one_that_a_dead_worker_had_tak
 def test_its_drain_learns_of_a_fault_by_the_exit_code(world):
     world.sql("PRAGMA user_version = 999")
     assert start(world, "process", "now") == 1
+    assert "newer Afterword" in json.loads((world.data / "recall/problem.json").read_text())["line"]
+
+
+def test_its_worker_stopping_at_the_upgrade_alarms_nobody_and_the_next_does_its_work(world):
+    spool(world, world.session("Rule one is this."), "end")
+    line = "Background work has stopped: internal error (UndefinedError)."
+    (world.data / "recall/problem.json").write_text(json.dumps({"line": line}))
+    assert world.json("status")["last_error"] is None
+    assert "systemMessage" not in world.fire("SessionStart", source="startup")
+    world.settle()
+    assert "Rule one is this." in world.handbook
 
 
 def test_its_hook_has_an_edit_taken_in(world):
