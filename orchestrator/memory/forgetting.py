@@ -125,6 +125,9 @@ def _erase_from_the_rest(memory: ProjectMemory, words: _Words, evidence: list[Re
 
     erasure.delete_summaries(db, project_id, is_affected)
     erasure.blank_remarks(db, project_id, words.are_in)
+    erasure.blank_mends(
+        db, project_id, lambda names: words.are_in(names) or not words.terms.isdisjoint(asked(names))
+    )
     for receipt in receipts.of_project(db, project_id):
         quotes = [
             replace(quote, text=ERASED) if words.are_in(quote.text) else quote for quote in receipt.quotes

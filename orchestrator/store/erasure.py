@@ -67,7 +67,7 @@ def is_session_forgotten(db: Database, thread_id: str) -> bool:
 
 
 def blank_remarks(db: Database, project_id: str, holds: Callable[[str], bool]) -> None:
-    """Free text beside the facts: an agent's reasons, a CLI's messages, and the log."""
+    """Free text beside the facts: an agent's reasons and a CLI's messages."""
     for table, column in (("facts", "retired_note"), ("revision_facts", "retired_note"), ("jobs", "message")):
         query = f"SELECT DISTINCT {column} FROM {table} WHERE project_id = ? AND {column} IS NOT NULL"
         for [text] in db.execute(query, project_id).fetchall():
@@ -77,10 +77,14 @@ def blank_remarks(db: Database, project_id: str, holds: Callable[[str], bool]) -
                     project_id,
                     text,
                 )
+
+
+def blank_mends(db: Database, project_id: str, gives_away: Callable[[str], bool]) -> None:
+    """The gate's mends in the log name files and skills, whose names an agent took from the facts."""
     query = "SELECT id, details FROM events WHERE project_id = ?"
     for id_, details in db.execute(query, project_id).fetchall():
         kept = json.loads(details)
-        if "mends" in kept and holds(json.dumps(kept.pop("mends"), ensure_ascii=False)):
+        if gives_away(json.dumps([*kept.pop("mends", {}).values()], ensure_ascii=False)):
             db.execute("UPDATE events SET details = ? WHERE id = ?", json.dumps(kept), id_)
 
 
