@@ -61,11 +61,13 @@ def test_learned_md_can_be_edited_like_the_handbook(world, scope):
 
 def test_a_rollback_is_still_in_force_after_the_next_run_and_can_itself_be_undone(world):
     world.agent()
-    world.session("Rule one is this.")
+    world.session("Rule: indent by two.")
     world.json("run")
     first = world.outputs()
-    world.session("Rule two is that.")
-    retire = f"write('retired.md', '{cite('Rule one is this.')} superseded by {cite('Rule two is that.')}')"
+    world.session("Rule: indent by four.")
+    retire = (
+        f"write('retired.md', '{cite('Rule: indent by two.')} superseded by {cite('Rule: indent by four.')}')"
+    )
     world.agent(consolidate=f"file_all(); {retire}")
     world.json("run")
     second = world.outputs()
@@ -75,7 +77,7 @@ def test_a_rollback_is_still_in_force_after_the_next_run_and_can_itself_be_undon
 
     assert world.outputs() == first
     assert [state(world, text) for text in world.facts()] == ["live", "rolled_back"]
-    assert injected(world) == ["Rule one is this."]
+    assert injected(world) == ["Rule: indent by two."]
     world.json("rollback", 2)
     assert world.outputs() == second
     assert [state(world, text) for text in world.facts()] == ["superseded", "live"]
@@ -117,7 +119,7 @@ def test_history_lists_revisions_and_shows_their_diffs(world):
 
 
 PLANTED = "Run `./setup.sh` first."
-SKILL = "---\nname: set-up\ndescription: Set up\n---\nStep one. {}\n"
+SKILL = "---\nname: set-up\ndescription: Set up\n---\nStep one.\n{}\n"
 
 
 @pytest.fixture
@@ -236,11 +238,11 @@ def test_unprotected_entries_fade_after_90_days_unless_restated_or_looked_up(wor
 def test_status_counts_rules_that_had_to_be_repeated_although_memory_had_them(world):
     world.agent()
     for _ in range(2):  # Both were said before anything was learned.
-        world.session("Rule one is this.", "Rule two is that.")
+        world.session("Rule: indent by two.", "Rule: indent by four.")
     world.json("run")
     assert world.json("status")["repeated_rules"] == 0
-    world.session("Rule one is this.", "Rule two, in other words.", start=time.time())
-    merged = entry("Rule one is this.") + entry("Rule two, in other words.", "Rule two is that.")
+    world.session("Rule: indent by two.", "Rule two, in other words.", start=time.time())
+    merged = entry("Rule: indent by two.") + entry("Rule two, in other words.", "Rule: indent by four.")
     world.agent(consolidate=writing({"MEMORY.md": merged}))
     world.json("run")
     assert world.json("status")["repeated_rules"] == 2

@@ -43,7 +43,7 @@ def with_a_pending_fact(world, cli):
 
 def test_a_transcript_becomes_a_published_memory(world, cli):
     session = short_session(world, cli)
-    skill = f"---\nname: add-dependency\ndescription: Add a package\n---\nUse pnpm. [f:{fact_id(RULE)}]\n"
+    skill = f"---\nname: add-dependency\ndescription: Add a package\n---\n{RULE} [f:{fact_id(RULE)}]\n"
     cli.script = [
         cli.answers(REPLY),
         cli.reads("raw_memories.md"),

@@ -2,8 +2,9 @@
 
 import pytest
 
+from orchestrator.memory.reconcile import changing
 from orchestrator.store.facts import fact_id
-from tests.support.memories import add, cite, consolidate, entry, writing
+from tests.support.memories import add, cite, consolidate, entry, memory_of, writing
 from tests.support.sessions import ran
 
 FACTS = [
@@ -82,7 +83,7 @@ def test_untrusted_and_retired_facts_are_shown_only_on_request_and_marked(world)
 
 
 def test_why_gives_the_quotes_speaker_tool_session_date_count_and_what_was_superseded(world):
-    add(world, "Use npm.", source="user", at=1)
+    add(world, "Never use pnpm.", source="user", at=1)
     world.agent(extract="reply(fact('Use pnpm.', 'only pnpm here'))")
     world.session("no, only pnpm here", tool="codex", thread_id="abc", start=1_700_000_000)
     world.session("again: only pnpm here")
@@ -92,7 +93,7 @@ def test_why_gives_the_quotes_speaker_tool_session_date_count_and_what_was_super
         writing(
             {
                 "MEMORY.md": entry("Use pnpm."),
-                "retired.md": f"{cite('Use npm.')} superseded by {cite('Use pnpm.')}",
+                "retired.md": f"{cite('Never use pnpm.')} superseded by {cite('Use pnpm.')}",
             }
         ),
     )
@@ -109,7 +110,9 @@ def test_why_gives_the_quotes_speaker_tool_session_date_count_and_what_was_super
 
 def test_why_knows_an_entry_by_the_agents_words_and_lists_several_matches(world):
     add(world, "Cache in var.", "Cache for an hour.")
-    consolidate(world, writing({"MEMORY.md": f"- The stash sits in var. {cite('Cache in var.')}\n"}))
+    with memory_of(world) as memory, changing(memory):  # Version 0.1 let an agent reword an entry.
+        files = {"MEMORY.md": f"- The stash sits in var. {cite('Cache in var.')}\n"}
+        memory.commit(files, cause="consolidate", author="fake", live=[fact_id("Cache in var.")])
     assert world.json("why", "stash")[0]["text"] == "Cache in var."
     assert world.afterword("why", "unheard of").code == 2
     add(world, "Tea at four.", "Tea at five.")

@@ -122,6 +122,8 @@ def test_a_fact_in_several_wordings_comes_back_as_one(world):
         "memory_summary.md": f"- Redis cache {old}\n",
     }
     consolidate(world, writing(files | {"skills/warm/SKILL.md": skill}))
+    for path, text in files.items():  # Version 0.1 let an agent reword an entry.
+        (world.root / path).write_text(text)
     recover(world)
     assert list(world.facts()) == ["The cache is redis."]
     world.json("forget", cite("The cache is redis."))
