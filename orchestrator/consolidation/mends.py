@@ -23,10 +23,10 @@ class Mends:
         self.add("rules_merged", map(" into ".join, pairs))
 
     def for_log(self) -> dict[str, list[str]]:
-        """The mends, with long lists cut short. Not so the merges: each takes out a user's wording."""
+        """The mends, with long lists cut short."""
         return {
             mend: subjects
-            if len(subjects) <= MAX_SUBJECTS or mend == "rules_merged"
+            if len(subjects) <= MAX_SUBJECTS
             else [*subjects[:MAX_SUBJECTS], f"and {len(subjects) - MAX_SUBJECTS} more"]
             for mend, subjects in self.subjects.items()
         }
