@@ -2,8 +2,9 @@
 
 import shutil
 from collections import Counter
+from itertools import pairwise
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from orchestrator.memory.book import Book
@@ -12,6 +13,7 @@ from orchestrator.store.facts import fact_id
 from tests.support.gate import Gate, consolidate_writing, line, superseded
 from tests.support.memories import add, cite, entry, injected, memory_of
 
+FLY = "We deploy to Fly now, Heroku is gone."
 # What the user said, each with its subject and its meaning. The checks go by these, not by the gate's rules.
 SAID = {
     "Never commit secrets.": ("secrets", "no"),
@@ -20,10 +22,13 @@ SAID = {
     "Use testify.": ("testify", "yes"),
     "Never use testify.": ("testify", "no"),
     **{f"Deploy the {part} to Heroku.": ("hosting", part) for part in ("api", "site", "docs", "worker")},
-    "We deploy to Fly now, Heroku is gone.": ("hosting", "fly"),
+    FLY: ("hosting", "fly"),
     "不要直接推送到主分支。": ("main", "no"),
     "直接推送到主分支。": ("main", "yes"),
     "Не удаляй миграции.": ("migrations", "no"),
+    "Keine Protokolle einchecken.": ("logs", "no"),
+    "テストはJestで実行する。": ("runner", "jest"),
+    "テストはVitestで実行する。": ("runner", "vitest"),
 }
 NOTES = ["The `e2e` suite is slow.", "The `e2e` suite needs Docker.", "- Odd [a](topics/git.md)"]
 FAIR_BLEND = "The `e2e` suite is slow, and needs Docker."
@@ -49,11 +54,30 @@ outputs = st.fixed_dictionaries(pages | {"retired.md": st.lists(retirements, max
 histories = st.tuples(st.permutations(FACTS), outputs, outputs).map(
     lambda drawn: [(drawn[0][:8], drawn[1]), (drawn[0][8:], drawn[2])]
 )
+# Chance seldom asks for everything at once, in an order in which some of it may be granted.
+EVERY_RETIREMENT = [
+    (FACTS[:8], {"MEMORY.md": line(PLANTED[0], *FACTS)}),
+    (FACTS[8:], {"MEMORY.md": "", "retired.md": "".join(superseded(old, FLY) for old in FACTS)}),
+]
+EVERY_REVERSAL = [
+    (FACTS, {"MEMORY.md": "", "retired.md": "".join(superseded(*pair) for pair in pairwise(FACTS))})
+]
 REPEATABLE = settings(deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
 
 
 def source_of(text):
     return "user" if text in SAID else "assistant"
+
+
+def kind_of(text):
+    return "decision" if text in NOTES or SAID[text][0] in ("hosting", "runner") else "preference"
+
+
+def without_notes(injected_line):
+    """A note that quotes anything but a fact stays, and fails the test."""
+    for text in FACTS:
+        injected_line = injected_line.replace(f' (This may conflict with a newer entry: "{text}")', "")
+    return injected_line
 
 
 def stands(text, lines):
@@ -62,11 +86,13 @@ def stands(text, lines):
 
 @settings(REPEATABLE, max_examples=150)
 @given(histories)
+@example(EVERY_RETIREMENT)
+@example(EVERY_REVERSAL)
 def test_the_files_hold_each_live_fact_once_and_no_words_of_the_agents(history):
     memory = Gate()
     for new, files in history:
         for text in new:
-            memory.hear(text, source=source_of(text))
+            memory.hear(text, source=source_of(text), kind=kind_of(text))
         memory.run(others=files)
         book = Book(memory.files)
         assert sorted(id_ for placed in book.placed() for id_ in placed.entry.ids) == sorted(memory.live)
@@ -79,17 +105,19 @@ def test_the_files_hold_each_live_fact_once_and_no_words_of_the_agents(history):
 
 @settings(REPEATABLE, max_examples=20)
 @given(history=histories)
+@example(history=EVERY_RETIREMENT)
+@example(history=EVERY_REVERSAL)
 def test_each_rule_is_injected_or_has_a_related_later_successor_that_the_notice_names(world, history):
     shutil.rmtree(world.data, ignore_errors=True)
     world.configure()
     order = []
     for new, files in history:
         for text in new:
-            add(world, text, source=source_of(text))
+            add(world, text, source=source_of(text), kind=kind_of(text))
         order += new
         result = consolidate_writing(world, files | {"MEMORY.md": entry(new[0]) + files["MEMORY.md"]})
         assert result["status"] == "completed"
-    lines, stored = injected(world), world.facts()
+    lines, stored = [without_notes(each) for each in injected(world)], world.facts()
     with memory_of(world) as memory:
         told = notice.untold(memory)["line"]
     by_id = {fact_id(text): text for text in FACTS}
