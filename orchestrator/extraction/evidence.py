@@ -31,7 +31,7 @@ from orchestrator.text.plain import (
     shorten,
 )
 from orchestrator.text.redaction import REDACTED, redact
-from orchestrator.transcripts.condense import CUT
+from orchestrator.transcripts.clipping import CUT
 from orchestrator.transcripts.model import Role, Turn
 
 MAX_QUOTE_CHARACTERS = 2000

@@ -1,13 +1,17 @@
-"""Recognising a failure whose exit status was lost behind a pipe or a later command."""
+"""Finding the error lines of an output, and by them a failure whose exit status was lost."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from orchestrator.transcripts.clipping import Part
 
 _HIDES_THE_STATUS = re.compile(r"[|;\n]")
 _SCANNED_CHARACTERS = 4000  # At each end of the output.
 _SHELL_ERROR = (
     r"(?:\(eval\)|[\w./-]{1,60})(?:: line |: ?)\d*:? ?(?:[^\n:]{0,200}: ){0,2}"
     r"(?:command not found|not found$|no matches found|no such file or directory|permission denied"
-    r"|operation not permitted|read-only file system|parse error|syntax error)"
+    r"|operation not permitted|read-only file system|is a directory|parse error|syntax error)"
 )
 # Each is anchored, so that a line which a search or a listing has prefixed does not count.
 _ERROR_LINE = re.compile(
@@ -15,9 +19,21 @@ _ERROR_LINE = re.compile(
     r"(?:--- )?FAIL(?:ED)?\b(?! 0)|ERROR\b|(?:[Ee]rror|[Ff]atal|panic)(?:\[\w+\])?: "
     r"|[A-Z]\w*(?:Error|Exception): |Traceback \(most recent call last\)|npm (?:ERR!|error) "
     r"|make(?:\[\d+\])?: \*\*\* |exit status [1-9]|[\w./-]+\.\w+:\d+:\d+: (?:error|undefined)\b"
+    r"|(?:Unknown|[Uu]nrecognized|unknown) (?:\w+ )?(?:flag|option|argument|command|field)\b"
+    r"|[\w-]+: [\w ]+ \(HTTP [45]\d\d\)$"
     rf"|(?i:{_SHELL_ERROR}))",
     re.M,
 )
+# In an output that is known to have failed, a word is enough. The first kind tells the cause.
+_CAUSE = re.compile(
+    r"\b(?:cannot|can't|could not|couldn't|unable to|failed to|no such|no matches|denied|refused|timed out"
+    r"|not (?:found|permitted|allowed|defined|installed|exist)"
+    r"|unknown|unrecognized|undefined|invalid|missing)\b|(?:error|exception|fatal|panic)(?:\[\w+\])?:",
+    re.I,
+)
+_TROUBLE = re.compile(r"\b(?:errors?|fail(?:ed|s|ing|ure)?|expected)\b|^\S+:\d+:\d+: ", re.I | re.M)
+_LINE_CHARACTERS = 200
+_CANDIDATES = 50  # Of each kind.
 
 
 def hides_a_failure(command: str, output: str) -> bool:
@@ -26,3 +42,36 @@ def hides_a_failure(command: str, output: str) -> bool:
         return False
     tail = max(_SCANNED_CHARACTERS, len(output) - _SCANNED_CHARACTERS)
     return bool(_ERROR_LINE.search(output, 0, _SCANNED_CHARACTERS) or _ERROR_LINE.search(output, tail))
+
+
+def telling_lines(output: str, room: int) -> list[Part]:
+    """The parts of a failed output that say most about the error, in at most `room` characters."""
+    if len(output) <= room:
+        return [(0, len(output))]
+    ends = [_line_at(output, len(output)), _line_at(output, 0)]
+    lines = chain(
+        _lines_with(_CAUSE, output), _lines_with(_ERROR_LINE, output), _lines_with(_TROUBLE, output), ends
+    )
+    kept: dict[str, Part] = {}
+    for start, end in lines:
+        wording = re.sub(r"\d+", "", output[start:end].strip())
+        if wording not in kept and end - start <= room:
+            kept[wording] = (start, end)
+            room -= end - start
+    return list(kept.values())
+
+
+def _lines_with(pattern: re.Pattern[str], output: str) -> Iterator[Part]:
+    """The first such line, then the last, which often sums up, then the others."""
+    found = [match.start() for match in islice(pattern.finditer(output), _CANDIDATES)]
+    near_the_end = pattern.finditer(output, max(0, len(output) - _SCANNED_CHARACTERS))
+    found[1:1] = [match.start() for match in near_the_end][-1:]
+    return (_line_at(output, position) for position in found)
+
+
+def _line_at(output: str, position: int) -> Part:
+    """The line that holds a position. Of a long one, the part around it."""
+    start = output.rfind("\n", 0, position) + 1
+    end = found if (found := output.find("\n", position)) >= 0 else len(output)
+    start = max(start, min(position - _LINE_CHARACTERS // 2, end - _LINE_CHARACTERS))
+    return start, min(end, start + _LINE_CHARACTERS)

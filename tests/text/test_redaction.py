@@ -5,7 +5,7 @@ import time
 import pytest
 
 from orchestrator.text.redaction import redact
-from orchestrator.transcripts.condense import clip
+from orchestrator.transcripts.clipping import clip
 
 BODY = "Zq7" * 14  # Put together here, so that no scanner takes this file for a leak.
 PEM = "-----BEGIN RSA PRIVATE KEY-----\n" + f"{BODY}\n" * 70 + "-----END RSA PRIVATE KEY-----"
