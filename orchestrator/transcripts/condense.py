@@ -15,17 +15,20 @@ from orchestrator.transcripts.failures import telling_lines
 from orchestrator.transcripts.model import Turn
 
 PASTE_BYTES = 8000
+_NO_OUTPUT = "(no output)"
 
 # Characters kept of the head and of the tail.
 _LAST_WORDS = (180, 220)
 _PROPOSAL = (200, 600)  # Last words that a short reply leans on.
 _OUTCOME = (400, 300)  # The last words of all.
 _OPENING = (200, 0)
-_TELLING_CALL = (240, 0)  # One that failed, was tried after a failure, or was interrupted.
+_REACTION = (320, 0)  # The first words after a failure.
+_TELLING_COMMAND = (240, 0)  # One that failed, was tried after a failure, or was interrupted.
+_TELLING_CALL = (140, 0)  # The same, of another tool than the shell.
 _RESULT = (60, 0)
 # Characters kept in all.
 _ERROR = 360
-_DIAGNOSIS = 300
+_DIAGNOSIS = 240
 _REMARK = 160
 _ACTION = 80
 
@@ -119,7 +122,7 @@ class _Exchange:
             last_words.append(steps[0])  # What a question form asks about stands before it.
         for step in steps:
             if step in last_words:
-                yield from _with_text(step.turn, clip(step.turn.text, *_ends_of_last_words(step.turn, reply)))
+                yield from _with_text(step.turn, _last_words(step.turn.text, reply))
             else:
                 yield from self.middle(step, is_wanted=was_interrupted)
 
@@ -134,10 +137,13 @@ class _Exchange:
     def _remark(self, text: str) -> str:
         is_first, self.has_spoken = not self.has_spoken, True
         if is_first and self.is_opening:
-            return clip(text, *_OPENING)
+            return narration.ends(text, *_OPENING)
         if self.remarks_due:
             self.remarks_due -= 1
-            return narration.findings(text, _DIAGNOSIS)
+            # What the agent sets out to do right after a failure is often the way out.
+            return (
+                narration.ends(text, *_REACTION) if self.remarks_due else narration.findings(text, _DIAGNOSIS)
+            )
         if narration.names_a_cause(text):
             return narration.findings(text, _DIAGNOSIS)
         return narration.findings(text, _REMARK) if is_first else ""
@@ -152,16 +158,16 @@ class _Exchange:
         if call.action == "edit" and (is_recovery or is_wanted):
             yield from _with_text(call, _edit(call))
         elif is_recovery or is_wanted:
-            yield from _with_text(call, clip(call.text, *_TELLING_CALL))
+            yield from _with_text(call, _telling(call))
             if result and call.action == "shell":
-                yield replace(result, text=clip(result.text, *_RESULT) or "(no output)")
+                yield replace(result, text=clip(result.text, *_RESULT) or _NO_OUTPUT)
         else:
             yield from _with_text(call, trace)
 
     def _failed(self, call: Turn, result: Turn, only_looks: bool, is_wanted: bool) -> Iterator[Turn]:
         error = _error(result)
         is_shell = call.action == "shell"
-        known_as = f"{call.text[: _TELLING_CALL[0]] if is_shell else calls.tool_of(call)}\0{error}"
+        known_as = f"{_telling(call) if is_shell else calls.tool_of(call)}\0{error}"
         found_nothing = only_looks and is_shell and error == _NO_OUTPUT
         if not is_wanted and (found_nothing or known_as in self.errors):
             return
@@ -171,7 +177,7 @@ class _Exchange:
             del self.failures[:-_CALLS_TO_RETRY]
             self.remarks_due = max(self.remarks_due, 1 if only_looks else _REMARKS_AFTER_A_FAILURE)
         is_plain_edit = call.action == "edit" and not is_wanted
-        yield from _with_text(call, _edit(call) if is_plain_edit else clip(call.text, *_TELLING_CALL))
+        yield from _with_text(call, _edit(call) if is_plain_edit else _telling(call))
         yield replace(result, text=error)
 
     def _recovers(self, call: Turn, only_looks: bool) -> bool:
@@ -206,19 +212,17 @@ class _Exchange:
         return _edit(call) if call.action == "edit" else _action(call)
 
 
-_NO_OUTPUT = "(no output)"
-
-
 def _with_text(turn: Turn, text: str) -> Iterator[Turn]:
     if text:
         yield replace(turn, text=text)
 
 
-def _ends_of_last_words(words: Turn, reply: Turn | None) -> tuple[int, int]:
+def _last_words(text: str, reply: Turn | None) -> str:
     if reply is None:
-        return _OUTCOME
-    asks = "?" in words.text[-_LAST_WORDS[1] :]
-    return _PROPOSAL if len(reply.text) <= (_SHORT_ANSWER if asks else _BARE_REPLY) else _LAST_WORDS
+        return narration.ends(text, *_OUTCOME)
+    asks = "?" in text[-_LAST_WORDS[1] :]
+    leans_on_them = len(reply.text) <= (_SHORT_ANSWER if asks else _BARE_REPLY)
+    return narration.ends(text, *(_PROPOSAL if leans_on_them else _LAST_WORDS))
 
 
 def _typed(text: str) -> str:
@@ -233,6 +237,10 @@ def _typed(text: str) -> str:
 def _error(result: Turn) -> str:
     text = clean(result.text).strip()
     return excerpt(text, telling_lines(text, _ERROR)) or _NO_OUTPUT
+
+
+def _telling(call: Turn) -> str:
+    return clip(call.text, *(_TELLING_COMMAND if call.action == "shell" else _TELLING_CALL))
 
 
 def _action(call: Turn) -> str:
