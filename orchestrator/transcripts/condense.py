@@ -27,7 +27,7 @@ _TELLING_COMMAND = (240, 0)  # One that failed, was tried after a failure, or wa
 _TELLING_CALL = (140, 0)  # The same, of another tool than the shell.
 _RESULT = (60, 0)
 # Characters kept in all.
-_ERROR = 360
+_ERROR = 400
 _DIAGNOSIS = 240
 _REMARK = 160
 _ACTION = 80

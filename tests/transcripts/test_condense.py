@@ -103,7 +103,7 @@ def test_an_error_line_is_kept_wherever_it_stands(line, place):
     lines.insert(int(place * len(lines)), line)
     _, output = in_a_task(ran("make bake", "\n".join(lines), failed=True))
     assert line.strip("xy ") in output
-    assert len(output) < 400
+    assert len(output) < 450
 
 
 def test_repeated_error_lines_leave_room_for_another():
