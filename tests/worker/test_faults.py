@@ -165,7 +165,7 @@ def test_a_rule_dated_by_a_clock_that_ran_ahead_can_be_reversed(world, monkeypat
         [old] = add(world, "Use npm.", source="user")
         world.json("consolidate")
         world.json("forget", world.json("remember", "Use tabs.")["id"])
-    [new] = add(world, "Use pnpm.", source="user", at=time.time() - 600)
+    [new] = add(world, "Use pnpm, not npm.", source="user", at=time.time() - 600)
     consolidate(world, f"file_all(); write('retired.md', '- {old} superseded by {new}')")
     world.json("remember", "Use tabs.")
     assert [text in world.afterword("context").out for text in ("Use npm", "pnpm", "tabs")] == [

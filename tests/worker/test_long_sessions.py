@@ -151,7 +151,7 @@ def test_with_a_daily_log_facts_are_logged_at_once_consolidated_next_day_and_mar
 
 def test_json_mode_goes_through_the_same_gate_with_names_and_paths_made_safe(world):
     add(world, "A fact.", "Noise.", "Overlooked.")
-    skill = f"---\nname: a\ndescription: b\n---\n{cite('A fact.')}"
+    skill = f"---\nname: my-skill\ndescription: b\n---\n{cite('A fact.')}"
     scripts = [{"path": path, "content": "ls"} for path in ("../../../x.sh", "/etc/y", "scripts/z.sh")]
     reply = {"memory_md": entry("A fact.") + "- Invented.", "retired": f"{cite('Noise.')} dropped: no"}
     reply["skills"] = [{"name": "../My Skill!", "content": skill, "scripts": scripts}]
