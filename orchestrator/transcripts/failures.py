@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from orchestrator.transcripts.clipping import Part
 
@@ -45,13 +45,14 @@ def hides_a_failure(command: str, output: str) -> bool:
 
 
 def telling_lines(output: str, room: int) -> list[Part]:
-    """The parts of a failed output that say most about the error, in at most `room` characters."""
+    """The parts of a failed output that say most about the error, or else its ends, in `room` characters."""
     if len(output) <= room:
         return [(0, len(output))]
-    ends = [_line_at(output, len(output)), _line_at(output, 0)]
-    lines = chain(
-        _lines_with(_CAUSE, output), _lines_with(_ERROR_LINE, output), _lines_with(_TROUBLE, output), ends
-    )
+    lines = [line for pattern in (_CAUSE, _ERROR_LINE, _TROUBLE) for line in _lines_with(pattern, output)]
+    if not lines:
+        return [(0, room // 3), (len(output) - room * 2 // 3, len(output))]
+    # The line after the first may finish its thought, and the last one may sum up.
+    lines += [_line_at(output, min(lines[0][1] + 1, len(output))), _line_at(output, len(output))]
     kept: dict[str, Part] = {}
     for start, end in lines:
         wording = re.sub(r"\d+", "", output[start:end].strip())

@@ -112,9 +112,14 @@ def test_repeated_error_lines_leave_room_for_another():
     assert (output.count("is cold"), "fatal: no gas" in output) == (1, True)
 
 
-def test_a_failure_in_unknown_words_keeps_its_first_and_last_line():
+def test_a_failure_in_unknown_words_keeps_its_ends():
     _, output = in_a_task(ran("make bake", f"Ofen startet\n{LOG}Ofen kaputt", failed=True))
-    assert output == "Ofen startet […] Ofen kaputt"
+    assert (output.startswith("Ofen startet"), output.endswith("Ofen kaputt"), CUT in output) == (True,) * 3
+
+
+def test_an_error_keeps_the_line_after_it():
+    _, output = in_a_task(ran("make bake", f"{LOG}--- FAIL: TestOven\n  got 1, want 2\n{LOG}", failed=True))
+    assert "--- FAIL: TestOven\n  got 1, want 2" in output
 
 
 def test_an_error_line_shows_no_part_of_a_secret():
