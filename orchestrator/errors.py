@@ -1,7 +1,42 @@
 """Every error that is meant for the user. Its message names the cause and the fix."""
 
+from typing import Literal
+
+# Why a launch or a job failed, or waits. The codes are stored, and `--json` prints them, so none is renamed.
+Reason = Literal[
+    # Launching an agent.
+    "agent_failed",
+    "agent_missing",
+    "auth",
+    "bad_reply",
+    "budget",
+    "context_overflow",
+    "no_model",
+    "no_sandbox",
+    "no_writes",
+    "quota",
+    "timeout",
+    "unavailable",
+    # Reading a session.
+    "bad_transcript",
+    "unknown_format",
+    "unreadable",
+    # The gate.
+    "inputs_modified",
+    "memory_missing",
+    "no_progress",
+    "unsafe_output",
+    # Any job.
+    "deferred",
+    "internal",
+    "io_error",
+    "lease_lost",
+    "sync_failed",
+    "worker_failed",
+]
+
 # These pass by themselves or when the user acts, so they use up none of a job's tries.
-WAIT_REASONS = frozenset({"auth", "quota", "unavailable", "budget", "agent_missing", "deferred"})
+WAIT_REASONS: tuple[Reason, ...] = ("auth", "quota", "unavailable", "budget", "agent_missing", "deferred")
 
 
 class AfterwordError(Exception):
@@ -17,7 +52,7 @@ class UsageError(AfterwordError):
 class JobError(AfterwordError):
     """A job could not finish. `reason` is a stable code for programs."""
 
-    def __init__(self, reason: str, message: str, retry_at: float | None = None) -> None:
+    def __init__(self, reason: Reason, message: str, retry_at: float | None = None) -> None:
         super().__init__(message)
         self.reason = reason
         self.retry_at = retry_at

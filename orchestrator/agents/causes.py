@@ -2,11 +2,12 @@
 
 import re
 
+from orchestrator.errors import Reason
 from orchestrator.settings.schema import Agent
 
 # The first match wins. Words come before the status, since vendors send "no credits" as 400, 403 or 429.
 # An overflow comes first: it is often worded as a limit, but no wait would end it.
-_WORDS = {
+_WORDS: dict[Reason, str] = {
     "context_overflow": r"prompt is too long|context.(?:length|window|size)",
     "quota": r"(?:rate|usage).?limit.?(?:reached|exceeded|error|ed\b)|too many requests"
     r"|(?:hit|reached|exceeded|exhausted) your .{0,40}(?:limit|quota|cap\b)"
@@ -22,7 +23,7 @@ _WORDS = {
     r"|name resolution|name or service not known|socket hang up|\boffline\b",
 }
 _STATUS = re.compile(r"\b(?:status(?:.code)?|HTTP(?:/[\d.]+)?|error(?: code)?)\W{1,3}([45]\d\d)\b", re.I)
-_STATUS_REASONS = {
+_STATUS_REASONS: dict[int, Reason] = {
     401: "auth",
     402: "quota",
     403: "auth",
@@ -35,11 +36,8 @@ _LACKING = r"(?:not (?:found|exist|available|allowed|enabled|supported)|invalid|
 _NO_MODEL = re.compile(rf"\bmodel\b.{{0,80}}{_LACKING}|{_LACKING}.{{0,20}}\bmodel\b|model_not_found", re.I)
 
 
-def classify(agent: Agent, message: str, status: int | None = None) -> str | None:
-    """The cause of a failure: a JobError's reason, or `no_model`.
-
-    Without a `status`, one in the message is used.
-    """
+def classify(agent: Agent, message: str, status: int | None = None) -> Reason | None:
+    """The cause of a failure, if it can be told. Without a `status`, one in the message is used."""
     for reason in _WORDS:
         if any(re.search(pattern, message, re.I) for pattern in getattr(agent.errors, reason)):
             return reason

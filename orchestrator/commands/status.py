@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from orchestrator.commands import path
+from orchestrator.errors import Reason
 from orchestrator.hook import injection
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.repository import working_tree
@@ -23,10 +24,10 @@ FORMAT_FIX = "Check one with `afterword read FILE`. Upgrade Afterword, then run 
 
 
 class JobReport(TypedDict):
-    stage: str
+    stage: jobs.Stage
     thread_id: str | None
     status: Status
-    reason: str | None
+    reason: Reason | None
     message: str | None
     tries: int
     next_attempt: str | None
@@ -47,7 +48,7 @@ class State(TypedDict):
     """What `run`, `drain` and `status` all print with `--json`."""
 
     status: Status
-    reason: str | None
+    reason: Reason | None
     memory_md_exists: bool
     input_count: int
     pending_facts: int

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from orchestrator.errors import Reason
 from orchestrator.jobs.leftovers import Leftover
 from orchestrator.jobs.processes import End
 from orchestrator.settings.schema import Agent, Command
@@ -50,7 +51,7 @@ class Reply:
     tokens: int | None = None
     error: str | None = None
     status: int | None = None  # The HTTP status behind the error.
-    reason: str | None = None  # Set if the driver knows the cause.
+    reason: Reason | None = None  # Set if the driver knows the cause.
     was_answered: bool = False  # A model ran before the error, even if no count says so.
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from orchestrator.errors import JobError
+from orchestrator.errors import JobError, Reason
 from orchestrator.store.jobs import ABANDONED, Job
 
 Status = Literal["error", "waiting", "running", "completed", "idle"]
@@ -14,7 +14,7 @@ _GRAVEST_FIRST: tuple[Status, ...] = ("error", "waiting", "running", "completed"
 @dataclass(frozen=True)
 class Outcome:
     status: Status
-    reason: str | None = None
+    reason: Reason | None = None
     message: str | None = None
 
     @classmethod

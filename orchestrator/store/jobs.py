@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from orchestrator.errors import JobError
+from orchestrator.errors import JobError, Reason
 from orchestrator.store.database import Database
 
 MAX_TRIES = 3
@@ -39,7 +39,7 @@ class Job:
     lease_until: float | None
     tries: int
     next_attempt: float | None
-    reason: str | None
+    reason: Reason | None
     message: str | None
     finished_at: float | None
     stuck_since: float | None
