@@ -23,7 +23,7 @@ class Project:
 
     @cached_property
     def id(self) -> str:
-        """Also the name of the project's memory root."""
+        """What the project is known by in the database. It also names its memory root."""
         if self.is_global:
             return "global"
         digest = hashlib.sha256(os.fsencode(self.root)).hexdigest()

@@ -101,7 +101,7 @@ class _Reading:
         return bool(parts or merged or took_back)
 
     def _read(self, unread: Unread, chunk: Chunk, part: int, lease: Lease) -> bool:
-        """False if the chunk was too large for the model and has been made smaller."""
+        """Read one chunk. False if it was too large for the model and has been made smaller."""
         name = f"{self.selected.file.host} session {shorten(self.thread_id, 14)}"
         self.runtime.progress(f"Reading {name} with {self.agent}" + (f", part {part}" if part > 1 else ""))
         events.add(self.db, self.project_id, "started", self.about | {"turns": len(chunk.turns)})

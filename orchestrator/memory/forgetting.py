@@ -137,7 +137,7 @@ def _erase_from_the_rest(memory: ProjectMemory, words: _Words, evidence: list[Re
 
 
 def _erase_from_the_revisions(memory: ProjectMemory, words: _Words) -> int:
-    """Returns how many held the words."""
+    """Erase the words from every revision. Returns how many held them."""
     db, project_id = memory.db, memory.project.id
     without = partial(_without, memory, words)
     packed_revisions.pack(db, project_id)
@@ -165,7 +165,7 @@ def _erase_from_the_files(memory: ProjectMemory, words: _Words, head: Files) -> 
 
 
 def _blank_lines(file: Path, words: _Words) -> None:
-    """In place, since its program may be appending to it."""
+    """Blank the lines in place, since the file's program may be appending to it."""
     with suppress(FileNotFoundError), file.open("r+b") as stream:
         while line := stream.readline():
             with suppress(ValueError):

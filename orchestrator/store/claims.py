@@ -50,7 +50,7 @@ def _horizon() -> float:
 
 
 def _with_sane_time(db: Database, project_id: str, said: Fact) -> Fact:
-    """Or a fact dated in the future would outrank all that the user says until then."""
+    """Pull times in the future back to now, or such a fact would outrank all that is said until then."""
     at = said.said_at if said.said_at < _horizon() else time.time()
     update = (
         "UPDATE facts SET said_at = ? WHERE project_id = ?"

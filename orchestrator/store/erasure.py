@@ -13,7 +13,7 @@ from orchestrator.store.receipts import Receipt
 
 
 def blank_fact(db: Database, project_id: str, id_: str) -> None:
-    """Only the id stays, as a marker against learning it again."""
+    """Erase a fact's words. Its id stays, as a marker against learning it again."""
     seq = db.value(
         "UPDATE facts SET text = '', symptom = NULL, paths = NULL, retired_note = NULL, superseded_by = NULL,"
         " state = 'retired', retired_as = 'forgotten', retired_at = ?, scope = 'project', thread_id = ''"

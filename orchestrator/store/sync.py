@@ -79,7 +79,7 @@ def send_all_again(db: Database, project_id: str, author: str) -> None:
 
 
 def start_afresh(db: Database, project_id: str) -> None:
-    """For another remote, which has seen none of it."""
+    """Mark everything as not yet shared, for another remote, which has seen none of it."""
     db.execute("UPDATE standings SET is_shared = 0 WHERE project_id = ?", project_id)
 
 

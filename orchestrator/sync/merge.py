@@ -122,7 +122,7 @@ class Merge:
             self._retire(latest, "superseded" if latest.successor else "deleted")
 
     def _take_teammates(self, latest: SyncRecord) -> None:
-        """They can add to the review queue and take back their own facts, and nothing else."""
+        """Take in a teammate's record. It can only add to the review queue or withdraw their own fact."""
         known = facts.get(self._db, self._project_id, latest.id)
         author = latest.author.casefold()
         if latest.type == "fact":

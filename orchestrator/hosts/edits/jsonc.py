@@ -20,7 +20,7 @@ def _blank(pattern: re.Pattern[str], text: str) -> str:
 
 
 def parse(text: str) -> Any:
-    """Raises ValueError."""
+    """Parse JSON that may have comments and trailing commas. Raises ValueError."""
     return json.loads(_blank(_TRAILING_COMMAS, _blank(_COMMENTS, text)))
 
 
