@@ -13,6 +13,7 @@ from orchestrator.agents.launcher import Launcher
 from orchestrator.errors import Cancelled, JobError
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.hosts.registry import WITH_DRIVER
 from orchestrator.jobs.lease import Lease, acquire
 from orchestrator.jobs.outcome import Outcome
 from orchestrator.project import Project
@@ -20,6 +21,7 @@ from orchestrator.settings.loading import BUILTIN, Config, agent_names
 from orchestrator.settings.schema import Stage
 from orchestrator.store import cancellations, capture, events, jobs, projects
 from orchestrator.store.database import Database
+from orchestrator.text.lists import in_words
 
 T = TypeVar("T")
 _CHECK_SECONDS = 0.2
@@ -57,9 +59,8 @@ class Runtime:
         chosen = settings.extract.agent if stage == "extract" else settings.consolidate.agent
         names = choice.candidates(settings, chosen, stage, host)
         if BUILTIN in names and BUILTIN not in agent_names(chosen):
-            self.note(
-                "None of claude, codex and gemini is on PATH, so the builtin rules are used. They find less."
-            )
+            shipped = in_words(WITH_DRIVER, "and")
+            self.note(f"None of {shipped} is on PATH, so the builtin rules are used. They find less.")
         return names
 
     def check_cancelled(self) -> None:
