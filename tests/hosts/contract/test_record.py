@@ -1,7 +1,11 @@
 """A host's record, its dialect and its YAML agree, and the tests know how to play it."""
 
-import pytest
+import re
 
+import pytest
+import typer
+
+from orchestrator.cli.main import app
 from orchestrator.hook.dialects import DIALECTS
 from orchestrator.hosts import registry
 from orchestrator.hosts.registry import HOSTS, WITH_DRIVER, WITH_HOOKS, WITH_NOTES
@@ -41,6 +45,17 @@ def test_the_variable_that_moves_its_home_tells_its_accounts_apart(host):
 def test_a_host_with_a_driver_has_a_recipe_and_a_pinned_cli(host):
     assert AGENTS[host].extract
     assert host in REAL_CLIS
+
+
+@pytest.mark.parametrize(
+    ("command", "option", "hosts"), [("run", "--agent", WITH_DRIVER), ("import", "--from", WITH_NOTES)]
+)
+def test_the_help_names_every_host_that_an_option_takes(command, option, hosts):
+    """The help cannot be built from the registry, which is too slow to load for every command."""
+    [parameter] = [
+        each for each in typer.main.get_command(app).commands[command].params if option in each.opts
+    ]
+    assert set(hosts) <= set(re.findall(r"\w+", parameter.help))
 
 
 def test_the_tests_can_write_the_memory_of_every_host_that_has_one():
