@@ -187,6 +187,7 @@ class World:
             process.communicate()
         with suppress(AssertionError):
             wait_for(lambda: not self.processes(), seconds=10)
+            return []
         survivors = []
         for process in self.processes():
             with suppress(psutil.Error):
