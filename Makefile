@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO := .scratch/demo
 DEMO_ENV := AFTERWORD_HOME=$(DEMO)
 
-.PHONY: run test test-not-root lint clis bench soak eval
+.PHONY: run test quick test-not-root lint clis bench soak eval
 
 run: .venv/installed
 	@rm -rf $(DEMO)
@@ -13,6 +13,10 @@ run: .venv/installed
 
 test: .venv/installed-test clis
 	$(BIN)/python tests/support/loopback_only.py $(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
+
+# Without the real CLIs, the browser, and most tests that start a process.
+quick: .venv/installed-test
+	$(BIN)/python tests/support/loopback_only.py $(BIN)/python -m pytest -n auto --maxprocesses 4 --quick -rfE $(ARGS)
 
 # Root ignores file modes, so the path from a hook to memory is also tested as someone else.
 test-not-root: .venv/installed-test clis

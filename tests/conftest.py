@@ -31,6 +31,17 @@ PROGRAMS = (
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out what waits for other processes")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        slow = {item for item in items if item.get_closest_marker("slow") or "real_cli" in item.fixturenames}
+        config.hook.pytest_deselected(items=list(slow))
+        items[:] = [item for item in items if item not in slow]
+
+
 @pytest.fixture(scope="session")
 def system_bin(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bin")
@@ -42,8 +53,11 @@ def system_bin(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def world(tmp_path, system_bin, monkeypatch):
+def world(request, tmp_path, system_bin, monkeypatch):
     world = World(tmp_path.resolve())
+    if request.config.getoption("quick") and not request.node.get_closest_marker("quick"):
+        # A new interpreter costs more than most whole tests do.
+        world.agent = world.fire = world.spawn = lambda *_, **__: pytest.skip("it starts a process")
     for name in [name for name in os.environ if not name.startswith("PYTEST_")]:
         monkeypatch.delenv(name)
     built = {"HOME": world.home, "AFTERWORD_HOME": world.data, "TMPDIR": world.tmp, "LANG": "C.UTF-8"}
@@ -77,9 +91,9 @@ def cli(request, real_cli):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     report = yield
-    if IN_CI and report.skipped:
+    if IN_CI and report.skipped and not item.config.getoption("quick"):
         report.outcome = "failed"
         report.longrepr = f"No test may be skipped in CI: {report.longrepr}"
     return report

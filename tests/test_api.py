@@ -95,6 +95,7 @@ def test_a_bad_turn_is_refused(memory):
         memory.submit([Turn("system", "x")])
 
 
+@pytest.mark.slow
 def test_the_example_runs():
     done = subprocess.run([sys.executable, REPOSITORY / "examples/embed.py"], capture_output=True, text=True)
     assert "- Never deploy on Fridays." in done.stdout, done.stderr

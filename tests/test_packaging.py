@@ -12,6 +12,8 @@ import pytest
 
 from tests.support.world import REPOSITORY, git, make_repository
 
+pytestmark = pytest.mark.slow
+
 # The builds of conda-forge and uv refuse this flag.
 WITHOUT_SETSID = """
 import os

@@ -22,6 +22,8 @@ from tests.conftest import SOAK
 from tests.support.sessions import WRITERS, ran, said
 from tests.text.test_redaction import SECRETS
 
+pytestmark = pytest.mark.slow
+
 
 def examples(number):
     return settings(

@@ -15,6 +15,8 @@ import pytest
 from orchestrator.hook.environment import provider_environment
 from tests.support.world import wait_for
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def installed(world):

@@ -109,6 +109,7 @@ def test_a_project_can_be_named_from_a_deleted_working_directory(world):
 
 
 @pytest.mark.parametrize("closing", [">&-", "<&- >&- 2>&-"])
+@pytest.mark.slow
 def test_a_command_does_its_work_with_its_streams_closed(world, closing):
     done = in_shell(f'"$0" remember "A rule." {closing}')
     assert (done.returncode, done.stderr, list(world.facts())) == (0, "", ["A rule."])
@@ -120,6 +121,7 @@ def test_output_that_cannot_be_written_is_named():
     )
 
 
+@pytest.mark.slow
 def test_a_reader_that_has_left_ends_a_command_quietly():
     assert in_shell('"$0" config | true').stderr == ""
 

@@ -13,6 +13,8 @@ from orchestrator.hosts.edits import entries
 from tests.support.memories import add
 from tests.support.world import AFTERWORD
 
+pytestmark = pytest.mark.slow
+
 TOOLS = ("claude", "codex", "gemini")
 
 

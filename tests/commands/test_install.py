@@ -113,6 +113,7 @@ gaps = st.sampled_from(["", " ", "\n", "\r\n\t", " // a, ] \n", '/* " */'])
 
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)
 @given(st.lists(st.tuples(gaps, values, gaps), max_size=3), st.booleans(), gaps, values, st.data())
+@pytest.mark.slow
 def test_splicing_changes_exactly_one_item_and_keeps_every_comment(items, trailing, gap, value, data):
     inside = ",".join(f"{before}{json.dumps(item)}{after}" for before, item, after in items)
     text = f'{{"a": [{inside}{"," * (trailing and bool(items))}{gap}]}}'

@@ -8,6 +8,7 @@ from tests.support.memories import add, consolidate
 from tests.support.world import AFTERWORD, files_holding
 
 
+@pytest.mark.slow
 def test_a_real_client_can_search_show_ask_why_and_remember(world):
     add(world, "The depot is in Leith.", "The planted depot.")
     world.sql("UPDATE facts SET trusted = 0 WHERE text LIKE '%planted%'")

@@ -9,6 +9,8 @@ from playwright.sync_api import sync_playwright
 from tests.conftest import CHROMIUM
 from tests.support.sessions import ran
 
+pytestmark = pytest.mark.slow
+
 MARKUP = 'Rule: `<b>`</summary><img src=x onerror="document.title=1"><script>document.title=1</script>'
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 

@@ -6,6 +6,8 @@ from tests.support.memories import add, consolidate, state, writing
 
 STEAL_THE_LEASE = """
 import sqlite3
+
+pytestmark = pytest.mark.quick
 sqlite3.connect("../../../afterword.db", isolation_level=None).execute("UPDATE jobs SET token = 'theirs'")
 """
 SAME_SIZE_AND_TIME = """

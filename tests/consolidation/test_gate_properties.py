@@ -4,6 +4,7 @@ import shutil
 from collections import Counter
 from itertools import pairwise
 
+import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +13,8 @@ from orchestrator.recall import notice
 from orchestrator.store.facts import fact_id
 from tests.support.gate import Gate, consolidate_writing, line, superseded
 from tests.support.memories import add, cite, entry, injected, memory_of
+
+pytestmark = pytest.mark.slow
 
 FLY = "We deploy to Fly now, Heroku is gone."
 # What the user said, each with its subject and its meaning. The checks go by these, not by the gate's rules.

@@ -18,6 +18,8 @@ from orchestrator.hook.wake import try_lock
 from tests.support.memories import add
 from tests.support.world import git, make_repository, wait_for
 
+pytestmark = pytest.mark.slow
+
 HOOK = str(Path(sys.executable).with_name("afterword-hook"))
 
 

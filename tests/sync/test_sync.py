@@ -17,6 +17,8 @@ from tests.support.memories import add, cite, entry
 from tests.support.sessions import ran
 from tests.support.world import World, files_holding, git, make_repository
 
+pytestmark = pytest.mark.slow
+
 
 class Machine(World):
     def __init__(self, folder, email, origin):

@@ -20,6 +20,8 @@ from tests.conftest import SOAK
 from tests.support.memories import add, cite, consolidate
 from tests.support.world import wait_for
 
+pytestmark = pytest.mark.slow
+
 KILLS_PER_TEST = 25 if SOAK else 6
 
 

@@ -10,6 +10,8 @@ import zstandard
 from tests.support.sessions import said
 from tests.support.world import AFTERWORD
 
+pytestmark = pytest.mark.slow
+
 MEMORY_BYTES = 800_000_000
 CPU_SECONDS = 20
 DEEP = "[" * 100_000 + "]" * 100_000

@@ -12,6 +12,8 @@ from orchestrator.hosts.registry import WITH_HOOKS
 from tests.hook.test_hooks import learn, spooled
 from tests.support.hosts import AGENTS
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=WITH_HOOKS, autouse=True)
 def host(request, world):

@@ -84,6 +84,7 @@ def test_damage_is_skipped_and_counted(world, host, damage, counted):
     assert (result.code, str(path) in result.err) == (0, bool(counted))
 
 
+@pytest.mark.slow
 def test_any_value_of_the_wrong_type_is_survived(world, host):
     path = world.session(*CONVERSATION, tool=host).path
     records = [json.loads(line) for line in path.read_text().splitlines()]
@@ -104,6 +105,7 @@ def test_any_value_of_the_wrong_type_is_survived(world, host):
                 assert (index, error.reason) == (0, "unknown_format")
 
 
+@pytest.mark.slow
 def test_a_large_file_is_streamed(world, host):
     path = world.session(*[ran("cat big", "x" * 100_000)] * 200, "the end", tool=host).path
     tracemalloc.start()
