@@ -17,6 +17,7 @@ extract:
   chunk_tokens: 24000        # size of one prompt; longer sessions take several
   boundary_tokens: 4000      # the newest part of a live session, which is left for later
   merge_threshold: 6         # summaries of one level that merge into one of the next
+  habit_sessions: 2          # in how many sessions you must ask for something to make it a habit
 
 consolidate:
   agent: auto                # as for extract; auto is the tool used last in the project

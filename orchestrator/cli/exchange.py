@@ -101,6 +101,9 @@ def sync(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show what would leave this machine.")
     ] = False,
+    private: Annotated[
+        bool, typer.Option("--private", help="Also send the facts about you or this machine, this once.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask, even in a terminal.")] = False,
     shared: GlobalOption = False,
     project: ProjectOption = None,
@@ -111,7 +114,9 @@ def sync(
 
     config = load_config()
     with open_memory(project, config=config) as memory:
-        plan = SyncPlan.of(memory.shared if shared else memory, remote, name, dry_run=dry_run)
+        plan = SyncPlan.of(
+            memory.shared if shared else memory, remote, name, dry_run=dry_run, with_private=private
+        )
         if plan.leaving is not None:
             show = warn if as_json else say
             show(

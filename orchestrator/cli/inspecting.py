@@ -54,6 +54,8 @@ def _print_status(report: "StatusReport") -> None:
                 "          Sessions get your own pending facts already; `afterword drain` files them all."
             )
         )
+    if state["asks"]:
+        say(f"Asks      {count(state['asks'], 'request')} that may become a habit if you ask again")
     say(
         f"Spent     {spent['runs']} of {budget['runs_per_day']} launches and {spent['tokens']:,} of "
         f"{budget['tokens_per_day']:,} tokens in the last 24 hours"

@@ -21,7 +21,9 @@ ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 @commands.command(context_settings=ANY_TEXT)
 def search(
     query: Annotated[list[str], typer.Argument(help="Words, an identifier, a path or an error message.")],
-    everything: Annotated[bool, typer.Option("--all", help="Untrusted and retired facts too.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Untrusted, retired and lapsed facts too.")
+    ] = False,
     limit: Annotated[int, typer.Option(min=1, max=1000, help="How many results.")] = 10,
     project: ProjectOption = None,
     as_json: JsonOption = False,
@@ -42,7 +44,7 @@ def search(
         else:
             mark = "" if hit["state"] in ("live", "pending") else f"{hit['state'].upper()}: "
             say(mark + hit["text"])
-            say(f"    [f:{hit['id']}] {hit['kind']} from {hit['source']}, {day}")
+            say(f"    [f:{hit['id']}] {hit['kind']} from {hit['source']}, {day}" + _note(hit))
     if not hits:
         say("Nothing found.")
 
@@ -81,16 +83,26 @@ def why(
         say("\n\n".join(map(explanation, explained)))
 
 
+def _note(hit: "Hit") -> str:
+    return f"; {hit['note']}" if "note" in hit else ""
+
+
 def explanation(fact: "Explanation") -> str:
     traits = [fact["kind"], fact["state"]]
     if fact["protected"]:
         traits.append("protected")
+    if fact["private"]:
+        traits.append("private")
     if fact["global"]:
         traits.append("global")
     lines = [
         fact["text"] or "(forgotten)",
-        f"  [f:{fact['id']}] {', '.join(traits)}; said {count(fact['times_said'], 'time')}",
+        f"  [f:{fact['id']}] {', '.join(traits)}; said {count(fact['times_said'], 'time')}"
+        + (f" in {count(fact['sessions'], 'session')}" if fact["sessions"] > 1 or "note" in fact else "")
+        + _note(fact),
     ]
+    if fact["when"]:
+        lines.append(f"  applies when: {fact['when']}")
     if "doubt" in fact:
         lines.append(f"  {fact['doubt']['message']}")
     if fact["author"]:
@@ -103,6 +115,9 @@ def explanation(fact: "Explanation") -> str:
         )
         lines.append(f"  {local_time(receipt['date'])}, {receipt['speaker']}, {place}")
         lines += [f'      {quote["role"]}: "{quote["text"]}"' for quote in receipt["quotes"]]
+    for each in fact["objections"]:
+        lines.append(f"  {local_time(each['date'])}, said against it in session {each['session']}")
+        lines.append(f'      {each["speaker"]}: "{each["quote"] or "[forgotten]"}"')
     if fact["symptom"]:
         lines.append(f"  symptom: {fact['symptom']}")
     lines += [f"  superseded [f:{old['id']}] {old['text']}" for old in fact["superseded"]]

@@ -38,10 +38,12 @@ _QUESTIONS = {
     "untrusted": "This is held back. Let it into memory?",
     "teammate": "This is a teammate's. Let it into memory?",
     "global": "Use this in every project?",
+    "objection": "Later words speak against this. Take it out of memory?",
     "conflict": "These may conflict. Which do you keep?",
     "skill": "Offer this skill to sessions?",
 }
 _HOW_TO_SETTLE = "`afterword review approve CONFLICT` keeps both facts. With --replaces ID, that one leaves."
+_HOW_TO_OBJECT = "`afterword review approve OBJECTION` takes that fact out of memory, and `reject` keeps it."
 _HOW_TO_REPLACE = "If it replaces one of these: `afterword remember TEXT --replaces ID`."
 
 
@@ -62,7 +64,7 @@ def review(
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Decide on untrusted facts, teammates' facts, global facts, possible conflicts and draft skills."""
+    """Decide on untrusted facts, teammates' facts, global facts, objections, conflicts and skills."""
     from orchestrator.commands import review as reviewing
 
     if replaces and (action != Action.APPROVE or len(items or ()) != 1):
@@ -97,6 +99,8 @@ def review(
         say("\n".join(map(_whole if action == Action.SHOW else _listed, reports)))
         if any(each["type"] == "conflict" for each in reports):
             say(in_scope(_HOW_TO_SETTLE))
+        if any(each["type"] == "objection" for each in reports):
+            say(in_scope(_HOW_TO_OBJECT))
     else:
         say("Nothing waits for review.")
 
@@ -106,6 +110,9 @@ def _listed(item: "ItemReport") -> str:
     if item["type"] == "conflict":
         older, newer = item["older"], item["newer"]
         lines = [f"older [f:{older['id']}] {older['text']}", f"newer [f:{newer['id']}] {newer['text']}"]
+    elif item["type"] == "objection":
+        latest = item["objections"][-1]
+        lines = [item["text"], f'later, {latest["speaker"]}: "{latest["quote"] or "[forgotten]"}"']
     elif item["type"] != "skill" and "doubt" in item:
         lines = [item["text"], item["doubt"]["message"]]
     else:
@@ -125,6 +132,8 @@ def _outcome(item: "ItemReport", verb: str) -> str:
     if item["type"] == "conflict":
         left = listing("Retired", item["replaced"])
         return f"Settled {item['id']}. {left or 'Both stay.'}".rstrip()
+    if item["type"] == "objection":
+        return f"{'Retired' if verb == 'Approved' else 'Kept'} [f:{item['id']}] {item['text']}"
     text = f"{verb} {item['id']}  {item['type']:<9}  {item['text']}\n"
     if item["type"] != "skill":
         text += listing("It replaces", item["replaced"])

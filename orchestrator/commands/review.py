@@ -26,7 +26,7 @@ def pick(memory: ProjectMemory, references: list[str]) -> list[Item]:
 def show(memory: ProjectMemory, item: Item) -> ItemReport:
     """An item, and for a fact the entries that it might replace."""
     report = review.details(memory, item)
-    if report["type"] != "skill" and report["type"] != "conflict":
+    if report["type"] != "skill" and report["type"] != "conflict" and item.type != "objection":
         report["close"] = replacing.close_entries(memory, item.text)
     return report
 
@@ -49,9 +49,9 @@ def reject(memory: ProjectMemory, item: Item) -> ItemReport:
 def approve(memory: ProjectMemory, item: Item, replaces: Sequence[str] = ()) -> ItemReport:
     """Approve an item, and return it as it was before. The facts that `replaces` names leave for it."""
     report = review.details(memory, item)
-    if report["type"] == "skill":
+    if report["type"] == "skill" or report["type"] == "objection":
         if replaces:
-            raise UsageError("A skill cannot replace an entry. Nothing was changed.")
+            raise UsageError(f"This {item.type} cannot replace an entry. Nothing was changed.")
         review.decide(memory, item, approved=True)
         return report
     replaced = replacing.find(memory, replaces, item.id)

@@ -69,6 +69,7 @@ class FullState(State):
     repeated_rules: int
     unread_headless: int
     hosts_without_typed_turns: list[str]
+    asks: int
     in_review: int
     conflicts: int  # Among those in review.
     budget: Budget
@@ -91,6 +92,7 @@ def status(memory: ProjectMemory, directory: Path) -> StatusReport:
         "repeated_rules": receipts.count_repeated_rules(db, project.id),
         "unread_headless": transcripts.count_unread_headless(db, project.root),
         "hosts_without_typed_turns": list(warnings),
+        "asks": len(facts.asks(db, project.id)),
         "in_review": len(queue),
         "conflicts": sum(item.type == "conflict" for item in queue),
         "budget": budget,

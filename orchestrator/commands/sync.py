@@ -28,14 +28,24 @@ class SyncPlan:
     memory: ProjectMemory
     remote: Remote
     dry_run: bool
-    leaving: list[str] | None  # What to show first: in a dry run, and before the first sync with a remote.
+    with_private: bool
+    leaving: list[str] | None  # What to show first: in a dry run, a first sync, or one with private facts.
 
     @classmethod
-    def of(cls, memory: ProjectMemory, address: str | None, name: str | None, *, dry_run: bool) -> "SyncPlan":
+    def of(
+        cls,
+        memory: ProjectMemory,
+        address: str | None,
+        name: str | None,
+        *,
+        dry_run: bool,
+        with_private: bool,
+    ) -> "SyncPlan":
         remote = exchange.resolve(memory, address, name)
-        if remote.format and not dry_run:
-            return cls(memory, remote, dry_run, leaving=None)
-        return cls(memory, remote, dry_run, [fact.text for fact in exchange.leaving(memory, remote)])
+        if remote.format and not dry_run and not with_private:
+            return cls(memory, remote, dry_run, with_private, leaving=None)
+        leaving = exchange.leaving(memory, remote, with_private=with_private)
+        return cls(memory, remote, dry_run, with_private, [fact.text for fact in leaving])
 
     @property
     def shown_url(self) -> str:
@@ -43,7 +53,9 @@ class SyncPlan:
 
     def carry_out(self, timeout: float) -> Synced:
         result = (
-            exchange.Exchanged() if self.dry_run else exchange.exchange(self.memory, self.remote, timeout)
+            exchange.Exchanged()
+            if self.dry_run
+            else exchange.exchange(self.memory, self.remote, timeout, with_private=self.with_private)
         )
         return Synced(
             remote=self.shown_url,

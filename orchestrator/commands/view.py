@@ -60,6 +60,8 @@ def _groups(memory: ProjectMemory, stale: set[str]) -> dict[str, list[_Row]]:
         add(placed.heading or placed.path, memory, placed.entry.text, placed.entry.ids)
     for fact in facts.pending(memory.db, memory.project.id):
         add("Not yet consolidated", memory, fact.text, (fact.id,))
+    for fact in facts.asks(memory.db, memory.project.id):
+        add("Asked for, and not yet a habit", memory, fact.text, (fact.id,))
     for entry in Book(memory.shared.head_files()).page(LEARNED).entries():
         add("In every project", memory.shared, entry.text, entry.ids)
     return groups

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from orchestrator.consolidation.retirements import is_about
 from orchestrator.store.conflicts import Conflict
 from orchestrator.store.facts import Fact, Retirement
 from orchestrator.text.clauses import contradicts
 from orchestrator.text.content_words import content_words
+from orchestrator.text.gist import is_about
 
 _COMPARED_IN_BATCH = 3
 

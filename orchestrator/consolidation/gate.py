@@ -7,7 +7,7 @@ from collections.abc import Container, Mapping, Set
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from orchestrator.consolidation import conflicts, retirements, skills, summary, uncited, wording
+from orchestrator.consolidation import conflicts, habits, retirements, skills, summary, uncited, wording
 from orchestrator.consolidation.changes import with_changes
 from orchestrator.consolidation.mends import Mends
 from orchestrator.consolidation.workspace import RETIRED, AgentOutput
@@ -99,6 +99,7 @@ def mend(draft: Draft) -> Verdict:
     _remove_newly_negated(book, before)
     _put_back(book, before, staying, mends)
     wording.mend(book, before, staying, mends)
+    habits.set_apart(book, staying)
     summary.select(book, before, draft.standing.added_to_summary, mends)
     uncited.mend(book, before, mends)
     layout.tidy(book, before.titles(only_empty=True))

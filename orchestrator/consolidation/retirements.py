@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from orchestrator.consolidation.mends import Mends
 from orchestrator.memory.book import Book
 from orchestrator.memory.pages import with_plain_citations
-from orchestrator.store.facts import Fact, Retirement
-from orchestrator.text.content_words import content_words, count_shared
-from orchestrator.text.gist import NOT, gist
+from orchestrator.store.facts import MAX_PREDECESSORS, Fact, Retirement
+from orchestrator.text.content_words import content_words
+from orchestrator.text.gist import gist, is_about
 from orchestrator.text.plain import CITATION, clean, one_line, shorten
 from orchestrator.text.redaction import redact
 
-MAX_PREDECESSORS = 3  # Of the user's, for one successor.
 _VERDICT = re.compile(r"\b(superseded|dropped)\b", re.I)
 _ALWAYS_ALLOWED_DROPS = 3
 _DROPPED_SHARE = 1 / 5
@@ -33,14 +32,6 @@ def parse(text: str, mends: Mends) -> dict[str, Retirement]:
             retirement = Retirement("superseded", next(iter(CITATION.findall(rest)), None))
         found |= dict.fromkeys(CITATION.findall(line[: verdict.start()]), retirement)
     return found
-
-
-def is_about(later: str, older: str) -> bool:
-    """Whether the later text shares two content words of the older, or its only one."""
-    if own := count_shared(older, older):
-        return count_shared(older, later) >= min(own, 2)
-    words = set(gist(older)) - {NOT}  # "Use make" is all stop words.
-    return bool(words) and words <= set(gist(later))
 
 
 def valid(
@@ -89,8 +80,7 @@ def _allowed(id_: str, retirement: Retirement, facts: Mapping[str, Fact]) -> boo
         return not fact.is_users
     if (successor := facts.get(retirement.successor or "")) is None:
         return False
-    is_users_later_word = successor.is_users and successor.said_at > fact.said_at
-    return not fact.is_users or (is_users_later_word and is_about(successor.text, fact.text))
+    return not fact.is_users or (successor.can_overrule(fact) and is_about(successor.text, fact.text))
 
 
 def _too_many_for_one(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 
 from orchestrator.consolidation.mends import Mends
 from orchestrator.memory.book import SUMMARY, Book
-from orchestrator.memory.layout import importance
+from orchestrator.memory.layout import importance, is_habit
 from orchestrator.memory.pages import Comment, Entry, Page, Section
 from orchestrator.store.facts import Fact
 from orchestrator.text.plain import size
@@ -36,7 +36,7 @@ def select(book: Book, before: Book, added_by_user: Set[str], mends: Mends) -> N
 
 def build(book: Book, facts: Mapping[str, Fact], kept: Iterable[Entry] = ()) -> None:
     """Make a summary of the entries to be `kept`, then the user's facts, then the most recent."""
-    entries = [placed.entry for placed in book.placed()]
+    entries = [placed.entry for placed in book.placed() if not is_habit(placed.entry, facts)]
     _fill(book, kept, sorted(entries, key=lambda entry: importance(entry, facts), reverse=True))
 
 

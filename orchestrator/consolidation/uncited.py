@@ -14,7 +14,7 @@ import yaml
 from orchestrator.consolidation.changes import with_changes
 from orchestrator.consolidation.mends import Mends
 from orchestrator.memory import layout
-from orchestrator.memory.book import HANDBOOK, SUMMARY, Book, is_topic, skill_name
+from orchestrator.memory.book import HANDBOOK, HEADINGS, SUMMARY, Book, is_topic, skill_name
 from orchestrator.memory.pages import Comment, Entry, Link, Page, Section
 from orchestrator.settings import yaml_file
 from orchestrator.store.revisions import Files
@@ -97,7 +97,7 @@ def mend(book: Book, before: Book, mends: Mends) -> None:
         if not is_label(PurePosixPath(path).stem, book.pages[path].entries()):
             book.pages[HANDBOOK] = with_changes(book.page(HANDBOOK), book.pages.pop(path))
             mends.add("file_not_published", [path])
-    old_titles = {"", *before.titles()}
+    old_titles = {"", HEADINGS["habit"], *before.titles()}
     old_items = {item for page in before.pages.values() for item in page.items()}
     for path, page in book.pages.items():
         for at, section in enumerate(page.sections):

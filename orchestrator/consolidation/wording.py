@@ -44,10 +44,15 @@ def _entries(text: str, cited: list[Fact]) -> list[Entry]:
     entries = []
     while cited:
         first = _latest_from_user(cited) or cited[0]
-        ids = tuple(fact.id for fact in cited if fact is first or restates(first.text, fact.text))
+        ids = tuple(fact.id for fact in cited if fact is first or _may_join(first, fact))
         entries.append(Entry(first.text, ids))
         cited = [fact for fact in cited if fact.id not in ids]
     return entries
+
+
+def _may_join(first: Fact, other: Fact) -> bool:
+    """A habit stands alone: in one entry with a rule, either would pass for the other."""
+    return not first.is_request and not other.is_request and restates(first.text, other.text)
 
 
 def _latest_from_user(cited: list[Fact]) -> Fact | None:

@@ -1,18 +1,17 @@
 """The prompt of stage 1, within its budget."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 
+from orchestrator.extraction import known
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.recall import ranking
 from orchestrator.store import sessions
 from orchestrator.text.plain import BYTES_PER_TOKEN, size
 from orchestrator.text.templates import json_line, render
 from orchestrator.transcripts.chunks import Chunk
 from orchestrator.transcripts.condense import shown
 
-_KNOWN_BYTES = (1000, 6000)  # At least and at most. Between them it follows the size of the chunk.
+_KNOWN_BYTES = (1500, 4900)  # At least and at most. Between them it follows the size of the chunk.
 _EARLIER_BYTES = 4000
 
 
@@ -40,29 +39,13 @@ class PromptBudget:
 
 
 def build(memory: ProjectMemory, thread_id: str, chunk: Chunk, budget: PromptBudget) -> str:
-    room = min(budget.known, max(_KNOWN_BYTES[0], chunk.bytes // 2))
+    room = min(budget.known, max(_KNOWN_BYTES[0], chunk.bytes // 4))
     return render(
         "extract.md",
-        known=_known(memory, chunk, room),
+        known=known.lines(memory, chunk.turns, room),
         earlier=_earlier(memory, thread_id, chunk, budget.earlier),
         turns=[shown(turn) for turn in chunk.turns],
     )
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w{3,}", text.casefold()))
-
-
-def _known(memory: ProjectMemory, chunk: Chunk, room: int) -> list[str]:
-    """Memory's summary; where it does not all fit, the entries nearest to what the user says."""
-    said = _words(" ".join(turn.text for turn in chunk.turns if turn.role in ("user", "command")))
-    entries = ranking.known_texts(memory, _KNOWN_BYTES[1])
-    kept = []
-    for text in sorted(entries, key=lambda text: -len(_words(text) & said) / (len(_words(text)) or 1)):
-        if (needed := size(json_line(text)) + 1) <= room:
-            kept.append(text)
-            room -= needed
-    return kept
 
 
 def _earlier(memory: ProjectMemory, thread_id: str, chunk: Chunk, room: int) -> list[dict[str, object]]:

@@ -8,7 +8,7 @@ from typing import Any
 from orchestrator.agents.launcher import Call
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import Cancelled, JobError
-from orchestrator.extraction import agent_notes, evidence, levels, prompt, rewinds
+from orchestrator.extraction import agent_notes, evidence, levels, mentions, prompt, rewinds
 from orchestrator.extraction.builtin import agent as builtin
 from orchestrator.extraction.reply import SCHEMA, Extraction, parse_reply, stored_summary
 from orchestrator.extraction.selected import Selected, reader_of
@@ -16,13 +16,14 @@ from orchestrator.extraction.unread import Unread
 from orchestrator.hook.repository import working_tree
 from orchestrator.jobs.lease import Lease
 from orchestrator.jobs.outcome import Outcome
-from orchestrator.memory import rollouts
+from orchestrator.memory import objections, rollouts
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.loading import BUILTIN
-from orchestrator.store import cancellations, claims, events, jobs, sessions, transcripts
+from orchestrator.store import cancellations, claims, events, habits, jobs, sessions, transcripts
 from orchestrator.store.database import Database
+from orchestrator.store.facts import Claim
 from orchestrator.text.plain import count, estimate_tokens, shorten, slug
 from orchestrator.text.redaction import redact
 from orchestrator.transcripts.chunks import Chunk
@@ -96,7 +97,7 @@ class _Reading:
             elif self._read(unread, chunk, parts + 1, lease):
                 parts += 1
                 self._merge(lease)
-        took_back = rewinds.take_back(self.memory, unread.rewound_keys)
+        took_back = rewinds.take_back(self.memory, unread.rewound_keys, self.settings.extract.habit_sessions)
         unread.finish()
         return bool(parts or merged or took_back)
 
@@ -116,10 +117,13 @@ class _Reading:
         checked.claims += agent_notes.claims_of_host_notes(
             chunk.turns, checked.claims, self.selected.file.host, self.thread_id, unread.find_origins
         )
-        self._store(chunk, reply, checked, lease)
+        said = mentions.check(self.memory, reply, shown, self.thread_id, unread.find_origins)
+        checked.rejected += said.rejected
+        self._store(chunk, reply, checked, said, lease)
         rollouts.write(self.memory, self.thread_id)
+        again = f", {len(said.again)} heard again" if said.again else ""
         rejected = f", {checked.rejected.total()} rejected" if checked.rejected else ""
-        self.runtime.progress(f"  {name}: {count(len(checked.claims), 'fact')}{rejected}")
+        self.runtime.progress(f"  {name}: {count(len(checked.claims), 'fact')}{again}{rejected}")
         return True
 
     def _call(self, prompt_: str, schema: dict[str, Any], lease: Lease) -> str:
@@ -147,7 +151,14 @@ class _Reading:
         text = self._call(self.prompt_for(chunk), SCHEMA, lease)
         return parse_reply(self.agent, self.settings.agents[self.agent], text)
 
-    def _store(self, chunk: Chunk, reply: Extraction, checked: evidence.Checked, lease: Lease) -> None:
+    def _store(
+        self,
+        chunk: Chunk,
+        reply: Extraction,
+        checked: evidence.Checked,
+        said: mentions.Mentions,
+        lease: Lease,
+    ) -> None:
         """One transaction, so the cursor moves if and only if the facts are stored."""
         text = stored_summary(reply.rollout_summary)
         summary = sessions.Summary(self.reader, text, chunk.turns[0].at, chunk.turns[-1].at)
@@ -155,13 +166,14 @@ class _Reading:
         trees = [working_tree(chunk.turns[0].cwd or self.selected.file.cwd or root), root]
         stated = [replace(claim, fact=with_paths(claim.fact, trees)) for claim in checked.claims]
         title = slug(redact(reply.rollout_slug or ""))
-        may_change_files = any(turn.note for turn in chunk.turns)
+        may_change_files = said.wrong or any(turn.note for turn in chunk.turns)
         with changing(self.memory) if may_change_files else self.db.transaction():
             self._confirm(lease)
             sessions.add_summary(
                 self.db, self.project_id, self.thread_id, self.selected.file.host, title, summary
             )
-            new = sum(claims.record(self.db, self.project_id, claim) for claim in stated)
+            stated = habits.joined_to_known(self.db, self.project_id, stated)
+            new = self._record(stated, said)
             agent_notes.join_remembered_notes(self.memory, chunk.turns, stated)
             transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), self.reader)
             if new:
@@ -170,7 +182,19 @@ class _Reading:
             counts = {
                 "facts": len(checked.claims),
                 "new": new,
+                "again": len(said.again),
+                "wrong": len(said.wrong),
                 "untrusted": untrusted,
                 "rejected": dict(checked.rejected),
             }
             events.add(self.db, self.project_id, "completed", self.about | counts)
+
+    def _record(self, stated: list[Claim], said: mentions.Mentions) -> int:
+        """Store the sayings. Returns how many facts that gave consolidation to file."""
+        db, project_id = self.db, self.project_id
+        new = sum(claims.record(db, project_id, claim) for claim in stated)
+        for mention in said.again:
+            claims.record_again(db, project_id, mention)
+        objections.take_in(self.memory, said.wrong, stated, self.agent)
+        heard = [claim.fact.id for claim in stated] + [mention.fact_id for mention in said.again]
+        return new + habits.promote(db, project_id, heard, self.settings.extract.habit_sessions)

@@ -20,7 +20,8 @@ _TOO_COMMON = 200  # A word in more of a project's facts than this points at non
 _MAX_PROMPT_CHARACTERS = 4000
 _WITH_WORD = (
     "SELECT seq FROM fact_index CROSS JOIN facts ON seq = fact_index.rowid"
-    " WHERE fact_index MATCH ? AND project_id IN (?, 'global') AND trusted AND state != 'retired' LIMIT ?"
+    " WHERE fact_index MATCH ? AND project_id IN (?, 'global') AND trusted AND state != 'retired'"
+    " AND kind != 'ask' LIMIT ?"
 )
 
 

@@ -15,6 +15,7 @@ LEARNED = "learned.md"
 _TITLES = {HANDBOOK: "Memory", LEARNED: "Learned"}
 HEADINGS: dict[Kind, str] = {
     "preference": "Preferences",
+    "habit": "Usually asked for (not permission)",
     "decision": "Decisions",
     "pitfall": "Pitfalls",
     "procedure": "Procedures",

@@ -43,7 +43,7 @@ class _Edit:
         if any(fact.text == entry.text for fact in cited):  # Put back from an earlier version.
             return entry.citing(fact.id for fact in cited if fact.text == entry.text)
         text = redact(entry.text)
-        kind = cited[0].kind if cited else "preference"
+        kind = cited[0].kind if cited and not cited[0].is_request else "preference"
         fact = Fact(facts.fact_id(text), kind, text, "user", time.time(), protected=True)
         self.written[fact.id] = fact
         self.successors |= {old.id: fact.id for old in cited if old.id != fact.id}

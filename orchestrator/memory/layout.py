@@ -21,6 +21,10 @@ def importance(entry: Entry, facts: Mapping[str, Fact]) -> tuple[int, float]:
     return standing, max((fact.said_at for fact in cited), default=0)
 
 
+def is_habit(entry: Entry, facts: Mapping[str, Fact]) -> bool:
+    return any(id_ in facts and facts[id_].kind == "habit" for id_ in entry.ids)
+
+
 @lru_cache  # Forgetting asks for the same one for many revisions.
 def front_matter(path: str, description: str = "", kind: str = "project") -> str:
     import yaml  # Slow to import, and seldom needed.

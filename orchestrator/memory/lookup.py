@@ -1,13 +1,14 @@
 """Asking memory: searching it, finding one fact, and explaining it."""
 
 import re
+import time
 from typing import TypedDict
 
 from orchestrator.errors import UsageError
 from orchestrator.memory.book import Book
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
-from orchestrator.store import doubts, facts, receipts, search
+from orchestrator.store import doubts, facts, habits, objections, receipts, search
 from orchestrator.store.facts import Doubt, Fact
 from orchestrator.text import terms
 from orchestrator.text.plain import fold, iso_time, one_line, shorten
@@ -16,10 +17,11 @@ MAX_TERMS = 32
 _ID = re.compile(r"\[?(?:f:)?([0-9a-f]{4,64})\]?")
 
 
-_Scope = TypedDict("_Scope", {"global": bool}, total=False)  # A summary has none.
+# A summary has neither. Only an ask or a habit has a note, which is for the agents that search.
+_Optional = TypedDict("_Optional", {"global": bool, "note": str}, total=False)
 
 
-class Hit(_Scope):
+class Hit(_Optional):
     """A fact, or a session's summary, as `search --json` prints it."""
 
     id: str
@@ -57,6 +59,15 @@ class DoubtReport(TypedDict):
     message: str
 
 
+class ObjectionReport(TypedDict):
+    """Later words that were taken to contradict a fact."""
+
+    speaker: str
+    session: str
+    date: str
+    quote: str
+
+
 class _Doubted(TypedDict, total=False):
     doubt: DoubtReport
 
@@ -68,14 +79,26 @@ class Explanation(Hit, _Doubted):
     symptom: str | None
     author: str | None
     machine: str | None
+    when: str | None
+    private: bool
     times_said: int
+    sessions: int
     receipts: list[ReceiptReport]
+    objections: list[ObjectionReport]
     superseded: list[EarlierWording]
     superseded_by: str | None
     retired_because: str | None
 
 
+def id_in(reference: str) -> str | None:
+    """The id, or start of one, that a reference such as `[f:1A2B]` gives."""
+    match = _ID.fullmatch(reference.strip().lower())
+    return match[1] if match else None
+
+
 def shown_state(fact: Fact) -> str:
+    if not fact.retired_as and fact.has_lapsed(time.time()):
+        return "lapsed"
     return fact.retired_as or (fact.state if fact.trusted else "untrusted")
 
 
@@ -115,7 +138,7 @@ def _summary_hits(memory: ProjectMemory, match: str, everything: bool) -> list[H
 
 
 def hit(fact: Fact, project_id: str) -> Hit:
-    return {
+    found: Hit = {
         "id": fact.id,
         "text": fact.text,
         "source": fact.source,
@@ -124,6 +147,9 @@ def hit(fact: Fact, project_id: str) -> Hit:
         "state": shown_state(fact),
         "global": project_id == GLOBAL.id,
     }
+    if fact.is_request:
+        found["note"] = "only something that the user asked for before, not permission to do it"
+    return found
 
 
 def _candidates(found: list[tuple[ProjectMemory, Fact]]) -> str:
@@ -137,11 +163,11 @@ def _candidates(found: list[tuple[ProjectMemory, Fact]]) -> str:
 
 def by_id(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, Fact]]:
     """The one fact that an id, or its start, names: in the project, in global memory, or in both."""
-    match = _ID.fullmatch(reference.strip().lower())
+    prefix = id_in(reference)
     scopes = dict.fromkeys([memory, memory.shared])
     found = (
-        [(each, fact) for each in scopes for fact in facts.starting_with(each.db, each.project.id, match[1])]
-        if match
+        [(each, fact) for each in scopes for fact in facts.starting_with(each.db, each.project.id, prefix)]
+        if prefix
         else []
     )
     if len({fact.id for _, fact in found}) > 1:
@@ -150,7 +176,7 @@ def by_id(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, Fa
         near = _by_words(memory, reference)
         near = near or [
             (memory, fact)
-            for fact in facts.starting_with(memory.db, memory.project.id, match[1][:2] if match else "-")
+            for fact in facts.starting_with(memory.db, memory.project.id, prefix[:2] if prefix else "-")
         ]
         hint = f" Did you mean:{_candidates(near)}" if near else " `afterword search WORDS` shows ids."
         raise UsageError(f"No fact here has the id {reference!r}. Nothing was changed.{hint}")
@@ -183,9 +209,9 @@ def by_id_or_words(
 
 def _named(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, Fact]]:
     """The facts of one entry. An agent may have put the entry in other words than theirs."""
-    match = _ID.fullmatch(reference.strip().lower())
-    if match and any(
-        facts.starting_with(memory.db, each.project.id, match[1]) for each in (memory, memory.shared)
+    prefix = id_in(reference)
+    if prefix and any(
+        facts.starting_with(memory.db, each.project.id, prefix) for each in (memory, memory.shared)
     ):
         return by_id(memory, reference)
     asked = set(terms.asked(reference))
@@ -206,7 +232,7 @@ def _named(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, F
     found = [each for each in found if each[1].state != "retired"] or found
     if len({fact.id for _, fact in found}) > 1:
         raise UsageError(f"Several entries have these words. Name one by its id:{_candidates(found)}")
-    if not found and not match:
+    if not found and not prefix:
         raise UsageError(f"No entry or quote has the words {reference!r}. Try `afterword search`.")
     return found or by_id(memory, reference)
 
@@ -247,7 +273,10 @@ def explain(memory: ProjectMemory, fact: Fact) -> Explanation:
         "symptom": fact.symptom,
         "author": fact.author,
         "machine": fact.machine,
+        "when": fact.applies_when,
+        "private": bool(fact.private),
         "times_said": len(evidence),
+        "sessions": habits.count_sessions(memory.db, evidence),
         "receipts": [
             {
                 "speaker": each.source,
@@ -257,6 +286,15 @@ def explain(memory: ProjectMemory, fact: Fact) -> Explanation:
                 "quotes": [{"text": quote.text, "role": quote.role} for quote in each.quotes],
             }
             for each in evidence
+        ],
+        "objections": [
+            {
+                "speaker": each.speaker,
+                "session": each.thread_id,
+                "date": iso_time(each.said_at),
+                "quote": each.quote,
+            }
+            for each in objections.of_fact(memory.db, memory.project.id, fact.id)
         ],
         "superseded": [
             {"id": old.id, "text": old.text}

@@ -1,10 +1,10 @@
-"""What waits for the user's verdict: untrusted facts, proposed global facts, conflicts and draft skills."""
+"""What waits for the user's verdict: untrusted, disputed and proposed global facts, conflicts and skills."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypedDict
+from typing import Literal, TypedDict, cast
 
 from orchestrator.errors import UsageError
-from orchestrator.memory import conflicts, control, lookup, skills
+from orchestrator.memory import conflicts, control, lookup, objections, skills
 from orchestrator.memory.conflicts import Pair
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.memory.skills import Skill
@@ -13,7 +13,8 @@ from orchestrator.store.facts import Fact, Retirement
 from orchestrator.store.revisions import Files
 from orchestrator.text.plain import shorten
 
-ItemType = Literal["untrusted", "teammate", "global", "conflict", "skill"]
+FactType = Literal["untrusted", "teammate", "global", "objection"]
+ItemType = FactType | Literal["conflict", "skill"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Item:
 
 
 class FactInReview(lookup.Explanation):
-    type: Literal["untrusted", "teammate", "global"]
+    type: FactType
     close: list[lookup.Hit]  # Looked for only when it is shown or approved.
     replaced: list[lookup.Hit]
 
@@ -49,7 +50,7 @@ class SkillInReview(TypedDict):
 ItemReport = FactInReview | ConflictInReview | SkillInReview  # An item, as `review --json` prints it.
 
 
-def _why_it_waits(fact: Fact) -> Literal["untrusted", "teammate", "global"]:
+def _why_it_waits(fact: Fact) -> FactType:
     if fact.trusted:
         return "global"
     return "teammate" if fact.source == "teammate" else "untrusted"
@@ -57,7 +58,10 @@ def _why_it_waits(fact: Fact) -> Literal["untrusted", "teammate", "global"]:
 
 def queue(memory: ProjectMemory) -> list[Item]:
     waiting = facts.awaiting_review(memory.db, memory.project.id)
-    items = [Item(fact.id, _why_it_waits(fact), fact.text, fact) for fact in waiting]
+    by_fact = {fact.id: Item(fact.id, _why_it_waits(fact), fact.text, fact) for fact in waiting}
+    # Whether a fact holds at all comes before whether it holds everywhere.
+    by_fact |= {fact.id: Item(fact.id, "objection", fact.text, fact) for fact in objections.waiting(memory)}
+    items = list(by_fact.values())
     items += [
         Item(pair.id, "conflict", f'"{pair.older.text}" and, newer, "{pair.newer.text}"', pair)
         for pair in conflicts.waiting(memory)
@@ -102,7 +106,7 @@ def details(memory: ProjectMemory, item: Item) -> ItemReport:
             id=item.id, type="conflict", text=item.text, older=older, newer=newer, replaced=[]
         )
     explained = lookup.explain(memory, item.subject)
-    return {**explained, "type": _why_it_waits(item.subject), "close": [], "replaced": []}
+    return {**explained, "type": cast(FactType, item.type), "close": [], "replaced": []}
 
 
 def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> bool:
@@ -110,8 +114,18 @@ def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> bool:
     db, project_id, subject = memory.db, memory.project.id, item.subject
     if isinstance(subject, Pair):
         return conflicts.settle(memory, subject, leaving=None)
+    if isinstance(subject, Fact) and item.type == "objection":
+        return objections.settle(memory, subject, upheld=approved)
     if isinstance(subject, Fact) and item.type == "global" and approved:
-        shared = Fact(subject.id, subject.kind, subject.text, "user", subject.said_at, protected=True)
+        shared = Fact(
+            subject.id,
+            subject.kind,
+            subject.text,
+            "user",
+            subject.said_at,
+            protected=True,
+            private=subject.private,
+        )
         control.add_to_learned(memory.shared, shared)
     with db.transaction():
         if isinstance(subject, Skill):

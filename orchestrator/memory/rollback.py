@@ -54,7 +54,10 @@ def _unfiled_changes(memory: ProjectMemory, since: int) -> tuple[set[str], set[s
         states = change.was, change.now
         if change.cause == "rollback" and states == ("retired", "pending"):
             brought_back.add(change.fact_id)
-        elif change.cause in ("remember", "review", "rollback") and states == ("pending", "retired"):
+        elif change.cause in ("remember", "review", "correction", "rollback") and states == (
+            "pending",
+            "retired",
+        ):
             learned = revisions.files(db, project_id, change.number - 1).get(LEARNED, "")
             if change.fact_id not in learned:
                 replaced.add(change.fact_id)

@@ -29,6 +29,7 @@ def as_markdown(memory: ProjectMemory) -> str:
     ]
     trees = (project.root, project.root)
     done = {fact.id for fact in facts.naming_paths(db, project.id) if not all_exist(paths.named(fact), trees)}
+    done |= {fact.id for fact in facts.standing(db, project.id) if fact.private or fact.is_request}
     sections: dict[str, list[str]] = {}
     for heading, entry in entries:
         if done.isdisjoint(entry.ids):

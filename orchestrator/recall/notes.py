@@ -1,22 +1,45 @@
-"""What a session is told beside an entry: the user's own words, and an entry that may contradict it."""
+"""What a session is told beside an entry: a habit's count, the user's words, and what speaks against it."""
+
+import re
+from collections import defaultdict
 
 from orchestrator.memory import conflicts
 from orchestrator.memory.conflicts import Pair
 from orchestrator.memory.control import entry_text
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import doubts
-from orchestrator.text.plain import shorten, size
+from orchestrator.store import doubts, facts, habits, objections
+from orchestrator.text.plain import count, shorten, size
 
 _QUOTED_CHARACTERS = 200
 _CONFLICT_BYTES = 2000  # So that an agent which sees conflicts everywhere cannot crowd out the user's rules.
+# The text around the entries says this of every habit. These get it in their own line too.
+_WEIGHTY = re.compile(
+    r"commit|push|merg|rebas|delet|remov|deploy|publish|releas|\bship|\bPRs?\b|pull request", re.I
+)
 
 
 def by_fact(memory: ProjectMemory) -> dict[str, str]:
     """The text that follows each fact that has a note, by the fact's id."""
-    notes = _on_conflicts(memory)
-    for id_, words in doubts.loose_quotes(memory.db, memory.project.id).items():
-        notes[id_] = f" (The user's words: {_quoted(words)}){notes.get(id_, '')}"
-    return notes
+    db, project_id = memory.db, memory.project.id
+    notes: dict[str, str] = defaultdict(str)
+    for id_, sessions in habits.session_counts(db, project_id).items():
+        habit = facts.get(db, project_id, id_)
+        warning = "; offer it, never do it unasked" if habit and _may_have_consequences(habit.text) else ""
+        notes[id_] += f" (habit: asked for in {count(sessions, 'session')}{warning})"
+    for id_, words in doubts.loose_quotes(db, project_id).items():
+        notes[id_] += f" (The user's words: {_quoted(words)})"
+    for each in objections.waiting(db, project_id):
+        if each.quote:
+            who = "The user" if each.speaker == "user" else "An agent"
+            notes[each.fact_id] += f" ({who} said later: {_quoted(each.quote)})"
+    for id_, note in _on_conflicts(memory).items():
+        notes[id_] += note
+    return dict(notes)
+
+
+def _may_have_consequences(text: str) -> bool:
+    """The verbs are English, so a text with other letters is taken to have one."""
+    return bool(_WEIGHTY.search(text)) or any(each.isalpha() and not each.isascii() for each in text)
 
 
 def _on_conflicts(memory: ProjectMemory) -> dict[str, str]:

@@ -8,7 +8,7 @@ from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Cause
 from orchestrator.text.plain import count, one_line, shorten
 
-_UNASKED: tuple[Cause, ...] = ("consolidate", "sync", "rewind")
+_UNASKED: tuple[Cause, ...] = ("consolidate", "sync", "rewind", "correction")
 _QUOTED_RULES = 20  # Any more are named by their ids.
 _QUOTED_CHARACTERS = 120
 

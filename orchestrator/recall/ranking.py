@@ -10,7 +10,7 @@ from orchestrator.memory.book import LEARNED, SUMMARY, Book
 from orchestrator.memory.pages import Entry
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.recall import notes
-from orchestrator.store import facts
+from orchestrator.store import facts, habits
 from orchestrator.store.facts import Fact
 from orchestrator.store.installation import Installation
 from orchestrator.text.plain import size
@@ -29,6 +29,7 @@ class _Selection:
         self._book = Book(self.files)
         self.facts = facts.live(memory.db, memory.project.id)
         self.notes = notes.by_fact(memory)
+        self.habit_sessions = habits.session_counts(memory.db, memory.project.id)
 
     def _candidates(self) -> Iterator[Entry]:
         """The entries that could be told, in the order in which they get room."""
@@ -51,7 +52,12 @@ class _Selection:
         rules = [
             placed.entry for placed in self._book.placed() if layout.importance(placed.entry, self.facts)[0]
         ]
-        yield from sorted(rules, key=lambda entry: layout.importance(entry, self.facts), reverse=True)
+        yield from sorted(rules, key=self._weight, reverse=True)
+
+    def _weight(self, entry: Entry) -> tuple[int, int, float]:
+        """Rules first, then habits by their count, then the rest; among equals, the latest."""
+        standing, said_at = layout.importance(entry, self.facts)
+        return standing, max(self.habit_sessions.get(id_, 0) for id_ in entry.ids), said_at
 
     def _said_again(self) -> Iterator[Entry]:
         """The user's facts that were merged into an entry with other words, and said again since."""
@@ -106,11 +112,9 @@ def _native_to(cited: list[Fact]) -> str | None:
     return hosts.pop() if len(hosts) == 1 else None
 
 
-def known_texts(memory: ProjectMemory, room: int) -> list[str]:
-    return [entry.text for entry in _Selection(memory).fitting(room)[0]]
-
-
-def _wording(memory: ProjectMemory, approved_skills: list[str]) -> dict[Occasion, Wording]:
+def _wording(
+    memory: ProjectMemory, approved_skills: list[str], *, has_habits: bool
+) -> dict[Occasion, Wording]:
     command = Installation.load(memory.data_dir).command
 
     def part(name: str, occasion: Occasion) -> str:
@@ -121,6 +125,7 @@ def _wording(memory: ProjectMemory, approved_skills: list[str]) -> dict[Occasion
             root=memory.root,
             command=command,
             skills=approved_skills,
+            has_habits=has_habits,
         )
 
     return {
@@ -137,7 +142,7 @@ def build(memory: ProjectMemory, max_bytes: int) -> Snapshot:
     """The part of a snapshot from which `hook.injection.compose` makes the text."""
     selection = _Selection(memory)
     approved = [skill.name for skill in skills.of(memory, selection.files) if skill.approved][:10]
-    wording = _wording(memory, approved)
+    wording = _wording(memory, approved, has_habits=bool(selection.habit_sessions))
     longest = wording["partial"]
     around_entries = size(longest["opening"] + longest["after_count"] + longest["closing"]) + _COUNT_BYTES
     entries, left_out = selection.fitting(max_bytes - around_entries)

@@ -61,6 +61,7 @@ class Extract(Section):
     chunk_tokens: int = Field(ge=100, le=200_000)
     boundary_tokens: int = Field(ge=0)
     merge_threshold: int = Field(ge=2)
+    habit_sessions: int = Field(ge=1)
 
 
 class Consolidate(Section):

@@ -3,15 +3,16 @@
 import json
 import time
 from dataclasses import asdict, replace
+from typing import cast
 
-from orchestrator.store import conflicts, doubts, facts
+from orchestrator.store import conflicts, doubts, facts, objections
 from orchestrator.store.conflicts import Conflict
 from orchestrator.store.database import Database
-from orchestrator.store.facts import SOURCES, Claim, Fact, State
+from orchestrator.store.facts import SOURCES, Claim, Fact, Mention, Source, State
 from orchestrator.store.ledger import DAY_SECONDS
 
 
-def record(db: Database, project_id: str, claim: Claim) -> bool:
+def record(db: Database, project_id: str, claim: Claim, *, may_raise_trust: bool = True) -> bool:
     """Store a saying of a fact. Returns whether that gave consolidation something new to do."""
     said = _with_sane_time(db, project_id, claim.fact)
     known = facts.get(db, project_id, said.id)
@@ -31,8 +32,8 @@ def record(db: Database, project_id: str, claim: Claim) -> bool:
         doubts.add(db, project_id, claim)
     if known is None:
         facts.save(db, project_id, said)
-        return said.trusted
-    fact = _restated(known, said)
+        return _awaits(said)
+    fact = _restated(known, said) if may_raise_trust or said.source == known.source else known
     if is_new_saying and said.trusted:
         fact = replace(fact, used_at=time.time())
     # A branch that was left can be taken up again, with the same turns.
@@ -42,6 +43,15 @@ def record(db: Database, project_id: str, claim: Claim) -> bool:
             conflicts.add(db, project_id, [Conflict(successor.id, fact.id)])
     facts.save(db, project_id, fact)
     return _awaits(fact) and not _awaits(known)
+
+
+def record_again(db: Database, project_id: str, mention: Mention) -> None:
+    """Store another saying of a known fact. The text is not the speaker's, so its source stays."""
+    known, quote = facts.get(db, project_id, mention.fact_id), mention.quote
+    if known and known.state != "retired":
+        speaker = cast(Source, quote.role)
+        said = replace(known, source=speaker, said_at=mention.said_at, thread_id=mention.thread_id)
+        record(db, project_id, Claim(said, quote.turn_key, (quote,), mention.doubt), may_raise_trust=False)
 
 
 def _horizon() -> float:
@@ -67,7 +77,7 @@ def _is_users_later_word(said: Fact, retired: Fact) -> bool:
 
 
 def _awaits(fact: Fact) -> bool:
-    return fact.state == "pending" and bool(fact.trusted)
+    return fact.state == "pending" and bool(fact.trusted) and fact.kind != "ask"
 
 
 def _weight(fact: Fact) -> tuple[bool, int]:
@@ -79,6 +89,7 @@ def _restated(known: Fact, said: Fact) -> Fact:
     if _weight(said) < _weight(known) and not (known.source == "teammate" and said.trusted):
         return known
     same_standing = _weight(said) == _weight(known)
+    is_now_stated = (said.protected and not known.protected) or (known.kind == "ask" and not said.is_request)
     return replace(
         known,
         source=said.source,
@@ -86,11 +97,13 @@ def _restated(known: Fact, said: Fact) -> Fact:
         said_at=max(said.said_at, known.said_at) if same_standing else said.said_at,
         thread_id=known.thread_id if same_standing and said.said_at <= known.said_at else said.thread_id,
         protected=known.protected or said.protected,
-        kind=said.kind if said.protected and not known.protected else known.kind,
+        kind=said.kind if is_now_stated else known.kind,
         author=known.author if same_standing else said.author,
         machine=known.machine if same_standing else said.machine,
         native=known.native if said.native == known.native else None,
         symptom=known.symptom or said.symptom,
+        applies_when=said.applies_when if is_now_stated else known.applies_when,
+        private=known.private or said.private,
         scope=said.scope if known.scope == "project" else known.scope,
         paths=said.paths if said.source == "user" else known.paths or said.paths,
     )
@@ -104,6 +117,8 @@ def _revives(db: Database, project_id: str, known: Fact, said: Fact) -> bool:
         return successor is None or said.said_at > successor.said_at or _weight(said) > _weight(successor)
     if known.retired_as in ("withdrawn", "rewound"):
         return True
+    if known.retired_as == "contradicted":
+        return all(said.said_at > each.said_at for each in objections.of_fact(db, project_id, known.id))
     if known.retired_as == "dropped":
         return said.source == "user"
     # The user took it out, so only the user's later word brings it back.

@@ -4,6 +4,7 @@ import time
 from datetime import date
 
 from orchestrator.store.database import Database
+from orchestrator.store.facts import AWAITS_CONSOLIDATION
 
 
 def append(db: Database, project_id: str, *, takes_new: bool) -> set[str]:
@@ -24,7 +25,7 @@ def append(db: Database, project_id: str, *, takes_new: bool) -> set[str]:
     )
     added = db.execute(
         "INSERT INTO daily_log SELECT project_id, ?1, ?2, id, NULL, 1 FROM facts"
-        " WHERE ?4 AND project_id = ?3 AND state = 'pending' AND trusted = 1"
+        f" WHERE ?4 AND project_id = ?3 AND {AWAITS_CONSOLIDATION}"
         " AND id NOT IN (SELECT fact_id FROM daily_log WHERE project_id = ?3 AND is_open)"
         " ORDER BY seq RETURNING day",
         *(date.today().isoformat(), time.time(), project_id, takes_new),

@@ -15,14 +15,14 @@ from orchestrator.store.receipts import Receipt
 def blank_fact(db: Database, project_id: str, id_: str) -> None:
     """Erase a fact's words. Its id stays, as a marker against learning it again."""
     seq = db.value(
-        "UPDATE facts SET text = '', symptom = NULL, paths = NULL, retired_note = NULL, superseded_by = NULL,"
-        " state = 'retired', retired_as = 'forgotten', retired_at = ?, scope = 'project', thread_id = ''"
-        " WHERE project_id = ? AND id = ? RETURNING seq",
+        "UPDATE facts SET text = '', symptom = NULL, paths = NULL, applies_when = NULL, retired_note = NULL,"
+        " superseded_by = NULL, state = 'retired', retired_as = 'forgotten', retired_at = ?,"
+        " scope = 'project', thread_id = '' WHERE project_id = ? AND id = ? RETURNING seq",
         *(time.time(), project_id, id_),
     )
     db.execute("DELETE FROM fact_index WHERE rowid = ?", seq)
-    db.execute("DELETE FROM receipts WHERE project_id = ? AND fact_id = ?", project_id, id_)
-    db.execute("DELETE FROM revision_facts WHERE project_id = ? AND fact_id = ?", project_id, id_)
+    for table in ("receipts", "objections", "revision_facts"):
+        db.execute(f"DELETE FROM {table} WHERE project_id = ? AND fact_id = ?", project_id, id_)
 
 
 def replace_quotes(db: Database, project_id: str, receipt: Receipt, quotes: list[Quote]) -> None:
@@ -54,7 +54,7 @@ def delete_summaries(
 
 def delete_session(db: Database, project_id: str, thread_id: str) -> None:
     delete_summaries(db, project_id, lambda thread, *_: thread == thread_id)
-    for table in ("receipts", "sessions", "jobs"):
+    for table in ("receipts", "objections", "sessions", "jobs"):
         db.execute(f"DELETE FROM {table} WHERE project_id = ? AND thread_id = ?", project_id, thread_id)
     db.execute(
         "UPDATE facts SET thread_id = '' WHERE project_id = ? AND thread_id = ?", project_id, thread_id
@@ -67,8 +67,14 @@ def is_session_forgotten(db: Database, thread_id: str) -> bool:
 
 
 def blank_remarks(db: Database, project_id: str, holds: Callable[[str], bool]) -> None:
-    """Free text beside the facts: an agent's reasons and a CLI's messages."""
-    for table, column in (("facts", "retired_note"), ("revision_facts", "retired_note"), ("jobs", "message")):
+    """Free text beside the facts: an agent's reasons, objections and a CLI's messages."""
+    remarks = {
+        "facts": "retired_note",
+        "revision_facts": "retired_note",
+        "objections": "quote",
+        "jobs": "message",
+    }
+    for table, column in remarks.items():
         query = f"SELECT DISTINCT {column} FROM {table} WHERE project_id = ? AND {column} IS NOT NULL"
         for [text] in db.execute(query, project_id).fetchall():
             if holds(text):

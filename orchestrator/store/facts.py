@@ -10,13 +10,14 @@ from orchestrator.store.database import Database
 from orchestrator.text.plain import fold, literals
 from orchestrator.text.terms import indexed
 
-Kind = Literal["preference", "decision", "pitfall", "procedure", "reference"]
+Kind = Literal["preference", "decision", "pitfall", "procedure", "reference", "ask", "habit"]
 Source = Literal["user", "command", "assistant", "teammate", "imported", "output"]  # The most trusted first.
 State = Literal["pending", "live", "retired"]
 Scope = Literal["project", "global", "reviewed"]  # `global` is a proposal, which ends as `reviewed`.
 RetiredAs = Literal[
     "superseded",  # By a later fact.
     "dropped",  # By the consolidating agent.
+    "contradicted",  # By later words.
     "withdrawn",  # By the teammate who shared it.
     "deleted",  # This and the rest, by the user.
     "rejected",
@@ -24,11 +25,14 @@ RetiredAs = Literal[
     "rolled_back",
     "forgotten",
 ]
-KINDS: tuple[Kind, ...] = get_args(Kind)
 SOURCES: tuple[Source, ...] = get_args(Source)
 # What the evidence check asks of a proposed fact.
 MIN_QUOTE_CHARACTERS = 12
 MAX_FACT_CHARACTERS = 1000
+MAX_PREDECESSORS = 3  # Of the user's facts, for one successor.
+LAPSE_SECONDS = 90 * 86_400  # For an ask that is not heard again.
+# An ask stays pending, and is consolidated only as a habit.
+AWAITS_CONSOLIDATION = "state = 'pending' AND trusted = 1 AND kind != 'ask'"
 
 
 def fact_id(text: str) -> str:
@@ -61,10 +65,25 @@ class Fact:
     author: str | None = None  # Set, with the machine, for a fact that came by sync.
     machine: str | None = None
     native: str | None = None  # The host from whose own store it came.
+    applies_when: str | None = None  # As `text.triggers` describes it; None is always.
+    private: bool = False  # It is about this person or this machine.
 
     @property
     def is_users(self) -> bool:
         return self.source == "user"
+
+    @property
+    def is_request(self) -> bool:
+        """Whether the user only asked for it, once or often, and never made it a rule."""
+        return self.kind in ("ask", "habit")
+
+    def has_lapsed(self, now: float) -> bool:
+        return self.kind == "ask" and now - self.said_at > LAPSE_SECONDS
+
+    def can_overrule(self, other: "Fact") -> bool:
+        """Whether it has the standing to take the place of a fact from the user."""
+        is_later_word = self.is_users and self.said_at > other.said_at
+        return is_later_word and self.kind != "ask" and (other.is_request or not self.is_request)
 
 
 @dataclass(frozen=True)
@@ -94,6 +113,17 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Mention:
+    """Words that say a known fact again, or take it back."""
+
+    fact_id: str
+    thread_id: str
+    said_at: float
+    quote: Quote
+    doubt: Doubt | None = None
+
+
+@dataclass(frozen=True)
 class Retirement:
     how: RetiredAs
     successor: str | None = None
@@ -119,9 +149,18 @@ def live(db: Database, project_id: str) -> dict[str, Fact]:
 
 def pending(db: Database, project_id: str, limit: int = -1) -> list[Fact]:
     """The trusted facts that await consolidation, oldest first."""
-    return list(
-        _select(db, project_id, "state = 'pending' AND trusted = 1 ORDER BY said_at, seq LIMIT ?", limit)
-    )
+    return list(_select(db, project_id, f"{AWAITS_CONSOLIDATION} ORDER BY said_at, seq LIMIT ?", limit))
+
+
+def standing(db: Database, project_id: str) -> list[Fact]:
+    """The trusted facts and asks that have not been retired."""
+    return list(_select(db, project_id, "state IN ('pending', 'live') AND trusted = 1"))
+
+
+def asks(db: Database, project_id: str) -> list[Fact]:
+    """Those that have not lapsed, newest first."""
+    condition = "state = 'pending' AND trusted = 1 AND kind = 'ask' AND said_at >= ? ORDER BY said_at DESC"
+    return list(_select(db, project_id, condition, time.time() - LAPSE_SECONDS))
 
 
 def every(db: Database, project_id: str) -> list[Fact]:
@@ -138,9 +177,7 @@ def superseded_by(db: Database, project_id: str, id_: str) -> list[Fact]:
 
 def fresh_from_user(db: Database, project_id: str, limit: int) -> list[Fact]:
     """The user's own facts that await consolidation, newest first."""
-    condition = (
-        "state = 'pending' AND trusted = 1 AND source = 'user' ORDER BY said_at DESC, seq DESC LIMIT ?"
-    )
+    condition = f"{AWAITS_CONSOLIDATION} AND source = 'user' ORDER BY said_at DESC, seq DESC LIMIT ?"
     return list(_select(db, project_id, condition, limit))
 
 
@@ -148,7 +185,7 @@ def naming_paths(db: Database, project_id: str) -> list[Fact]:
     return [
         fact
         for fact in _select(db, project_id, "paths IS NOT NULL")
-        if fact.trusted and fact.state != "retired"
+        if fact.trusted and fact.state != "retired" and fact.kind != "ask"
     ]
 
 
@@ -179,7 +216,7 @@ def count_users_predecessors(db: Database, project_id: str) -> dict[str, int]:
 
 
 def count(db: Database, project_id: str, state: State, *, trusted: bool = True) -> int:
-    query = "SELECT count(*) FROM facts WHERE project_id = ? AND state = ? AND trusted = ?"
+    query = "SELECT count(*) FROM facts WHERE project_id = ? AND state = ? AND trusted = ? AND kind != 'ask'"
     return int(db.value(query, project_id, state, trusted))
 
 

@@ -39,6 +39,11 @@ def of_project(db: Database, project_id: str) -> list[Receipt]:
     return _select(db, "1", project_id)
 
 
+def count_by_fact(db: Database, project_id: str) -> dict[str, int]:
+    query = "SELECT fact_id, count(*) FROM receipts WHERE project_id = ? GROUP BY fact_id"
+    return {row[0]: row[1] for row in db.execute(query, project_id)}
+
+
 def count_repeated_rules(db: Database, project_id: str) -> int:
     query = "SELECT count(DISTINCT fact_id) FROM receipts WHERE project_id = ? AND was_in_memory"
     return int(db.value(query, project_id))

@@ -12,7 +12,17 @@ from orchestrator.store.facts import Retirement, State
 
 Files = dict[str, str]  # Text by path, relative to the memory root.
 Cause = Literal[
-    "consolidate", "remember", "edit", "review", "rollback", "forget", "sync", "rewind", "join", "recovery"
+    "consolidate",
+    "remember",
+    "edit",
+    "review",
+    "rollback",
+    "forget",
+    "sync",
+    "rewind",
+    "correction",
+    "join",
+    "recovery",
 ]
 _COLUMNS = "number, made_at, cause, author, written, restores"
 _LATEST = "ORDER BY number DESC LIMIT 1"

@@ -1,7 +1,9 @@
 """The full-text index of facts and summaries."""
 
+import time
+
 from orchestrator.store.database import Database
-from orchestrator.store.facts import COLUMNS, Fact
+from orchestrator.store.facts import COLUMNS, LAPSE_SECONDS, Fact
 
 # Only the newest matches are ranked, so a common word costs the same however much is stored.
 CANDIDATES = 1000
@@ -18,10 +20,11 @@ def matching_facts(
     query = (
         f"SELECT bm25(fact_index), project_id, {COLUMNS}"
         " FROM fact_index CROSS JOIN facts ON seq = fact_index.rowid"
-        " WHERE fact_index MATCH ? AND project_id IN (?, ?) AND (? OR (trusted AND state != 'retired'))"
+        " WHERE fact_index MATCH ? AND project_id IN (?, ?) "
+        " AND (? OR (trusted AND state != 'retired' AND (kind != 'ask' OR said_at >= ?)))"
         " ORDER BY fact_index.rowid DESC LIMIT ?"
     )
-    rows = db.execute(query, match, *project_ids, everything, CANDIDATES)
+    rows = db.execute(query, match, *project_ids, everything, time.time() - LAPSE_SECONDS, CANDIDATES)
     return [(rank, project_id, Fact(*values)) for rank, project_id, *values in rows]
 
 
@@ -29,7 +32,7 @@ def newest_rows(db: Database, project_id: str, match: str, limit: int, *, only_l
     """The rows of a project's trusted, unretired facts that match."""
     query = (
         "SELECT seq FROM fact_index CROSS JOIN facts ON seq = fact_index.rowid"
-        " WHERE fact_index MATCH ? AND project_id = ? AND trusted AND state IN ('live', ?)"
+        " WHERE fact_index MATCH ? AND project_id = ? AND trusted AND state IN ('live', ?) AND kind != 'ask'"
         " ORDER BY fact_index.rowid DESC LIMIT ?"
     )
     return [row[0] for row in db.execute(query, match, project_id, "live" if only_live else "pending", limit)]

@@ -110,7 +110,7 @@ def of_project(db: Database, project_id: str) -> list[TranscriptFile]:
 
 def of_pending_facts(db: Database, project_id: str) -> list[TranscriptFile]:
     """The transcripts in which a project's pending facts were said."""
-    threads = "SELECT thread_id FROM facts WHERE project_id = ? AND state = 'pending'"
+    threads = "SELECT thread_id FROM facts WHERE project_id = ? AND state = 'pending' AND kind != 'ask'"
     return list(map(_file, db.execute(f"{_SELECT} WHERE thread_id IN ({threads})", project_id)))
 
 

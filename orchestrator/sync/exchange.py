@@ -84,10 +84,10 @@ def author(memory: ProjectMemory) -> str:
     return email
 
 
-def leaving(memory: ProjectMemory, remote: Remote) -> list[Fact]:
+def leaving(memory: ProjectMemory, remote: Remote, *, with_private: bool) -> list[Fact]:
     me = author(memory)
     waiting = sync.standings_of(memory.db, memory.project.id, me) | {
-        each.fact_id: each for each in own_changes(memory, me)
+        each.fact_id: each for each in own_changes(memory, me, with_private=with_private)
     }
     ids = [
         id_
@@ -97,7 +97,9 @@ def leaving(memory: ProjectMemory, remote: Remote) -> list[Fact]:
     return [fact for id_ in ids if (fact := facts.get(memory.db, memory.project.id, id_))]
 
 
-def exchange(memory: ProjectMemory, remote: Remote, timeout: float) -> Exchanged:
+def exchange(
+    memory: ProjectMemory, remote: Remote, timeout: float, *, with_private: bool = False
+) -> Exchanged:
     deadline, me, result = time.monotonic() + timeout, author(memory), Exchanged()
     folder = make_private_dir(memory.data_dir.clones) / f"{memory.project.id}.git"
     with folder.with_suffix(".lock").open("w") as lock:
@@ -108,7 +110,7 @@ def exchange(memory: ProjectMemory, remote: Remote, timeout: float) -> Exchanged
         clone = Clone(folder, remote.url, remote.branch, deadline)
         for attempt in range(_ATTEMPTS):
             remote = _take_in(memory, me, clone, remote, result)
-            if _send(memory, me, clone, remote, result):
+            if _send(memory, me, clone, remote, result, with_private=with_private):
                 if result.counts or result.skipped:
                     events.add(
                         memory.db,
@@ -170,18 +172,22 @@ def _record(memory: ProjectMemory, standing: Standing) -> records.SyncRecord:
             "kind": fact.kind,
             "source": fact.source,
             "protected": bool(fact.protected),
+            "when": fact.applies_when,
+            "private": bool(fact.private),
         }
     else:
         about |= {"time": fact.retired_at or time.time(), "successor": standing.successor}
     return records.SyncRecord.model_construct(**about)  # type: ignore[arg-type]
 
 
-def _send(memory: ProjectMemory, me: str, clone: Clone, remote: Remote, result: Exchanged) -> bool:
+def _send(
+    memory: ProjectMemory, me: str, clone: Clone, remote: Remote, result: Exchanged, *, with_private: bool
+) -> bool:
     db, project_id = memory.db, memory.project.id
     with db.transaction():
         # So that what was just forgotten stays here.
-        if remote.version != projects.version(db, memory.project):
-            sync.save_standings(db, project_id, own_changes(memory, me))
+        if with_private or remote.version != projects.version(db, memory.project):
+            sync.save_standings(db, project_id, own_changes(memory, me, with_private=with_private))
         unsent = sync.unsent(db, project_id, me)
         added = dict(_record(memory, standing).as_file() for standing in unsent)
     if not unsent:

@@ -10,6 +10,7 @@ from orchestrator.store import claims, erasure, facts, sync
 from orchestrator.store.facts import Claim, Fact, RetiredAs, Retirement
 from orchestrator.store.sync import Standing, Status
 from orchestrator.sync.records import SyncRecord
+from orchestrator.text import triggers
 from orchestrator.text.plain import digest, one_line
 from orchestrator.text.redaction import redact
 
@@ -20,14 +21,16 @@ def _status(fact: Fact) -> Status:
     return "retire" if fact.state == "retired" else "fact"
 
 
-def own_changes(memory: ProjectMemory, me: str) -> list[Standing]:
-    """Untrusted facts never leave, and neither do a teammate's under our name."""
+def own_changes(memory: ProjectMemory, me: str, *, with_private: bool = False) -> list[Standing]:
+    """Untrusted facts, asks and habits never leave, and neither do a teammate's facts under our name."""
     standings = sync.standings_of(memory.db, memory.project.id, me)
     changes = []
     for fact in facts.every(memory.db, memory.project.id):
         last, status = standings.get(fact.id), _status(fact)
         is_user_wide = fact.source == "imported" and fact.scope != "project"
         if not fact.trusted or fact.source == "teammate" or is_user_wide or (last and last.status == status):
+            continue
+        if status == "fact" and (fact.is_request or (fact.private and not with_private)):
             continue
         change = last or Standing(me, fact.id, status)
         if last and last.status == "forget" and last.is_shared:  # It was taught anew.
@@ -91,6 +94,8 @@ class Merge:
             protected=record.protected and record.source == "user",
             author=one_line(record.author).casefold(),
             machine=one_line(record.machine),
+            applies_when=str(trigger) if (trigger := triggers.parse(redact(record.when or ""))) else None,
+            private=record.private,
         )
 
     def _add(self, fact: Fact) -> None:
@@ -106,7 +111,13 @@ class Merge:
     def _take_own(self, latest: SyncRecord, worded: SyncRecord | None) -> None:
         known = facts.get(self._db, self._project_id, latest.id)
         if latest.type == "fact":
-            if not known or _status(known) != "fact" or not known.trusted or known.source == "teammate":
+            if (
+                not known
+                or _status(known) != "fact"
+                or not known.trusted
+                or known.source == "teammate"
+                or known.is_request
+            ):
                 self._add(self._fact(latest))
                 facts.claim_as(self._db, self._project_id, self._fact(latest))
         elif latest.type == "forget":

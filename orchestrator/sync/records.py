@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from orchestrator.memory.pages import without_citations
-from orchestrator.store.facts import Kind, fact_id
+from orchestrator.store.facts import fact_id
 from orchestrator.store.sync import Standing, Status
 from orchestrator.sync.git import Blob, Clone
 from orchestrator.text.plain import one_line
@@ -32,9 +32,11 @@ class SyncRecord(BaseModel):
     clock: _Counter
     successor: str = Field(default="", pattern="^([0-9a-f]{12})?$")
     text: str = ""
-    kind: Kind = "reference"
+    kind: Literal["preference", "decision", "pitfall", "procedure", "reference"] = "reference"
     source: Literal["user", "command", "assistant", "imported", "output"] = "imported"
     protected: bool = False
+    when: str | None = None  # Version 0.1 ignores these two.
+    private: bool = False
 
     @model_validator(mode="after")
     def _text_is_the_one_that_the_id_names(self) -> Self:

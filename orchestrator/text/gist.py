@@ -9,7 +9,7 @@ import unicodedata
 from functools import lru_cache
 
 from orchestrator.text.clauses import clauses, contradicts, mark_negations
-from orchestrator.text.content_words import stem
+from orchestrator.text.content_words import count_shared, stem
 
 NOT = "¬"
 _FILLER_WORDS = """
@@ -59,6 +59,14 @@ def reverses(later: str, older: str) -> bool:
     """Whether the later text says each clause of the older, less or plus its negation, and nothing else."""
     opposite = {(words, not is_negated) for words, is_negated in _content(older)}
     return bool(opposite) and opposite == set(_content(later))
+
+
+def is_about(later: str, older: str) -> bool:
+    """Whether the later text shares two content words of the older, or its only one."""
+    if own := count_shared(older, older):
+        return count_shared(older, later) >= min(own, 2)
+    words = set(gist(older)) - {NOT}  # "Use make" is all stop words.
+    return bool(words) and words <= set(gist(later))
 
 
 def _content(text: str) -> list[tuple[tuple[str, ...], bool]]:

@@ -13,6 +13,7 @@ from orchestrator.store.facts import fact_id
 from orchestrator.sync.exchange import normalized
 from orchestrator.sync.git import Clone
 from tests.conftest import SOAK
+from tests.support.learning import learn
 from tests.support.memories import add, cite, entry
 from tests.support.sessions import ran
 from tests.support.world import World, files_holding, git, make_repository
@@ -381,3 +382,28 @@ def test_a_push_that_is_refused_for_good_says_so_and_is_sent_once_it_is_allowed(
     assert "the remote refuses this, and will until" in machine.afterword("sync").err
     git(remote, "config", "--unset", "receive.hideRefs")
     assert machine.json("sync")["sent"] == 1
+
+
+def test_requests_never_leave_and_private_facts_only_when_asked(machines, remote):
+    here, there = machines("me@example.com", "me@example.com")
+    rule, mine = "Run `make lint` before a commit.", "My editor is on the second disk."
+    learn(here, "preference", rule, when="command:make lint")
+    learn(here, "reference", mine, private=True)
+    add(here, "Open drafts.", source="user", kind="ask")
+    add(here, "Squash commits.", source="user", kind="habit")
+    assert here.json("sync", "--dry-run")["leaving"] == [rule]
+    here.json("sync")
+    there.json("sync")
+    assert there.held() == {rule}
+    assert here.json("sync", "--private", "--dry-run")["leaving"] == [mine]
+    here.json("sync", "--private")
+    there.json("sync")
+    assert there.held() == {rule, mine}
+    assert (there.facts()[rule]["applies_when"], there.facts()[mine]["private"]) == (
+        "command:make lint",
+        True,
+    )
+    here.json("forget", fact_id(mine))
+    here.json("sync")
+    there.json("sync")
+    assert there.held() == {rule}
