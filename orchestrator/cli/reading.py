@@ -11,7 +11,8 @@ from orchestrator.cli.output import local_time, say, say_json
 from orchestrator.text.plain import count, one_line, shorten
 
 if TYPE_CHECKING:
-    from orchestrator.memory.lookup import Explanation, Hit
+    from orchestrator.memory.explaining import Explanation
+    from orchestrator.memory.lookup import Hit
 
 commands = typer.Typer()
 # An error message or a flag is a fine thing to search for, or to remember.
@@ -91,17 +92,17 @@ def explanation(fact: "Explanation") -> str:
     traits = [fact["kind"], fact["state"]]
     if fact["protected"]:
         traits.append("protected")
-    if fact["private"]:
+    if "private" in fact:
         traits.append("private")
     if fact["global"]:
         traits.append("global")
     lines = [
         fact["text"] or "(forgotten)",
         f"  [f:{fact['id']}] {', '.join(traits)}; said {count(fact['times_said'], 'time')}"
-        + (f" in {count(fact['sessions'], 'session')}" if fact["sessions"] > 1 or "note" in fact else "")
+        + (f" in {count(fact['sessions'], 'session')}" if "sessions" in fact else "")
         + _note(fact),
     ]
-    if fact["when"]:
+    if "when" in fact:
         lines.append(f"  applies when: {fact['when']}")
     if "doubt" in fact:
         lines.append(f"  {fact['doubt']['message']}")
@@ -115,7 +116,7 @@ def explanation(fact: "Explanation") -> str:
         )
         lines.append(f"  {local_time(receipt['date'])}, {receipt['speaker']}, {place}")
         lines += [f'      {quote["role"]}: "{quote["text"]}"' for quote in receipt["quotes"]]
-    for each in fact["objections"]:
+    for each in fact.get("objections", ()):
         lines.append(f"  {local_time(each['date'])}, said against it in session {each['session']}")
         lines.append(f'      {each["speaker"]}: "{each["quote"] or "[forgotten]"}"')
     if fact["symptom"]:

@@ -2,10 +2,11 @@
 
 from typing import TypedDict
 
-from orchestrator.memory import browsing, lookup
+from orchestrator.memory import browsing, explaining, lookup
 from orchestrator.memory import history as past
+from orchestrator.memory.explaining import Explanation
 from orchestrator.memory.history import RevisionReport
-from orchestrator.memory.lookup import Explanation, Hit
+from orchestrator.memory.lookup import Hit
 from orchestrator.memory.recap import of_sessions
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import facts, sessions
@@ -33,7 +34,7 @@ def why(memory: ProjectMemory, entry: str) -> list[Explanation]:
     found = lookup.by_id_or_words(memory, entry)
     for scope, fact in found:
         facts.note_use(scope.db, scope.project.id, [fact.id])
-    return [lookup.explain(scope, fact) for scope, fact in found]
+    return [explaining.explain(scope, fact) for scope, fact in found]
 
 
 def history(memory: ProjectMemory, revision: int | None, limit: int) -> list[RevisionReport]:

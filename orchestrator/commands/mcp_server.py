@@ -9,7 +9,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from orchestrator.errors import AfterwordError
-from orchestrator.memory import browsing, control, lookup
+from orchestrator.memory import browsing, control, explaining, lookup
 from orchestrator.memory.root import ProjectMemory
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -45,7 +45,7 @@ def serve(open_memory: Callable[[], AbstractContextManager[ProjectMemory]]) -> N
         """The quotes, speaker and date behind an entry, named by its id or a few of its words."""
         with opened() as memory:
             found = lookup.by_id_or_words(memory, entry, trusted_only=True)
-            return _as_memory([lookup.explain(scope, fact) for scope, fact in found])
+            return _as_memory([explaining.explain(scope, fact) for scope, fact in found])
 
     @server.tool(annotations=_ADDS, structured_output=False)
     def remember(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from orchestrator.commands import status
 from orchestrator.files import write_atomically
-from orchestrator.memory import history, lookup, review
+from orchestrator.memory import explaining, history, review
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import facts, ledger
@@ -21,7 +21,7 @@ MAX_REVISIONS = 30
 
 class _Row(TypedDict):
     text: str
-    facts: list[lookup.Explanation]
+    facts: list[explaining.Explanation]
     stale: bool
 
 
@@ -50,7 +50,9 @@ def _groups(memory: ProjectMemory, stale: set[str]) -> dict[str, list[_Row]]:
 
     def add(heading: str, scope: ProjectMemory, text: str, ids: tuple[str, ...]) -> None:
         cited = [
-            lookup.explain(scope, fact) for id_ in ids if (fact := facts.get(scope.db, scope.project.id, id_))
+            explaining.explain(scope, fact)
+            for id_ in ids
+            if (fact := facts.get(scope.db, scope.project.id, id_))
         ]
         groups.setdefault(heading, []).append(
             {"text": text, "facts": cited, "stale": not stale.isdisjoint(ids)}

@@ -1,4 +1,4 @@
-"""Asking memory: searching it, finding one fact, and explaining it."""
+"""Asking memory: searching it, and finding one fact."""
 
 import re
 import time
@@ -8,10 +8,10 @@ from orchestrator.errors import UsageError
 from orchestrator.memory.book import Book
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
-from orchestrator.store import doubts, facts, habits, objections, receipts, search
-from orchestrator.store.facts import Doubt, Fact
+from orchestrator.store import facts, receipts, search
+from orchestrator.store.facts import Fact
 from orchestrator.text import terms
-from orchestrator.text.plain import fold, iso_time, one_line, shorten
+from orchestrator.text.plain import fold, iso_time, shorten
 
 MAX_TERMS = 32
 _ID = re.compile(r"\[?(?:f:)?([0-9a-f]{4,64})\]?")
@@ -30,64 +30,6 @@ class Hit(_Optional):
     kind: str
     date: str
     state: str
-
-
-class QuoteReport(TypedDict):
-    text: str
-    role: str
-
-
-class ReceiptReport(TypedDict):
-    speaker: str
-    tool: str | None
-    session: str | None
-    date: str
-    quotes: list[QuoteReport]
-
-
-class EarlierWording(TypedDict):
-    id: str
-    text: str
-
-
-class DoubtReport(TypedDict):
-    """Why a fact is held back, or is told to sessions with its quote."""
-
-    cause: str
-    span: str
-    first_seen_in: str | None
-    message: str
-
-
-class ObjectionReport(TypedDict):
-    """Later words that were taken to contradict a fact."""
-
-    speaker: str
-    session: str
-    date: str
-    quote: str
-
-
-class _Doubted(TypedDict, total=False):
-    doubt: DoubtReport
-
-
-class Explanation(Hit, _Doubted):
-    """A fact with its evidence, as `why --json` prints it."""
-
-    protected: bool
-    symptom: str | None
-    author: str | None
-    machine: str | None
-    when: str | None
-    private: bool
-    times_said: int
-    sessions: int
-    receipts: list[ReceiptReport]
-    objections: list[ObjectionReport]
-    superseded: list[EarlierWording]
-    superseded_by: str | None
-    retired_because: str | None
 
 
 def id_in(reference: str) -> str | None:
@@ -261,57 +203,3 @@ def one_session(threads: set[str], reference: str) -> str:
             f"{reference!r} names {len(found) or 'no'} sessions here. Nothing was changed.{listed}"
         )
     return found[0]
-
-
-def explain(memory: ProjectMemory, fact: Fact) -> Explanation:
-    evidence = receipts.of_fact(memory.db, memory.project.id, fact.id)
-    doubt = doubts.of_fact(memory.db, memory.project.id, fact.id)
-    doubted: _Doubted = {"doubt": _doubt_report(doubt)} if doubt else {}
-    return {
-        **hit(fact, memory.project.id),
-        "protected": bool(fact.protected),
-        "symptom": fact.symptom,
-        "author": fact.author,
-        "machine": fact.machine,
-        "when": fact.applies_when,
-        "private": bool(fact.private),
-        "times_said": len(evidence),
-        "sessions": habits.count_sessions(memory.db, evidence),
-        "receipts": [
-            {
-                "speaker": each.source,
-                "tool": each.host,
-                "session": each.thread_id or None,
-                "date": iso_time(each.said_at),
-                "quotes": [{"text": quote.text, "role": quote.role} for quote in each.quotes],
-            }
-            for each in evidence
-        ],
-        "objections": [
-            {
-                "speaker": each.speaker,
-                "session": each.thread_id,
-                "date": iso_time(each.said_at),
-                "quote": each.quote,
-            }
-            for each in objections.of_fact(memory.db, memory.project.id, fact.id)
-        ],
-        "superseded": [
-            {"id": old.id, "text": old.text}
-            for old in facts.superseded_by(memory.db, memory.project.id, fact.id)
-        ],
-        "superseded_by": fact.superseded_by,
-        "retired_because": fact.retired_note,
-        **doubted,
-    }
-
-
-def _doubt_report(doubt: Doubt) -> DoubtReport:
-    span = f'"{one_line(doubt.span)}"' if doubt.span else "[forgotten]"
-    origin = "attached text" if doubt.first_seen_in == "attached" else "a tool's output"
-    message = {
-        "from_outside": f"held back: {span} first stood in {origin}, and you never typed it",
-        "unrelated_to_quote": f"held back: it is unrelated to its quote, {span}",
-        "loosely_related": f"only loosely related to its quote, so sessions get that too: {span}",
-    }[doubt.cause]
-    return DoubtReport(cause=doubt.cause, span=doubt.span, first_seen_in=doubt.first_seen_in, message=message)

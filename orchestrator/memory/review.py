@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypedDict, cast
 
 from orchestrator.errors import UsageError
-from orchestrator.memory import conflicts, control, lookup, objections, skills
+from orchestrator.memory import conflicts, control, explaining, lookup, objections, skills
 from orchestrator.memory.conflicts import Pair
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.memory.skills import Skill
@@ -25,7 +25,7 @@ class Item:
     subject: Fact | Pair | Skill
 
 
-class FactInReview(lookup.Explanation):
+class FactInReview(explaining.Explanation):
     type: FactType
     close: list[lookup.Hit]  # Looked for only when it is shown or approved.
     replaced: list[lookup.Hit]
@@ -35,8 +35,8 @@ class ConflictInReview(TypedDict):
     id: str
     type: Literal["conflict"]
     text: str
-    older: lookup.Explanation
-    newer: lookup.Explanation
+    older: explaining.Explanation
+    newer: explaining.Explanation
     replaced: list[lookup.Hit]
 
 
@@ -101,11 +101,11 @@ def details(memory: ProjectMemory, item: Item) -> ItemReport:
     if isinstance(item.subject, Skill):
         return SkillInReview(id=item.id, type="skill", text=item.text, files=item.subject.files)
     if isinstance(item.subject, Pair):
-        older, newer = (lookup.explain(memory, fact) for fact in (item.subject.older, item.subject.newer))
+        older, newer = (explaining.explain(memory, fact) for fact in (item.subject.older, item.subject.newer))
         return ConflictInReview(
             id=item.id, type="conflict", text=item.text, older=older, newer=newer, replaced=[]
         )
-    explained = lookup.explain(memory, item.subject)
+    explained = explaining.explain(memory, item.subject)
     return {**explained, "type": cast(FactType, item.type), "close": [], "replaced": []}
 
 

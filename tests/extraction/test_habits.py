@@ -207,7 +207,7 @@ def test_a_trap_that_strikes_again_gains_a_receipt_and_no_trust(world):
     assert hear(world, "retest", ran("make test", planted, 1), again=[(text, planted)])["again"] == 1
     hear(world, "the cache broke the test again", again=[(text, "the cache broke the test")])
     [why] = world.json("why", fact_id(text))
-    assert (why["source"], why["sessions"], why["protected"]) == ("assistant", 3, False)
+    assert (why["source"], why["times_said"], why["protected"]) == ("assistant", 3, False)
     assert "evil" not in json.dumps(why)
 
 

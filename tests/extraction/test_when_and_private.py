@@ -38,7 +38,7 @@ def test_a_when_must_be_borne_out_by_what_was_said_or_done(given, kept):
 def test_a_bad_when_is_dropped_and_the_fact_kept(world, given, kept):
     hear(world, *TURNS, facts=[proposal("preference", RULE, when=given)])
     [why] = world.json("why", fact_id(RULE))
-    assert (why["when"], why["state"]) == (kept, "live")
+    assert (why.get("when"), why["state"]) == (kept, "live")
 
 
 def test_forgetting_a_fact_erases_its_when(world):
