@@ -96,7 +96,9 @@ def _makes_the_same_point(clause: Clause, stated: Clause) -> bool:
     """
     if stated.likeness(clause):
         return True
+    if len(clause.words & stated.words) < 2:  # "Never npm" agrees with "npm broke the lockfile".
+        return False
     if stated.is_negated:
-        return len(clause.words & stated.words) > 1
+        return True
     first = next(filter(None, map(content_words, stated.text.split())), frozenset())
     return bool(first & clause.words)

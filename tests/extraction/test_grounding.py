@@ -140,6 +140,7 @@ def test_the_opposite_of_what_was_said_becomes_what_was_said(typed, text):
         ("let's not spend much time on the importer", "Spend little time on the importer."),
         ("after a crash we don't need to write a backup", "Write no backup after an abort (crash)."),
         ("keep the docs in the repo", "Keep documentation and docs in the repository."),
+        ("we only use pnpm here, npm broke the lockfile", "Use pnpm here, never npm."),
         ("no, use pnpm for the installs", "Use pnpm for installs."),
         ("Bitte die Tests immer vor dem Commit ausführen.", "Tests vor jedem Commit ausführen."),
         ("Пиши сообщения коммитов на русском.", "Сообщение коммита пишется на русском языке."),
