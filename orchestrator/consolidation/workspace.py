@@ -141,6 +141,7 @@ def _sources(batch: Batch) -> str:
     old = {fact.id: fact for close in batch.related.values() for fact in close}
     return "".join(
         f"- [f:{fact.id}] {fact.kind}, from {fact.source}, {iso_time(fact.said_at)}"
+        + (f", only for {fact.applies_when}" if fact.applies_when else "")
         + (", protected\n" if fact.protected else "\n")
         for fact in sorted([*old.values(), *batch.facts], key=lambda fact: fact.said_at)
     )

@@ -50,7 +50,7 @@ class _Selection:
         yield from self._book.page(SUMMARY).entries()
         # A rule must not go unseen because an agent left it out of the summary.
         rules = [
-            placed.entry for placed in self._book.placed() if layout.importance(placed.entry, self.facts)[0]
+            placed.entry for placed in self._book.placed() if any(map(_is_due, self.cited(placed.entry)))
         ]
         yield from sorted(rules, key=self._weight, reverse=True)
 
@@ -105,6 +105,11 @@ class _Selection:
         return list(chosen.values()), len(
             {entry.ids[0] for entry in everything if not included.issuperset(entry.ids)}
         )
+
+
+def _is_due(fact: Fact) -> bool:
+    """Whether every session needs it: a rule, a habit, or another fact of the user's with no `when`."""
+    return fact.protected or fact.is_request or (fact.is_users and not fact.applies_when)
 
 
 def _native_to(cited: list[Fact]) -> str | None:

@@ -41,6 +41,18 @@ def test_a_bad_when_is_dropped_and_the_fact_kept(world, given, kept):
     assert (why.get("when"), why["state"]) == (kept, "live")
 
 
+def test_a_session_starts_without_a_topical_fact_that_the_summary_leaves_out(world):
+    place = "The generated schema is checked in the warehouse repository."
+    learn(world, "preference", "Never squash commits.")
+    facts = [
+        proposal(kind, text, when="topic:schema")
+        for kind, text in (("preference", RULE), ("reference", place))
+    ]
+    hear(world, RULE, place, facts=facts)
+    assert injected(world) == ["Never squash commits.", RULE]
+    assert [hit["text"] for hit in world.json("search", "warehouse")] == [place]
+
+
 def test_forgetting_a_fact_erases_its_when(world):
     hear(world, *TURNS, facts=[proposal("preference", RULE, when="path:db/gen/**")])
     assert "path:db/gen/**" in world.afterword("why", fact_id(RULE)).out
