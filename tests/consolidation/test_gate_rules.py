@@ -25,7 +25,8 @@ def test_twelve_rules_merged_into_one_line_are_all_injected(world):
     in_memory(world, *RULES, source="user")
     add(world, PORT, source="user")
     consolidate_writing(world, {"MEMORY.md": entry(PORT, *RULES), "memory_summary.md": entry(PORT, *RULES)})
-    assert sorted(injected(world)) == sorted([*RULES, PORT])
+    note = f' (This may conflict with a newer entry: "{PORT}")'
+    assert sorted(injected(world)) == sorted([PORT, *(rule + note for rule in RULES)])
 
 
 def test_twelve_rules_superseded_by_a_remark_are_all_injected_and_wait_as_conflicts(world):
@@ -33,7 +34,8 @@ def test_twelve_rules_superseded_by_a_remark_are_all_injected_and_wait_as_confli
     add(world, PORT, source="user")
     retired = "".join(superseded(rule, PORT) for rule in RULES)
     consolidate_writing(world, {"MEMORY.md": entry(PORT), "retired.md": retired})
-    assert sorted(injected(world)) == sorted([*RULES, PORT])
+    note = f' (This may conflict with a newer entry: "{PORT}")'
+    assert sorted(injected(world)) == sorted([PORT, *(rule + note for rule in RULES)])
     pairs = {(row["older"], row["newer"]) for row in world.sql("SELECT * FROM conflicts")}
     assert pairs == {(fact_id(rule), fact_id(PORT)) for rule in RULES}
 
