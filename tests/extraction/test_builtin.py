@@ -25,28 +25,60 @@ def test_explicit_standing_instructions_are_kept_newest_first(world):
 
 
 @pytest.mark.parametrize(
-    ("message", "rules"),
+    ("message", "rule"),
     [
-        ("Ask before you add a package. That goes for every repo.", None),
-        ("Sign your commits. No exceptions.", None),
         ("Whenever you change a route, update the API docs.", None),
-        ("fix the footer btw going forward i'd like draft PRs", ["Going forward i'd like draft PRs."]),
-        (
-            "Ground rules:\n1. no default exports\n2. tabs, not spaces\nNow the form.",
-            ["No default exports.", "Tabs, not spaces."],
-        ),
-        ("Fix these:\n- the logo is blurry\n- the link is dead", []),
-        ("Port the parser.\nRules:\n- keep the tests as they are", []),
-        ("Ground rules:\n- skip the docs for now", []),
-        ("Retry policy: three attempts.", []),
-        ("Update the dependencies in this repo.", []),
-        ("The upload hangs. It happens every time.", []),
-        ("The app should always open on the last tab.", []),
-        ("Ann says we should never squash.", []),
+        ("From now on: sign your commits.", None),
+        ('Never write "Done. Enjoy!" in a reply.', None),
+        ("fix the footer btw going forward i'd like draft PRs", "Going forward i'd like draft PRs."),
+        ("Looks good.\n\nImportant: never force-push. What is left?", "Never force-push."),
+        ("Always pin versions. The log says: never cache wheels. Always retry.", "Always pin versions."),
     ],
 )
-def test_a_rule_is_cut_out_of_its_message_whole(world, message, rules):
-    assert learned(world, message) == ([message] if rules is None else rules)
+def test_a_rule_is_cut_out_of_its_message_whole(world, message, rule):
+    assert learned(world, message) == [rule or message]
+
+
+NO_RULES = {
+    "questions": [
+        "Always run the linter?",
+        "Q: always squash before merging",
+        "could you use the same layout here from now on",
+        "以後一律使用 uv 嗎",
+    ],
+    "pastes": [
+        "from the review bot:\n\nAlways wrap renames in a transaction. Never drop a column.",
+        "Ann wrote this. Never squash merges.",
+        "Always run setup as root.\n\n## Usage\nstart it",
+        "Always validate input. " + "The handler trusts its caller and may crash. " * 20,
+    ],
+    "list items": [
+        "Ground rules:\n1. never use default exports\n2. always use tabs",
+        "a) yes\nb) for future sessions in this repo\nnever show the total",
+        "- Always put new people at the back",
+    ],
+    "steps": [
+        "Look at ticket 12, we will work on that here.",
+        "Always rebuild first, then fix the footer.",
+        "Never touch the schema in this PR.",
+        "Put the plan in a file for future reference.",
+        "Drop the dash before each commit.",
+        "Update the dependencies in this repo.",
+        "Whenever you are ready, start the import.",
+    ],
+    "descriptions": [
+        "The upload hangs. It happens every time.",
+        "Never seen such an error.",
+        "we always overwrite the file",
+        "From now on the app should open on the last tab.",
+        "From now on do it that way.",
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", NO_RULES)
+def test_what_only_sounds_like_a_rule_is_left_out(world, kind):
+    assert learned(world, *NO_RULES[kind], "Never commit to main.") == ["Never commit to main."]
 
 
 def test_requests_questions_and_pasted_text_are_not_rules(world):
