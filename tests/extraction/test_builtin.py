@@ -97,11 +97,23 @@ def test_requests_questions_and_pasted_text_are_not_rules(world):
     )
 
 
-@pytest.mark.parametrize("fix", ["uv run pytest tests", "PYTHONPATH=. pytest tests", "pytest tests --forked"])
-def test_a_command_that_worked_with_a_changed_flag_variable_or_runner(world, fix):
-    turns = ["test it", ran("pytest tests", "ImportError: shop", 1), ran("ls", "shop"), ran(fix, "3 passed")]
-    assert learned(world, *turns) == [f"`pytest tests` fails here; `{fix}` works."]
-    assert "`pytest tests` fails" in world.handbook
+@pytest.mark.parametrize(
+    ("failed", "worked", "pitfall"),
+    [
+        ("pytest {}", "uv run pytest {} -q", "`pytest` fails here; `uv run pytest` works."),
+        ("cd api && pytest {}", "cd api && CI=1 pytest {}", "`pytest` fails here; `CI=1 pytest` works."),
+        ("npm test {}", "pnpm test {}", "`npm test` fails here; `pnpm test` works."),
+        ("gh run list {} --wide", "gh run list {} --all", "`gh run list` does not take `--wide` here."),
+    ],
+)
+def test_the_same_fix_for_a_command_is_one_pitfall_whatever_its_arguments(world, failed, worked, pitfall):
+    for argument in ("tests", "unit/test_cart.py"):
+        failure = ran(failed.format(argument), "Error: unknown flag: --wide\nSee the manual.", 1)
+        world.session("try it", failure, ran("ls", "shop"), ran(worked.format(argument), "ok"))
+    assert learned(world, "thanks") == [pitfall]
+    assert world.facts()[pitfall]["symptom"].endswith("unknown flag: --wide")
+    assert len(world.sql("SELECT * FROM receipts")) == 2
+    assert pitfall in world.handbook
 
 
 @pytest.mark.parametrize(
@@ -109,11 +121,20 @@ def test_a_command_that_worked_with_a_changed_flag_variable_or_runner(world, fix
     [
         [ran("pytest tests", "ok")],
         [ran("pytest other", "ok")],
-        [ran("pytest tests --help", "usage")],
-        [ran("pytest tests -x", "boom", 1)],
-        [ran("pytest tests || true", "boom")],
-        [ran("pip install shop", "ok"), ran("pytest tests -q", "ok")],
+        [ran("pytest tests -v", "ok")],
+        [ran("uv run pytest other", "ok")],
+        [ran("uv run pytest tests --help", "usage")],
+        [ran("SKIP_SLOW=1 pytest tests", "ok")],
+        ["I have started the database", ran("uv run pytest tests", "ok")],
+        [ran("uv run pytest tests", "boom", 1)],
+        [ran("uv run pytest tests || true", "boom")],
+        [ran("pip install shop", "ok"), ran("uv run pytest tests", "ok")],
     ],
 )
 def test_a_success_that_the_change_does_not_explain_is_no_lesson(world, later):
     assert learned(world, "test it", ran("pytest tests", "boom", 1), *later) == []
+
+
+def test_a_flag_that_the_error_does_not_name_is_not_blamed(world):
+    failure = ran("pytest tests --strict", "1 failed. Options: --strict", 1)
+    assert learned(world, "test it", failure, ran("pytest tests", "ok")) == []

@@ -1,26 +1,30 @@
-"""Finding commands that failed and then worked with a changed flag, variable or runner."""
+"""Finding commands that failed, and then worked with another runner or variable, or without a flag.
+
+A pitfall names the command without its arguments, so the same fix is the same fact each time.
+"""
 
 import re
 import shlex
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
 
+from orchestrator.store.facts import MIN_QUOTE_CHARACTERS
 from orchestrator.text.redaction import REDACTED
+from orchestrator.transcripts import calls
+from orchestrator.transcripts.clipping import CUT
 from orchestrator.transcripts.model import Turn
 
 _TURNS_TO_RECOVER = 12
 _MAX_COMMAND_CHARACTERS = 160
-# These fail because of what they were pointed at, which teaches nothing.
-_LOOK_UPS = {
-    *("ls", "cat", "grep", "rg", "find", "cd", "echo", "head", "tail", "sed", "awk", "wc", "which", "test"),
-    *("diff", "stat", "mkdir", "rm", "cp", "mv", "curl", "wget", "kill", "pkill", "sleep", "ps", "lsof"),
-    "git",
-}
-_RUNNER = re.compile(
-    r"(?:uv|poetry|pipenv|pdm|hatch|pixi) run |(?:bundle|pnpm|yarn|npm) exec |python[\d.]* -m "
-    r"|npx |bunx |uvx |xvfb-run |\S*venv/bin/(?:python[\d.]* -m )?|\./node_modules/\.bin/"
+_LAUNCH = re.compile(
+    r"(?P<variables>(?:[A-Za-z_]\w*=[^\s'\"]* +)*)"
+    r"(?P<runner>(?:uv|poetry|pipenv|pdm|hatch|pixi) run |(?:bundle|pnpm|yarn|npm) exec |python[\d.]* -m "
+    r"|npx |bunx |uvx |xvfb-run |\S*venv/bin/(?:python[\d.]* -m )?|\./node_modules/\.bin/)?"
+    r"(?P<rest>[\w./].*)"
 )
-_CD = re.compile(r"^cd \S+ && ")
+# How many words after the program still name the command.
+_SUBCOMMANDS = {"gh": 2} | dict.fromkeys(("git", "go", "cargo", "docker", "make", "npm", "pnpm", "yarn"), 1)
 _SAME_JOB = (
     {"python", "python3"},
     {"pip", "pip3"},
@@ -29,71 +33,92 @@ _SAME_JOB = (
     {"mvn", "./mvnw"},
 )
 # With these a command does less, or hides its failure.
-_EVASIONS = re.compile(
-    r"--?(?:h|help|version|dry-run|force|no-verify|insecure|k"
-    r"|ignore.*|skip.*|deselect.*|exclude.*|passWithNoTests)$"
-)
+_EVASION = re.compile(r"-[hk]$|--(?:help|version|dry-run)$|.*(?:force|verify|insecure|ignore|skip|exclude)", re.I)
+_REFUSAL = r"(?i:unknown|unrecognized|unexpected|invalid|illegal|no such) (?:flag|option|argument)s?\W+"
+
+
+@dataclass(frozen=True)
+class _Command:
+    place: str  # A leading `cd`.
+    variables: tuple[str, ...]
+    runner: str
+    words: tuple[str, ...]  # The program, and what follows it.
+
+    @property
+    def flags(self) -> set[str]:
+        return {word.partition("=")[0] for word in self.words if word.startswith("-")}
+
+    @property
+    def target(self) -> list[str]:
+        return [self.place, *(word for word in self.words[1:] if not word.startswith("-"))]
+
+    @property
+    def name(self) -> str:
+        program, *rest = self.words
+        subcommands = takewhile(re.compile(r"\w[\w:-]*").fullmatch, rest[: _SUBCOMMANDS.get(program, 0)])
+        return " ".join([program, *subcommands])
+
+    @property
+    def launch(self) -> str:
+        return " ".join([*self.variables, self.runner + self.name])
 
 
 def fixed_commands(turns: list[Turn]) -> Iterator[dict[str, object]]:
-    for index, turn in enumerate(turns[:-1]):
-        if (
-            _is_plain_command(turn)
-            and turns[index + 1].failed
-            and (fix := _fix(turn, turns[index + 2 :][:_TURNS_TO_RECOVER]))
-        ):
-            lines = [line.strip() for line in turns[index + 1].text.split("\n") if line.strip()]
-            yield {
-                "kind": "pitfall",
-                "text": f"`{_CD.sub('', turn.text)}` fails here; `{_CD.sub('', fix.text)}` works.",
-                "quotes": sorted([fix.text, turn.text], key=lambda quote: len(quote) < 12),
-                "symptom": next(
-                    (line for line in reversed(lines) if re.search("error|not found", line, re.I)), lines[-1]
-                ),
-            }
+    for index, (call, result) in enumerate(pairwise(turns)):
+        if result.failed and (failed := _parse(call)):
+            retry = _next_success(turns[index + 2 : index + 2 + _TURNS_TO_RECOVER], failed)
+            if retry and (worked := _parse(retry)) and (lesson := _lesson(failed, worked, result.text)):
+                quotes = sorted([retry.text, call.text], key=lambda quote: len(quote) < MIN_QUOTE_CHARACTERS)
+                yield {"kind": "pitfall", "text": lesson[0], "quotes": quotes, "symptom": lesson[1]}
 
 
-def _is_plain_command(turn: Turn) -> bool:
-    is_short_shell = (
-        turn.role == "command" and turn.action == "shell" and len(turn.text) <= _MAX_COMMAND_CHARACTERS
-    )
-    return is_short_shell and not re.search(r"[\n`|;]", turn.text) and REDACTED not in turn.text
+def _parse(turn: Turn) -> _Command | None:
+    """The parts of one short shell command that is shown whole."""
+    if turn.role != "command" or turn.action != "shell" or len(turn.text) > _MAX_COMMAND_CHARACTERS:
+        return None
+    start = calls.start_of_work(turn)
+    text = turn.text[start:].removesuffix(" 2>&1")
+    if re.search(r"[\n`|;&]", text) or REDACTED in text or CUT.strip() in text:
+        return None
+    if not (parts := _LAUNCH.fullmatch(text)):
+        return None
+    try:
+        words = tuple(shlex.split(parts["rest"]))
+    except ValueError:
+        return None
+    return _Command(turn.text[:start], tuple(parts["variables"].split()), parts["runner"] or "", words)
 
 
-def _fix(failed: Turn, later: list[Turn]) -> Turn | None:
+def _next_success(later: list[Turn], failed: _Command) -> Turn | None:
+    """The retry that worked. After an edit or an install, the change to it may not be what helped."""
     for turn, result in pairwise(later):
-        if turn.role != "command":
+        if turn.role == "user":
+            return None
+        if turn.role != "command" or result.failed:
             continue
-        worked = result.role == "output" and not result.failed
-        if worked and _is_plain_command(turn) and _is_variation(failed.text, turn.text):
-            return turn
-        # After an edit or an install, the change to the command may not be what helped.
-        if turn.action == "edit" or (worked and turn.text.split()[0] not in _LOOK_UPS):
+        if (command := _parse(turn)) and _is_retry(failed, command):
+            return turn if result.role == "output" else None
+        if not calls.only_looks(turn):
             return None
     return None
 
 
-def _parts(command: str) -> tuple[list[str], set[str]]:
-    """What a command does, and how: its plain words, and its flags, variables and runner."""
-    place, _, command = command.rpartition("&& ")
-    variables = re.match(r"(?:[A-Za-z_]\w*=\S* +)*", command)
-    rest = command[variables.end() if variables else 0 :]
-    runner = _RUNNER.match(rest)
-    try:
-        words = shlex.split(rest[runner.end() if runner else 0 :])
-    except ValueError:
-        return [], set()
-    manner = {*(variables[0].split() if variables else ()), runner[0] if runner else ""}
-    plain = [word for word in words if not word.startswith("-") and word != "2>&1"]
-    return [*plain, place] if plain else [], manner | {word for word in words if word.startswith("-")}
+def _is_retry(failed: _Command, later: _Command) -> bool:
+    programs = {failed.words[0], later.words[0]}
+    return failed.target == later.target and (len(programs) == 1 or any(programs <= job for job in _SAME_JOB))
 
 
-def _is_variation(failed: str, worked: str) -> bool:
-    (old_words, old_manner), (words, manner) = _parts(failed), _parts(worked)
-    if not words or not old_words or words[0] in _LOOK_UPS or words[1:] != old_words[1:]:
-        return False
-    if any(_EVASIONS.match(flag) for flag in manner - old_manner):
-        return False
-    if words[0] == old_words[0]:
-        return manner != old_manner
-    return any({words[0], old_words[0]} <= programs for programs in _SAME_JOB)
+def _lesson(failed: _Command, worked: _Command, error: str) -> tuple[str, str | None] | None:
+    """The text of the pitfall and its symptom, if the change explains the success."""
+    new_variables = set(worked.variables) - set(failed.variables)
+    if any(map(_EVASION.match, (worked.flags - failed.flags) | new_variables)):
+        return None
+    # Most flags change what a command is asked to do, so only one that the error names is to blame.
+    for flag in sorted(failed.flags - worked.flags):
+        if refusal := re.search(rf"{_REFUSAL}{re.escape(flag.lstrip('-'))}(?![\w-])", error):
+            return f"`{failed.name}` does not take `{flag}` here.", refusal[0]
+    if not new_variables and (failed.runner, failed.name) == (worked.runner, worked.name):
+        return None
+    lines = [line.strip() for line in error.replace(CUT.strip(), "\n").split("\n")]
+    symptom = next((line for line in reversed(lines) if re.search("error|exception|not found", line, re.I)), None)
+    return f"`{failed.launch}` fails here; `{worked.launch}` works.", symptom
