@@ -33,7 +33,9 @@ _SAME_JOB = (
     {"mvn", "./mvnw"},
 )
 # With these a command does less, or hides its failure.
-_EVASION = re.compile(r"-[hk]$|--(?:help|version|dry-run)$|.*(?:force|verify|insecure|ignore|skip|exclude)", re.I)
+_EVASION = re.compile(
+    r"-[hk]$|--(?:help|version|dry-run)$|.*(?:force|verify|insecure|ignore|skip|exclude)", re.I
+)
 _REFUSAL = r"(?i:unknown|unrecognized|unexpected|invalid|illegal|no such) (?:flag|option|argument)s?\W+"
 
 
@@ -120,5 +122,7 @@ def _lesson(failed: _Command, worked: _Command, error: str) -> tuple[str, str | 
     if not new_variables and (failed.runner, failed.name) == (worked.runner, worked.name):
         return None
     lines = [line.strip() for line in error.replace(CUT.strip(), "\n").split("\n")]
-    symptom = next((line for line in reversed(lines) if re.search("error|exception|not found", line, re.I)), None)
+    symptom = next(
+        (line for line in reversed(lines) if re.search("error|exception|not found", line, re.I)), None
+    )
     return f"`{failed.launch}` fails here; `{worked.launch}` works.", symptom
