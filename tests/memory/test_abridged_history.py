@@ -1,7 +1,7 @@
 """Forgetting in abridged revisions gives what forgetting in each whole revision would."""
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from orchestrator.memory import forgetting, layout
@@ -13,7 +13,7 @@ from tests.test_properties import examples
 FACT = "Keep the zanzibar deal out of commits."
 OTHERS = ["Commits are public.", "The deal is signed.", "Indent with tabs.", "Deploy on Tuesdays."]
 LINES = [
-    entry(FACT),
+    *[entry(FACT)] * 4,
     *map(entry, OTHERS),
     *map(entry, OTHERS),
     f"- Commits are public, so hush. {cite(FACT)} {cite(OTHERS[0])}\n",
@@ -49,6 +49,8 @@ def tidied(files):
 
 @examples(100)
 @given(st.lists(as_published | as_typed, min_size=1, max_size=4))
+@example([{"MEMORY.md": f"{entry(FACT)}{entry(OTHERS[0])}\n## Zanzibar\n{entry(OTHERS[2])}"}])
+@example([{"MEMORY.md": f"## Deal\n{entry(FACT)}{entry(OTHERS[1])}"}])
 def test_each_revision_ends_as_if_it_had_been_rewritten_whole(memory, history):
     db, project_id, id_ = memory.db, memory.project.id, facts.fact_id(FACT)
     db.execute("BEGIN")
