@@ -25,15 +25,42 @@ _ERROR_LINE = re.compile(
     re.M,
 )
 # In an output that is known to have failed, a word is enough. The first kind tells the cause.
-_CAUSE = re.compile(
-    r"\b(?:cannot|can't|could not|couldn't|unable to|failed to|no such|no matches|denied|refused|timed out"
-    r"|not (?:found|permitted|allowed|defined|installed|exist)"
-    r"|unknown|unrecognized|undefined|invalid|missing)\b|(?:error|exception|fatal|panic)(?:\[\w+\])?:",
-    re.I,
+_CAUSE_WORDS = (
+    *(
+        "cannot",
+        "can't",
+        "could not",
+        "couldn't",
+        "unable to",
+        "failed to",
+        "no such",
+        "no matches",
+        "denied",
+    ),
+    *("not found", "not permitted", "not allowed", "not defined", "not installed", "not exist", "refused"),
+    *(
+        "timed out",
+        "is a directory",
+        "read-only",
+        "unknown",
+        "unrecognized",
+        "undefined",
+        "invalid",
+        "missing",
+    ),
 )
-_TROUBLE = re.compile(r"\b(?:errors?|fail(?:ed|s|ing|ure)?|expected)\b|^\S+:\d+:\d+: ", re.I | re.M)
+_TROUBLE_WORDS = ("error", "errors", "err", "fail", "failed", "failure", "expected", "exit status")
+
+
+def _patterns(words: tuple[str, ...], *others: str) -> list[re.Pattern[str]]:
+    """One for each word, since a pattern that starts with plain text is searched many times faster."""
+    return [*(re.compile(rf"{word}(?<![\w/]{word})(?!\.?\w)") for word in words), *map(re.compile, others)]
+
+
+_CAUSE = _patterns(_CAUSE_WORDS, r"error(?:\[\w+\])?:", "exception:", "fatal:", "panic:")
+_TROUBLE = _patterns(_TROUBLE_WORDS, r":\d+:\d+: ")
 _LINE_CHARACTERS = 200
-_CANDIDATES = 50  # Of each kind.
+_CANDIDATES = 500  # For each word.
 
 
 def hides_a_failure(command: str, output: str) -> bool:
@@ -48,7 +75,8 @@ def telling_lines(output: str, room: int) -> list[Part]:
     """The parts of a failed output that say most about the error, or else its ends, in `room` characters."""
     if len(output) <= room:
         return [(0, len(output))]
-    lines = [line for pattern in (_CAUSE, _ERROR_LINE, _TROUBLE) for line in _lines_with(pattern, output)]
+    lowered = output.encode("ascii", "replace").lower().decode()  # Each character keeps its place.
+    lines = [*_lines_with(_CAUSE, lowered), *_lines_with(_TROUBLE, lowered)]
     if not lines:
         return [(0, room // 3), (len(output) - room * 2 // 3, len(output))]
     # The line after the first may finish its thought, and the last one may sum up.
@@ -62,11 +90,10 @@ def telling_lines(output: str, room: int) -> list[Part]:
     return list(kept.values())
 
 
-def _lines_with(pattern: re.Pattern[str], output: str) -> Iterator[Part]:
+def _lines_with(patterns: list[re.Pattern[str]], output: str) -> Iterator[Part]:
     """The first such line, then the last, which often sums up, then the others."""
-    found = [match.start() for match in islice(pattern.finditer(output), _CANDIDATES)]
-    near_the_end = pattern.finditer(output, max(0, len(output) - _SCANNED_CHARACTERS))
-    found[1:1] = [match.start() for match in near_the_end][-1:]
+    found = sorted(match.start() for each in patterns for match in islice(each.finditer(output), _CANDIDATES))
+    found[1:1] = found[-1:]
     return (_line_at(output, position) for position in found)
 
 

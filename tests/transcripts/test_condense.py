@@ -93,6 +93,7 @@ def test_long_work_without_failures_costs_no_more_than_short_work():
     [
         "    oven_test.go:12: cannot open the flue",
         "ValueError: too hot",
+        "İİİ npm ERR! code E404",
         "src/oven.c:3:14: unused variable",
         "x" * 900 + " open flue: operation not permitted " + "y" * 900,
     ],
@@ -104,6 +105,14 @@ def test_an_error_line_is_kept_wherever_it_stands(line, place):
     _, output = in_a_task(ran("make bake", "\n".join(lines), failed=True))
     assert line.strip("xy ") in output
     assert len(output) < 450
+
+
+def test_names_that_hold_an_error_word_take_no_room():
+    log = "".join(
+        f"ok pkg/errors {name}/error.go TestFailure{name}\n" for name in "abcdefghijklmnopqrstuvwxyz"
+    )
+    _, output = in_a_task(ran("make bake", f"{log}3 checks failed\n{log}done", failed=True))
+    assert output.startswith("[…] 3 checks failed")
 
 
 def test_repeated_error_lines_leave_room_for_another():
