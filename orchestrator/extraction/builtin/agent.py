@@ -15,9 +15,7 @@ def extract(turns: list[Turn]) -> dict[str, object]:
         for rule, sentence in standing_rules(message)
     ]
     asked = shorten(one_line(typed[0]), 200) if typed else ""
-    calls = sum(turn.role == "command" for turn in turns)
-    failures = sum(turn.failed for turn in turns)
-    tally = f"{count(len(typed), 'message')}, {count(calls, 'tool call')}, {failures} failed."
+    tally = f"{count(len(typed), 'message')}."
     return {
         "rollout_summary": f"The user began: {asked}\n{tally}" if asked else tally,
         "rollout_slug": " ".join(asked.split()[:5]),
