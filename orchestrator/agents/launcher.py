@@ -47,9 +47,16 @@ class Call:
 class Launcher:
     """Launches agents for one run of the worker, and remembers what that run has learned about each."""
 
-    def __init__(self, data_dir: DataDir, overall_budget: Budget, announce: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        data_dir: DataDir,
+        overall_budget: Budget,
+        allowance: budget.Allowance,
+        announce: Callable[[str], None],
+    ) -> None:
         self._data_dir = data_dir
         self._overall_budget = overall_budget
+        self._allowance = allowance
         self._announce = announce
         self._announcing = threading.Lock()
         self._refused: dict[tuple[str, Stage], set[str]] = defaultdict(set)
@@ -122,15 +129,21 @@ class Launcher:
             host(name).driver().prepare(launch)
             with lease.db.transaction():
                 self._check_budget(settings, estimate, lease)
-                entry = ledger.open_entry(lease.db, lease.key.project_id, lease.key.stage, name, estimate)
+                entry = ledger.open_entry(
+                    lease.db,
+                    lease.key.project_id,
+                    lease.key.stage,
+                    name,
+                    estimate,
+                    self._allowance.ceiling_id,
+                )
             return self._run(name, launch, call, lease, entry, estimate)
         finally:
             leftovers.clean_up(scratch)
 
     def _check_budget(self, settings: Settings, estimate: int, lease: Lease) -> None:
         ledger.pull_back_from_the_future(lease.db)
-        budget.check(lease.db, self._overall_budget, estimate)
-        budget.check(lease.db, settings.budget, estimate, lease.key.project_id)
+        self._allowance.check(lease.db, self._overall_budget, settings.budget, lease.key, estimate)
 
     def _draft(self, name: str, agent: Agent, call: Call, scratch: Path, lease: Lease) -> Launch:
         command = agent.command(call.recipe)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from orchestrator.agents import choice
+from orchestrator.agents.budget import Allowance
 from orchestrator.agents.launcher import Launcher
 from orchestrator.errors import Cancelled, JobError
 from orchestrator.hook import json_files
@@ -36,9 +37,10 @@ class Runtime:
     cancelled: threading.Event = field(default_factory=threading.Event)
     notes: list[str] = field(default_factory=list)
     is_outdated: Callable[[Project], bool] = lambda project: False
+    allowance: Allowance = field(default_factory=Allowance)
 
     def __post_init__(self) -> None:
-        self.launcher = Launcher(self.data_dir, self.config.general.budget, self.announce)
+        self.launcher = Launcher(self.data_dir, self.config.general.budget, self.allowance, self.announce)
 
     def note(self, message: str) -> None:
         """Keep something that the user should know about this run, to be said once."""

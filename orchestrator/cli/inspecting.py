@@ -59,6 +59,7 @@ def _print_status(report: "StatusReport") -> None:
     say(
         f"Spent     {spent['runs']} of {budget['runs_per_day']} launches and {spent['tokens']:,} of "
         f"{budget['tokens_per_day']:,} tokens in the last 24 hours"
+        + (f", and {spent['outside_budget']:,} outside the budget" if "outside_budget" in spent else "")
     )
     say(
         f"Repeated  {count(state['repeated_rules'], 'rule')} that you had to say again although memory had it"

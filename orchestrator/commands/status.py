@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from orchestrator.commands import path
 from orchestrator.errors import Reason
@@ -36,6 +36,7 @@ class JobReport(TypedDict):
 class Spent(TypedDict):
     runs: int
     tokens: int
+    outside_budget: NotRequired[int]  # Tokens that jobs with a ceiling of their own have spent.
 
 
 class StaleFact(TypedDict):
@@ -131,7 +132,6 @@ def state_of(db: Database, data_dir: DataDir, projects: list[Project], outcome: 
         for each in (outcome, *map(Outcome.of_job, unfinished))
         if each.reason not in (None, "deferred")
     ]
-    spent = ledger.last_day(db)
     return {
         "status": outcome.status,
         "reason": outcome.reason,
@@ -147,8 +147,16 @@ def state_of(db: Database, data_dir: DataDir, projects: list[Project], outcome: 
         "paused": all(capture.is_paused(db, project.id) for project in projects),
         "projects": [path.of_project(data_dir, project) for project in projects],
         "jobs": [_job(job) for job in unfinished],
-        "spent": {"runs": spent.runs, "tokens": spent.tokens},
+        "spent": _spent(db),
     }
+
+
+def _spent(db: Database) -> Spent:
+    counted = ledger.last_day(db)
+    spent = Spent(runs=counted.runs, tokens=counted.tokens)
+    if tokens := ledger.last_day_outside_budget(db).tokens:
+        spent["outside_budget"] = tokens
+    return spent
 
 
 def _job(job: jobs.Job) -> JobReport:

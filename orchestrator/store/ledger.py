@@ -8,7 +8,10 @@ from orchestrator.store.database import Database
 DAY_SECONDS = 86_400
 
 # A launch that was turned away before any model ran costs nothing, so it does not use up the day.
-_COUNTED = "started_at > ? AND project_id = coalesce(?, project_id) AND (tokens > 0 OR outcome IS NULL)"
+_SPENDING = (
+    "SELECT count(*), coalesce(sum(tokens), 0), min(started_at) FROM ledger"
+    " WHERE (tokens > 0 OR outcome IS NULL) AND "
+)
 
 
 @dataclass(frozen=True)
@@ -19,8 +22,21 @@ class Spending:
 
 
 def last_day(db: Database, project_id: str | None = None) -> Spending:
-    query = f"SELECT count(*), coalesce(sum(tokens), 0), min(started_at) FROM ledger WHERE {_COUNTED}"
-    return Spending(*db.execute(query, time.time() - DAY_SECONDS, project_id).fetchall()[0])
+    """What counts towards the budget."""
+    condition = "started_at > ? AND project_id = coalesce(?, project_id) AND own_ceiling IS NULL"
+    return _spending(db, condition, time.time() - DAY_SECONDS, project_id)
+
+
+def last_day_outside_budget(db: Database) -> Spending:
+    return _spending(db, "started_at > ? AND own_ceiling IS NOT NULL", time.time() - DAY_SECONDS)
+
+
+def under_ceiling(db: Database, ceiling_id: str) -> Spending:
+    return _spending(db, "own_ceiling = ?", ceiling_id)
+
+
+def _spending(db: Database, condition: str, *values: object) -> Spending:
+    return Spending(*db.execute(_SPENDING + condition, *values).fetchall()[0])
 
 
 def pull_back_from_the_future(db: Database) -> None:
@@ -28,13 +44,15 @@ def pull_back_from_the_future(db: Database) -> None:
     db.execute("UPDATE ledger SET started_at = ?1 WHERE started_at > ?1 + 60", time.time())
 
 
-def open_entry(db: Database, project_id: str, stage: str, agent: str, estimate: int) -> int:
+def open_entry(
+    db: Database, project_id: str, stage: str, agent: str, estimate: int, ceiling_id: str | None
+) -> int:
     """Record a launch at its estimate, so that it counts even if it never reports back."""
     insert = (
-        "INSERT INTO ledger (project_id, stage, agent, started_at, tokens, estimated)"
-        " VALUES (?, ?, ?, ?, ?, 1) RETURNING id"
+        "INSERT INTO ledger (project_id, stage, agent, started_at, tokens, estimated, own_ceiling)"
+        " VALUES (?, ?, ?, ?, ?, 1, ?) RETURNING id"
     )
-    return int(db.value(insert, project_id, stage, agent, time.time(), estimate))
+    return int(db.value(insert, project_id, stage, agent, time.time(), estimate, ceiling_id))
 
 
 def close_entry(db: Database, entry: int, outcome: str, tokens: int, *, estimated: bool) -> None:
