@@ -4,7 +4,7 @@
 capture:
   enabled: true              # false: this project's sessions are never read
   headless: false            # also read `claude -p` and `codex exec` sessions
-  max_age_days: 30           # older sessions are read only when you name their files
+  max_age_days: 30           # older sessions are read only by `run --since`, or if you name them
   min_idle_minutes: 30       # a session that sent no end event is over after this long
   max_sessions_per_run: 16   # the newest come first; the rest wait for the next run
   every_n_turns: 10          # how often a live session is looked at

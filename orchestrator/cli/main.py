@@ -21,7 +21,7 @@ from orchestrator.hook.data_dir import DataDir
 
 app = typer.Typer(
     help="One memory for Claude Code, Codex and Gemini CLI.\n\n"
-    "`afterword install` sets it up. `afterword run` reads in a project's earlier sessions.",
+    "`afterword install` sets it up. `afterword run --since 60d` reads in a project's history.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

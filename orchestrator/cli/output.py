@@ -6,10 +6,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from orchestrator.errors import AfterwordError
 from orchestrator.text.plain import clean
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, ProgressColumn
 
 
 def _write(stream: TextIO, text: str) -> None:
@@ -52,10 +55,32 @@ def progress() -> Iterator[Callable[[str], None]]:
     if not sys.stderr.isatty():
         yield warn
         return
+    from rich.progress import SpinnerColumn, TimeElapsedColumn
+
+    with _display(SpinnerColumn(), TimeElapsedColumn()) as display:
+        display.add_task("")
+        yield lambda message: display.console.print(clean(message))
+
+
+@contextmanager
+def progress_bar(done: int, total: int) -> Iterator[tuple[Callable[[str], None], Callable[[int, int], None]]]:
+    """As `progress`, with a bar in a terminal. The second function sets how much is done, of how much."""
+    if not sys.stderr.isatty():
+        yield warn, lambda done, total: None
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, SpinnerColumn, TimeElapsedColumn
+
+    with _display(SpinnerColumn(), BarColumn(), MofNCompleteColumn(" of "), TimeElapsedColumn()) as display:
+        task = display.add_task("", completed=done, total=total)
+        yield (
+            lambda message: display.console.print(clean(message)),
+            lambda done, total: display.update(task, completed=done, total=total, refresh=True),
+        )
+
+
+def _display(*columns: "ProgressColumn") -> "Progress":
     from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+    from rich.progress import Progress
 
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
-    with Progress(SpinnerColumn(), TimeElapsedColumn(), console=console, transient=True) as display:
-        display.add_task("")
-        yield lambda message: console.print(clean(message))
+    return Progress(*columns, console=console, transient=True)

@@ -1,10 +1,13 @@
 """The commands that do work: run, extract and consolidate."""
 
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from orchestrator.cli import backfill
 from orchestrator.cli.options import JsonOption, ProjectOption, directory, given, in_scope, load_config
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.errors import UsageError
@@ -12,7 +15,7 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.text.plain import count
 
 if TYPE_CHECKING:
-    from orchestrator.commands.run import PlannedStep
+    from orchestrator.commands.run import PlannedStep, RunReport
     from orchestrator.commands.status import State
     from orchestrator.worker.by_hand import Request
 
@@ -37,6 +40,14 @@ DryRunOption = Annotated[
     bool, typer.Option("--dry-run", help="Only show what would be sent, and how many tokens.")
 ]
 RedoOption = Annotated[bool, typer.Option("--redo", help="Read again what was read before.")]
+SinceOption = Annotated[
+    str | None,
+    typer.Option("--since", metavar="WHEN", help="Read all since then as one job: 60d, 8w or 2026-01-31."),
+]
+MaxTokensOption = Annotated[
+    int | None,
+    typer.Option("--max-tokens", metavar="N", help="With --since: spend up to N, outside the daily budget."),
+]
 
 _SKIPPED = {
     "empty": "empty",
@@ -46,13 +57,18 @@ _SKIPPED = {
     "private": "private (AFTERWORD_PRIVATE was set)",
     "own_session": "run by Afterword itself",
     "capture_disabled": "switched off by capture.enabled or capture.exclude",
-    "left_for_next_run": "past capture.max_sessions_per_run (run again to read on)",
+    "left_for_next_run": "past capture.max_sessions_per_run",
+    "too_old": "older than capture.max_age_days",
+    "other_account": "recorded by another account (run this in that account's shell)",
+    "transcript_missing": "gone",
 }
 
 
 @commands.command()
 def run(
     paths: Paths = None,
+    since: SinceOption = None,
+    max_tokens: MaxTokensOption = None,
     agent: AgentOption = None,
     all_projects: AllOption = False,
     dry_run: DryRunOption = False,
@@ -65,7 +81,17 @@ def run(
     Each session goes, condensed and with secrets removed, to the tool that recorded it, on your own
     login and within the daily budget. Exits 1 if a job failed or has to wait.
     """
-    _work(_request(paths, project, all_projects, redo=redo), agent, dry_run, as_json)
+    request = _request(paths, project, all_projects, redo=redo)
+    if max_tokens is not None and since is None:
+        raise UsageError("--max-tokens goes with --since. Add, for example, --since 30d.")
+    if max_tokens is not None and max_tokens < 1:
+        raise UsageError(f"--max-tokens {max_tokens} allows nothing. Give a number of tokens above 0.")
+    if since is None:
+        _work(request, agent, dry_run, as_json)
+    elif paths:
+        raise UsageError("--since cannot go with paths. Leave one of them out.")
+    else:
+        _backfill(replace(request, since=backfill.parse_since(since)), max_tokens, agent, dry_run, as_json)
 
 
 @commands.command()
@@ -110,27 +136,71 @@ def _work(request: "Request", agent: str | None, dry_run: bool, as_json: bool) -
     with progress() as show:
         report = (command.plan if dry_run else command.run)(DataDir.locate(), config, request, show)
     if as_json:
-        extras = {"skipped": report.skipped, "notes": report.notes, "problems": report.problems}
-        say_json({**report.state, **extras} | ({"plan": report.plan} if dry_run else {}))
+        say_json(_as_json(report, dry_run))
     else:
-        skips = [
-            f"Skipped {count(number, 'session')}: {_SKIPPED[why]}." for why, number in report.skipped.items()
-        ]
-        for line in (*report.notes, *skips, *report.problems):
-            warn(in_scope(line))
+        _warn_of(report, request)
         if dry_run:
             _say_plan(report.plan, request)
         else:
             say_ending(report.state)
-    raise typer.Exit(1 if report.state["status"] in ("waiting", "error") else 0)
+    raise _exit(report)
 
 
-def _say_plan(plan: "list[PlannedStep]", request: "Request") -> None:
+def _backfill(
+    request: "Request", ceiling: int | None, agent: str | None, dry_run: bool, as_json: bool
+) -> None:
+    from orchestrator.commands.backfill import opened
+
+    with opened(DataDir.locate(), load_config(agent), request) as job:
+        with progress() as show:
+            show("Working out the cost")
+            estimate = job.estimate(ceiling, dry_run=dry_run)
+        result = None if dry_run else backfill.read(job, estimate, ceiling, may_ask=not as_json)
+        report = result.report if result else job.planned()
+    if as_json:
+        say_json(_as_json(report, dry_run) | backfill.as_json(estimate, result))
+    else:
+        _warn_of(report, request)
+        if result:
+            backfill.say_result(result)
+            say_ending(report.state)
+        else:
+            _say_steps(report.plan)
+            backfill.say_estimate(estimate, ceiling)
+    raise _exit(report)
+
+
+def _as_json(report: "RunReport", dry_run: bool) -> dict[str, Any]:
+    extras = {"skipped": report.skipped, "notes": report.notes, "problems": report.problems}
+    return {**report.state, **extras} | ({"plan": report.plan} if dry_run else {})
+
+
+def _warn_of(report: "RunReport", request: "Request") -> None:
+    skips = [
+        f"Skipped {count(number, 'session')}: {_SKIPPED[why]}." for why, number in report.skipped.items()
+    ]
+    if report.left_unread_since is not None:
+        flags = " --all" * request.all_projects + " --redo" * request.redo
+        day = date.fromtimestamp(report.left_unread_since)
+        skips.append(f"`afterword run --since {day}{flags}` reads what was left out, as one job.")
+    for line in (*report.notes, *skips, *report.problems):
+        warn(in_scope(line))
+
+
+def _exit(report: "RunReport") -> typer.Exit:
+    return typer.Exit(1 if report.state["status"] in ("waiting", "error") else 0)
+
+
+def _say_steps(plan: "list[PlannedStep]") -> None:
     for step in plan:
         cost = (
             f"{count(step['calls'], 'call')}, about {step['tokens']:,} tokens" if step["tokens"] else "free"
         )
         say(f"Would {step['stage']} {step.get('path') or step['project']} with {step['agent']}: {cost}")
+
+
+def _say_plan(plan: "list[PlannedStep]", request: "Request") -> None:
+    _say_steps(plan)
     if not plan:
         say("Nothing to do.")
         return

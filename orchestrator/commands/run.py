@@ -10,6 +10,7 @@ from orchestrator.commands import status
 from orchestrator.consolidation import routing
 from orchestrator.consolidation import stage as consolidation
 from orchestrator.extraction import stage as extraction
+from orchestrator.extraction.selected import Selected
 from orchestrator.extraction.selection import Selection, Selector
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.jobs.outcome import Outcome, gravest
@@ -17,7 +18,7 @@ from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.settings.loading import BUILTIN, Config
-from orchestrator.store import cancellations, jobs
+from orchestrator.store import cancellations, facts, jobs
 from orchestrator.store.database import Database
 from orchestrator.worker import pipeline
 from orchestrator.worker.by_hand import Request, ScheduleByHand, select
@@ -38,6 +39,7 @@ class RunReport:
     skipped: dict[str, int]  # How many sessions were left out, for each reason.
     notes: list[str]
     problems: list[str]
+    left_unread_since: float | None  # When the oldest session that is too old, or one too many, was active.
     plan: list[PlannedStep] = field(default_factory=list)
 
 
@@ -46,17 +48,17 @@ def run(data_dir: DataDir, config: Config, request: Request, progress: Callable[
     with _opened(data_dir, config, progress) as (runtime, db):
         schedule = ScheduleByHand(runtime, db, request)
         outcomes = pipeline.run(schedule)
-        return _report(runtime, db, schedule.selection, schedule.projects, outcomes)
+        return report(runtime, db, schedule.selection, schedule.projects, outcomes)
 
 
 def plan(data_dir: DataDir, config: Config, request: Request, progress: Callable[[str], None]) -> RunReport:
     """Work out what `run` would do, without launching anything."""
     with _opened(data_dir, config, progress) as (runtime, db):
         selection, projects = select(Selector(runtime, db, request.directory, dry_run=True), db, request)
-        steps = list(_planned_readings(runtime, db, selection, redo=request.redo))
+        steps = list(planned_readings(runtime, db, selection.sessions, redo=request.redo))
         if request.consolidate:
             steps += _planned_consolidations(runtime, db, projects)
-        return replace(_report(runtime, db, selection, projects, []), plan=steps)
+        return replace(report(runtime, db, selection, projects, []), plan=steps)
 
 
 @contextmanager
@@ -67,7 +69,7 @@ def _opened(
         yield Runtime(data_dir, config, cancellations.mark(db), progress, cancelled), db
 
 
-def _report(
+def report(
     runtime: Runtime, db: Database, selection: Selection, projects: list[Project], of_jobs: list[Outcome]
 ) -> RunReport:
     outcomes = [*map(Outcome.of_error, selection.errors), *of_jobs]
@@ -76,13 +78,14 @@ def _report(
         skipped=dict(selection.skipped),
         notes=runtime.notes,
         problems=list(dict.fromkeys(outcome.message for outcome in outcomes if outcome.message)),
+        left_unread_since=min((each.modified_at for each in selection.left_unread), default=None),
     )
 
 
-def _planned_readings(
-    runtime: Runtime, db: Database, selection: Selection, *, redo: bool
+def planned_readings(
+    runtime: Runtime, db: Database, sessions: list[Selected], *, redo: bool
 ) -> Iterator[PlannedStep]:
-    for selected in selection.sessions:
+    for selected in sessions:
         if wait := selected.route(runtime).wait:
             runtime.note(f"{selected.file.path}: {wait}")
             continue
@@ -96,12 +99,15 @@ def _planned_readings(
 
 def _planned_consolidations(runtime: Runtime, db: Database, projects: list[Project]) -> Iterator[PlannedStep]:
     for project in projects:
-        memory = ProjectMemory(db, runtime.data_dir, project)
-        if estimate := consolidation.estimate(memory):
+        if facts.count(db, project.id, "pending"):
             route = routing.route(runtime, db, project)
             if route.wait:
                 runtime.note(f"{project.root}: {route.wait}")
                 continue
             agent = route.first
-            tokens = 0 if agent == BUILTIN else estimate
+            tokens = (
+                0
+                if agent == BUILTIN
+                else consolidation.estimate(ProjectMemory(db, runtime.data_dir, project))
+            )
             yield PlannedStep(stage="consolidate", project=project.root, agent=agent, calls=1, tokens=tokens)

@@ -80,10 +80,8 @@ def consolidate(runtime: Runtime, memory: ProjectMemory) -> Outcome:
 
 
 def estimate(memory: ProjectMemory) -> int:
-    """About how many tokens it would take to consolidate what is pending."""
+    """About how many tokens a consolidation would take, with the facts that are pending now."""
     pending = facts.pending(memory.db, memory.project.id)
-    if not pending:
-        return 0
     files = memory.head_files() | {RAW_MEMORIES: raw_memories(pending)}
     return budget.estimate(writers.prompt(files, len(pending)), writers.write_mode_tokens(files), writes=True)
 

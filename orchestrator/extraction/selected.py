@@ -1,7 +1,9 @@
 """One session, chosen to be read for one project."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from orchestrator.agents import accounts
@@ -30,6 +32,13 @@ class Selected:
     @property
     def job_key(self) -> JobKey:
         return JobKey(self.project.id, "extract", self.file.thread_id)
+
+    @cached_property
+    def began_at(self) -> float:
+        """The time of its first turn. The file's own time changes when it is copied."""
+        with suppress(JobError, OSError, StopIteration):  # Its job will report a bad file.
+            return next(self.open().turns()).at
+        return self.modified_at
 
     def route(self, runtime: Runtime) -> accounts.Route:
         """Which agents may read it: its own host and account, unless the user names another agent."""

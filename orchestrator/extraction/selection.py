@@ -26,11 +26,17 @@ class Selection:
     sessions: list[Selected] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     errors: list[JobError] = field(default_factory=list)
+    read_before: list[Selected] = field(default_factory=list)  # Those of a span that have nothing unread.
+    left_unread: list[Selected] = field(default_factory=list)  # Too old or too many for one run.
+
+    def leave_unread(self, sessions: list[Selected], why: str) -> None:
+        self.skipped += Counter({why: len(sessions)})
+        self.left_unread += sessions
 
 
 class Selector:
     def __init__(self, runtime: Runtime, db: Database, here: Path | None, *, dry_run: bool = False) -> None:
-        self._runtime, self._db, self._dry_run = runtime, db, dry_run
+        self._runtime, self._db, self._here, self._dry_run = runtime, db, here, dry_run
         self.catalog = Catalog(db, runtime.config.general, here, runtime.note, quiet=dry_run)
         self._eligibility = Eligibility(runtime, db, self.catalog)
         self._selection = Selection(errors=self.catalog.errors)
@@ -81,9 +87,38 @@ class Selector:
         limit = (config.for_project(only) if only else config.general).capture.max_sessions_per_run
         if redo:  # With a limit, each run would read the same ones again.
             limit = len(found)
-        self._selection.skipped += Counter({"left_for_next_run": len(found[limit:])})
+        self._selection.leave_unread(found[limit:], "left_for_next_run")
+        self._selection.leave_unread(self._too_old(only, set(unfinished), redo=redo), "too_old")
         self._selection.sessions = sorted(found[:limit], key=lambda each: each.modified_at)
         return self._selection
+
+    def span(self, only: Project | None, since: float, *, redo: bool = False) -> Selection:
+        """Every session that was active after a time, however old; in the order in which they began."""
+        for selected in self._changed_since(None, since):
+            if only not in (None, selected.project):
+                continue
+            if redo or not self._eligibility.is_unchanged_since_read(selected):
+                self._selection.sessions += self._wanted([selected], is_asked_for=False)
+            elif not self._eligibility.reason_to_skip(selected, is_asked_for=False):
+                self._selection.read_before.append(selected)
+        self._selection.sessions.sort(key=lambda each: (each.began_at, each.modified_at))
+        return self._selection
+
+    def _too_old(
+        self, only: Project | None, queued: set[tuple[str, Project]], *, redo: bool
+    ) -> list[Selected]:
+        """The sessions that only their age keeps from being read."""
+        # A selector of its own, since a bad file that nobody asked for must not fail the run.
+        quiet = Selector(self._runtime, self._db, self._here, dry_run=True)
+        return [
+            selected
+            for selected in quiet._changed_since(None, 0)
+            if only in (None, selected.project)
+            and not self._is_recent(selected)
+            and (selected.file.path, selected.project) not in queued
+            and (redo or not quiet._eligibility.is_unchanged_since_read(selected))
+            and not quiet._eligibility.reason_to_skip(selected, is_asked_for=False)
+        ]
 
     def active_since(self, since: dict[str, float]) -> Iterator[Selected]:
         """Sessions with something unread that changed after a time, which is given for each host."""
@@ -130,18 +165,21 @@ class Selector:
 
     def _recent(self, host: str | None, since: float) -> Iterator[Selected]:
         """The sessions in the hosts' homes that changed after a time, and are not too old to be read."""
-        config = self._runtime.config
-        since = max(since, time.time() - config.longest_max_age_days * DAY_SECONDS)
+        since = max(since, time.time() - self._runtime.config.longest_max_age_days * DAY_SECONDS)
+        return filter(self._is_recent, self._changed_since(host, since))
+
+    def _is_recent(self, selected: Selected) -> bool:
+        max_age_days = self._runtime.config.for_project(selected.project).capture.max_age_days
+        return time.time() - selected.modified_at <= max_age_days * DAY_SECONDS
+
+    def _changed_since(self, host: str | None, since: float) -> Iterator[Selected]:
         for address, found_in in self.catalog.homes.sessions(host):
             status = status_of(address, found_in)
             if status is None or status.modified_at < since:
                 continue
             file = self.catalog.look_at(address, self.catalog.origin_of(address, found_in), status)
             if file and (project := self.catalog.project_of(file)):
-                age_days = (time.time() - status.modified_at) / DAY_SECONDS
-                for selected in self._in_each_project(Selected(file, project, status.modified_at)):
-                    if age_days <= config.for_project(selected.project).capture.max_age_days:
-                        yield selected
+                yield from self._in_each_project(Selected(file, project, status.modified_at))
 
     def _in_each_project(self, selected: Selected) -> list[Selected]:
         later = self.catalog.later_projects(selected.file) if selected.share == "first" else []

@@ -23,15 +23,19 @@ class Request:
     extract: bool = True
     consolidate: bool = True
     redo: bool = False
+    since: float | None = None  # Read all that was active after this time.
 
 
 def select(selector: Selector, db: Database, request: Request) -> tuple[Selection, list[Project]]:
     """The sessions that a request covers, and its projects."""
     here = Project.containing(request.directory)
+    only = None if request.all_projects else here
     if request.paths:
         selection = selector.named(request.paths, here if request.project_is_forced else None, here)
+    elif request.since is not None:
+        selection = selector.span(only, request.since, redo=request.redo)
     elif request.extract:
-        selection = selector.discovered(None if request.all_projects else here, redo=request.redo)
+        selection = selector.discovered(only, redo=request.redo)
     else:
         selection = Selection()
     covered = [selected.project for selected in selection.sessions]

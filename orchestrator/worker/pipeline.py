@@ -1,6 +1,6 @@
 """The one loop of a hook's worker, `run`, `drain` and `watch`: read sessions, then consolidate.
 
-Which jobs there are, and when each is due, is up to a `Schedule`: see by_hand.py and schedule.py.
+Which jobs there are, and when each is due, is up to a `Schedule`: see by_hand.py, backfill.py, schedule.py.
 """
 
 from collections.abc import Iterable
