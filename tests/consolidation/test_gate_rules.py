@@ -25,8 +25,7 @@ def test_twelve_rules_merged_into_one_line_are_all_injected(world):
     in_memory(world, *RULES, source="user")
     add(world, PORT, source="user")
     consolidate_writing(world, {"MEMORY.md": entry(PORT, *RULES), "memory_summary.md": entry(PORT, *RULES)})
-    note = f' (This may conflict with a newer entry: "{PORT}")'
-    assert sorted(injected(world)) == sorted([PORT, *(rule + note for rule in RULES)])
+    assert sorted(injected(world)) == sorted([*RULES, PORT])
 
 
 def test_twelve_rules_superseded_by_a_remark_are_all_injected_and_wait_as_conflicts(world):
