@@ -59,7 +59,7 @@ class Prompt:
 
 class _CountingLauncher(Launcher):
     def __init__(self, runtime: Runtime, count: Callable[[str, int], None]) -> None:
-        super().__init__(runtime.data_dir, runtime.config.general.budget, runtime.announce)
+        super().__init__(runtime.data_dir, runtime.config.general.budget, runtime.allowance, runtime.announce)
         self._count = count
 
     def call(self, name: str, settings: Settings, call: Call, lease: Lease) -> str:
