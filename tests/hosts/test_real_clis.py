@@ -10,7 +10,7 @@ import pytest
 from orchestrator.store.facts import fact_id
 from tests.support.real_clis import INPUT_TOKENS, OUTPUT_TOKENS, PINNED_BIN
 from tests.support.sessions import ran, said
-from tests.support.world import files_holding
+from tests.support.world import EXTRACT_OPENING, files_holding
 
 RULE = "Use `pnpm`, never `npm`."
 ENTRY = f"- {RULE} [f:{fact_id(RULE)}]\n"
@@ -77,7 +77,7 @@ def test_a_transcript_becomes_a_published_memory(world, cli):
 
 def assert_nothing_is_left_behind(world, session):
     assert files_holding(world.home, "npm broke the lockfile") == [session.path]
-    for words in ("Read the coding session", "raw_memories.md", RULE):
+    for words in (EXTRACT_OPENING, "raw_memories.md", RULE):
         assert files_holding(world.home, words) + files_holding(world.tmp, words) == []
     assert [file for file in world.home.rglob("*.jsonl") if file != session.path] == []
     assert list((world.data / "launches").iterdir()) == []

@@ -9,7 +9,7 @@ import pytest
 from orchestrator.jobs.deadline import ask
 from tests.support.memories import add, entry
 from tests.support.real_clis import REAL_CLIS
-from tests.support.world import git, make_repository
+from tests.support.world import EXTRACT_OPENING, git, make_repository
 
 RULE = "Write prices in integer cents."
 TYPED = "stop using floats, prices are always integer cents here"
@@ -21,7 +21,7 @@ def play_every_part(cli):
     def step(request):
         if not request.is_ours:
             return cli.says("Noted.")
-        if "Read the coding session" in request.text:
+        if EXTRACT_OPENING in request.text:
             fact = {
                 "kind": "preference",
                 "text": RULE,

@@ -23,6 +23,7 @@ from tests.support.hosts import hooks_file
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 AFTERWORD = str(Path(sys.executable).with_name("afterword"))
+EXTRACT_OPENING = (REPOSITORY / "templates/extract.md").read_text()[:30]
 
 
 @dataclass
