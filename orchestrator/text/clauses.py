@@ -16,14 +16,23 @@ _CLAUSE_END = re.compile(
 )
 # "Never without asking" has two, which cancel. Russian says one negation with two words.
 _NEGATION = re.compile(
-    r"\b(?:никогда не|no longer|never|not|no|none|cannot|dont|without|unless|avoid|stop|skip|forbidden|banned"
-    r"|(?<!\ba )little|rarely|seldom|hardly"
+    r"\b(?:никогда(?![^,.;:!?]*\bне\b)|no longer|never|not|no|none|cannot|dont|without|unless"
+    r"|avoid|stop|skip|forbidden|banned|(?<!\ba )little|rarely|seldom|hardly"
     r"|instead of|rather than|nie(?:mals)?|nichts?|kein\w*|ohne|vermeide\w*|(?:an)?statt|verboten"
-    r"|не|нет|никогда|нельзя|без|вместо|избегай\w*|запрещ\w+)\b|n['’]t\b"
-    r"|不(?!同|断|斷|过|過)|(?<![特区區分类類级級识識])[别別](?![のにな])|勿|禁止|[没沒]有?|避免"
+    r"|не|нет|нельзя|без|вместо|избегай\w*|запрещ\w+)\b|n['’]t\b"
+    r"|不(?!同|断|斷|过|過)|(?<![特区區分类類级級识識])[别別](?![のにな])|勿|禁止|[严嚴]禁|[无無][需须須]|[没沒]有?|避免"
     r"|ない|ません|ずに|なく|だめ|ダメ|やめ|(?<=[るうくすむ])な(?=[。！!]|$)",
     re.I,
 )
+# These hold a negation, and mean "do" or "at least".
+_SEEMING_NEGATION = re.compile(
+    r"\b(?:(?:don['’]?t|do not|never) forget to|не забы(?:вай|вайте)|не забудь(?:те)?)\b"
+    r"|(?:不要|[别別])忘[记記了]"
+    r"|(?:なければ|なくては|ないと)(?:ならない|なりません|いけない|いけません|だめ|ダメ)|少なくとも",
+    re.I,
+)
+# The commas of "Never, ever push" would part the negation from what it negates.
+_EMPHASIS = re.compile(r"(?<=ever), (?:ever\b,?|under any circumstances,)", re.I)
 _QUESTION = re.compile(
     r"[?？]\W*$|^\W*(?:why|how come|warum|wieso|почему|зачем)\b|为什么|為什麼|なぜ|どうして|[吗嗎か]\W*$",
     re.I,
@@ -52,7 +61,7 @@ class Clause:
 def clauses(text: str) -> Iterator[Clause]:
     """Each clause that has a content word."""
     for sentence in filter(None, map(str.strip, _SENTENCE_END.split(text))):
-        for part in _CLAUSE_END.split(sentence):
+        for part in _CLAUSE_END.split(_SEEMING_NEGATION.sub(" ", _EMPHASIS.sub("", sentence))):
             if clause := _clause(part.strip(), sentence):
                 yield clause
 
@@ -77,7 +86,7 @@ def opposite_of(clause: Clause, others: list[Clause]) -> Clause | None:
 
 def mark_negations(text: str, mark: str) -> str:
     """The text with the same mark in place of each negation, however that was put."""
-    return _NEGATION.sub(f" {mark} ", text)
+    return _NEGATION.sub(f" {mark} ", _SEEMING_NEGATION.sub(" ", text))
 
 
 def contradicts(one: str, other: str) -> bool:

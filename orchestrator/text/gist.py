@@ -17,7 +17,7 @@ a always an and any anymore are be do does doesn don ever is it must now our ple
 use used uses using we you your
 benutze benutzen bitte das dem den der die du ein eine einen immer ist jetzt mehr nutze nutzen stets und
 verwende verwenden wir
-больше всегда и использовать используем используй используйте мы надо нужно пожалуйста теперь ты
+больше всегда и использовать используем используй используйте мы надо никогда нужно пожалуйста теперь ты
 """
 _FILLERS = frozenset(_FILLER_WORDS.split())
 _UNSPACED_FILLERS = re.compile(

@@ -14,6 +14,8 @@ NEAR_DUPLICATES = [
     ("Run `make lint` before pushing.", "Always run make lint before a push."),
     ("Niemals direkt auf main pushen.", "Bitte nie direkt auf main pushen."),
     ("Никогда не коммить секреты.", "Пожалуйста, не коммить секреты."),
+    ("Не пушь в main.", "Никогда больше не пушь в main."),
+    ("Don't forget to run the tests.", "Always run the tests."),
     ("不要提交密钥。", "请永远不要提交密钥。"),
     ("メインブランチにプッシュしないでください。", "メインブランチにプッシュしないこと。"),
 ]

@@ -123,6 +123,15 @@ def test_an_inverted_rule_is_stored_as_the_user_said_it(world):
         ("Никогда не пушь в main.", "Пушь в main."),
         ("不要直接推送到主分支。", "直接推送到主分支。"),
         ("mainに直接プッシュしないでください。", "mainに直接プッシュしてください。"),
+        ("Never, ever push to main.", "Push to main."),
+        ("Don't ever, under any circumstances, push to main.", "Push to main."),
+        ("Don't forget to run the tests.", "Never run the tests."),
+        ("Никогда больше не пушь в main.", "Пушь в main."),
+        ("Не забывай запускать тесты.", "Не запускай тесты."),
+        ("严禁推送到主分支。", "推送到主分支。"),
+        ("无需添加注释。", "添加注释。"),
+        ("别忘了运行测试。", "不要运行测试。"),
+        ("テストを実行しなければならない。", "テストを実行しない。"),
     ],
 )
 def test_the_opposite_of_what_was_said_becomes_what_was_said(typed, text):
@@ -146,6 +155,10 @@ def test_the_opposite_of_what_was_said_becomes_what_was_said(typed, text):
         ("Пиши сообщения коммитов на русском.", "Сообщение коммита пишется на русском языке."),
         ("以后提交之前一定要运行测试。", "提交前先运行测试。"),
         ("コミットの前に必ずテストを実行してください。", "コミット前にテストを実行する。"),
+        ("Don't forget to run the tests.", "Always run the tests."),
+        ("Никогда больше не пушь в main.", "Не пушь в main."),
+        ("テストを実行しなければならない。", "必ずテストを実行する。"),
+        ("少なくとも一つテストを書いて。", "テストを一つ書く。"),
     ],
 )
 def test_a_faithful_rule_is_kept_in_any_language(typed, text):
