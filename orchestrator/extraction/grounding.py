@@ -19,9 +19,10 @@ ja jawohl gut genau klar passt mach das bitte danke да ага ок хорош�
 好 好的 行 可以 是 是的 对 嗯 没问题 同意 はい ええ うん 了解 了解です いいよ いいです お願い お願いします
 """
 _ASSENT = frozenset(_ASSENT_WORDS.split())
-# "You pushed to main!" reports what went wrong, and the rule is its opposite.
+# "You pushed to main!" reports what went wrong, and the rule is its opposite. "You have to ask" is a rule.
 _REPORT = re.compile(
     r"\b(?:you(?:['’](?:ve|re))?|du) (?:just |still |again |never |always )?"
+    r"(?!(?:are )?(?:not |never )?(?:need|have to|allowed|supposed|to)\b)"
     r"(?:did|have|had|are|were|keep|forgot|ran|wrote|made|left|broke|hast|\w+ed\b|\w+ing\b|not\b)"
     r"|\bты (?:\w+ )?\w+л[аи]?\b|你(?:又|刚|剛|没|沒|已[经經])",
     re.I,

@@ -37,6 +37,13 @@ _QUESTION = re.compile(
     r"[?？]\W*$|^\W*(?:why|how come|warum|wieso|почему|зачем)\b|为什么|為什麼|なぜ|どうして|[吗嗎か]\W*$",
     re.I,
 )
+# An order stays one, although it is put politely or ends in "ok?".
+_ORDER = re.compile(
+    r"^\W*(?:can|could|would|will) you (?:please|not|never|always|stop|avoid)\b"
+    r"|[,，、]\s*(?:ok(?:ay)?|alright|got it|understood|please|will you|ja|klar|verstanden|хорошо|ладно|понял"
+    r"|好吗|好嗎|行吗|可以吗|いい|いいですか)\W*$",
+    re.I,
+)
 _MOSTLY = 2 / 3
 
 
@@ -50,7 +57,7 @@ class Clause:
 
     @property
     def is_question(self) -> bool:
-        return _QUESTION.search(self.sentence) is not None
+        return bool(_QUESTION.search(self.sentence)) and not _ORDER.search(self.sentence)
 
     def likeness(self, other: "Clause") -> float:
         """The share of this clause's words that the other has; 0 unless that is most of them."""
