@@ -32,6 +32,7 @@ class Standing:
     related: Mapping[str, list[Fact]] = field(default_factory=dict)  # The live facts close to each new one.
     predecessors: Mapping[str, int] = field(default_factory=dict)  # How many of the user's each superseded.
     added_to_summary: Set[str] = frozenset()  # By the user.
+    loose_quotes: Mapping[str, str] = field(default_factory=dict)  # Of each loosely related fact.
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def parse(output: AgentOutput, standing: Standing) -> Draft:
     before, book = Book(standing.files), Book(uncited.publishable(written, standing.files, mends))
     for path in filter(is_topic, before.pages):
         book.pages[path] = with_changes(before.pages[path], book.page(path))
-    retired = retirements.valid(listed, facts, standing.predecessors, before, mends)
+    retired = retirements.valid(listed, facts, standing.predecessors, standing.loose_quotes, before, mends)
     has_memory_md = bool(written.get(HANDBOOK, "").strip())
     return Draft(book, before, standing, has_memory_md, facts, listed, retired, mends)
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from orchestrator.consolidation.mends import Mends
 from orchestrator.memory.book import Book
 from orchestrator.memory.pages import with_plain_citations
+from orchestrator.memory.succession import may_supersede
 from orchestrator.store.facts import MAX_PREDECESSORS, Fact, Retirement
 from orchestrator.text.content_words import content_words
 from orchestrator.text.gist import gist, is_about
@@ -38,6 +39,7 @@ def valid(
     proposed: Mapping[str, Retirement],
     facts: Mapping[str, Fact],
     predecessors: Mapping[str, int],
+    loose_quotes: Mapping[str, str],
     before: Book,
     mends: Mends,
 ) -> dict[str, Retirement]:
@@ -52,7 +54,8 @@ def valid(
         for id_ in ids:
             del retired[id_]
 
-    void("retirement_void", [id_ for id_, end in retired.items() if not _allowed(id_, end, facts)])
+    refused = [id_ for id_, end in retired.items() if not _allowed(id_, end, facts, loose_quotes)]
+    void("retirement_void", refused)
     void("retirement_void", _too_many_for_one(retired, facts, predecessors))
     void("retirement_void", [id_ for id_ in retired if _leads_nowhere(id_, retired)])
     void("mass_drop_void", _excessive_drops(retired, facts, before))
@@ -73,14 +76,16 @@ def _with_near_duplicates(
     return found
 
 
-def _allowed(id_: str, retirement: Retirement, facts: Mapping[str, Fact]) -> bool:
+def _allowed(
+    id_: str, retirement: Retirement, facts: Mapping[str, Fact], loose_quotes: Mapping[str, str]
+) -> bool:
     if (fact := facts.get(id_)) is None:
         return False
     if retirement.how == "dropped":
         return not fact.is_users
     if (successor := facts.get(retirement.successor or "")) is None:
         return False
-    return not fact.is_users or (successor.can_overrule(fact) and is_about(successor.text, fact.text))
+    return not fact.is_users or may_supersede(successor, fact, loose_quotes.get(successor.id))
 
 
 def _too_many_for_one(

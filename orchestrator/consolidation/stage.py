@@ -15,7 +15,7 @@ from orchestrator.memory import daily_log, layout
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import conflicts, events, facts, jobs, receipts, summary_lines
+from orchestrator.store import conflicts, doubts, events, facts, jobs, receipts, summary_lines
 from orchestrator.text.plain import count
 
 MAX_RESTARTS = 3
@@ -96,6 +96,7 @@ def _draft(memory: ProjectMemory, batch: Batch, output: AgentOutput) -> gate.Dra
         batch.related,
         facts.count_users_predecessors(db, project_id),
         summary_lines.added_by_user(db, project_id),
+        doubts.loose_quotes(db, project_id),
     )
     return gate.parse(output, standing)
 

@@ -6,11 +6,11 @@ from orchestrator.memory import replacing
 from orchestrator.memory.book import Book
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import facts, objections
+from orchestrator.memory.succession import may_supersede
+from orchestrator.store import doubts, facts, objections
 from orchestrator.store.facts import MAX_PREDECESSORS, Claim, Fact, Mention, Retirement, Source
 from orchestrator.store.objections import Objection
 from orchestrator.store.revisions import Cause
-from orchestrator.text.gist import is_about
 
 _MAX_RETIRED_IN_A_SESSION = 3
 
@@ -44,18 +44,14 @@ def _retirement(
     if fact.is_request or not fact.is_users:
         return Retirement("contradicted")
     taken = facts.count_users_predecessors(memory.db, memory.project.id)
+    quotes = doubts.loose_quotes(memory.db, memory.project.id)
     for claim in new:
         later = facts.get(memory.db, memory.project.id, claim.fact.id)
         if claim.turn_key != mention.quote.turn_key or not later or not later.trusted:
             continue
         predecessors = taken.get(later.id, 0) + sum(end.successor == later.id for end in retired.values())
         stands = later.state != "retired" and later.id not in retired
-        if (
-            stands
-            and predecessors < MAX_PREDECESSORS
-            and later.can_overrule(fact)
-            and is_about(later.text, fact.text)
-        ):
+        if stands and predecessors < MAX_PREDECESSORS and may_supersede(later, fact, quotes.get(later.id)):
             return Retirement("superseded", later.id)
     return None
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.extraction.test_evidence import extract, fact
+from tests.support.gate import consolidate_writing, superseded
 from tests.support.memories import add, cite, consolidate, entry, injected, state
 
 HEROKU, FLY = "We deploy to Heroku.", "We deploy to Fly now, Heroku is gone."
@@ -69,3 +71,22 @@ def test_builtin_leaves_an_exception_beside_its_rule(world):
     add(world, *rules, source="user")
     world.json("consolidate", "--agent", "builtin")
     assert [state(world, rule) for rule in rules] == ["live", "live"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "gives_way"),
+    [
+        ("never use testify", True),
+        ("ugh, please stop using testify", True),
+        ("the testify website is down today", False),
+    ],
+)
+def test_a_loosely_related_fact_supersedes_only_what_its_quote_is_about(world, typed, gives_way):
+    old, new = "Use testify for assertions in Go.", "Never use testify for assertions."
+    add(world, old, source="user", at=1)
+    world.json("consolidate", "--agent", "builtin")
+    extract(world, fact(new, typed, kind="preference"), turns=[typed])
+    assert [row["cause"] for row in world.sql("SELECT cause FROM doubts")] == ["loosely_related"]
+    consolidate_writing(world, {"MEMORY.md": entry(new), "retired.md": superseded(old, new)})
+    assert world.facts()[old]["state"] == ("retired" if gives_way else "live")
+    assert ("conflict" in world.afterword("review", "list").out) != gives_way

@@ -129,3 +129,10 @@ def test_forgetting_leaves_nothing_of_the_later_words(world, what):
     take_back(world, session=session)
     world.json("forget", *([fact_id(STAGING)] if what == "fact" else ["--session", session.thread_id]))
     assert files_holding(world.data, "dropped the staging") == []
+
+
+def test_a_remark_that_shares_one_word_with_a_successor_ends_no_rule(world):
+    rule, typed = "Never push to main without asking.", "the main menu is broken on small screens"
+    known(world, rule, source="user")
+    hear(world, typed, facts=[proposal("preference", "Push to main freely.", typed)], wrong=[(rule, typed)])
+    assert (state(world, rule), state(world, "Push to main freely.")) == ("live", "live")
