@@ -64,9 +64,14 @@ def standings_on(db: Database, project_id: str, fact_id: str) -> dict[str, Stand
     return {each.author: each for each in _standings(db, "fact_id = ?", project_id, fact_id)}
 
 
-def unsent(db: Database, project_id: str, author: str) -> list[Standing]:
-    """A retirement or a forgetting leaves only for a fact that did."""
-    return _standings(db, "is_unsent AND author = ? AND (is_shared OR status = 'fact')", project_id, author)
+def unsent(db: Database, project_id: str, author: str, *, with_private: bool) -> list[Standing]:
+    """A retirement or a forgetting leaves only for a fact that did.
+
+    A private fact waits for `with_private` even if it left before, since this may be another remote.
+    """
+    is_private = "(SELECT private FROM facts WHERE project_id = standings.project_id AND id = fact_id)"
+    may_leave = f"CASE status WHEN 'fact' THEN ? OR NOT {is_private} ELSE is_shared END"
+    return _standings(db, f"is_unsent AND author = ? AND {may_leave}", project_id, author, with_private)
 
 
 def save_standings(db: Database, project_id: str, standings: Iterable[Standing]) -> None:

@@ -94,7 +94,8 @@ def leaving(memory: ProjectMemory, remote: Remote, *, with_private: bool) -> lis
         for id_, each in waiting.items()
         if each.status == "fact" and (each.is_unsent or remote.tip is None)
     ]
-    return [fact for id_ in ids if (fact := facts.get(memory.db, memory.project.id, id_))]
+    found = (facts.get(memory.db, memory.project.id, id_) for id_ in ids)
+    return [fact for fact in found if fact and (with_private or not fact.private)]
 
 
 def exchange(
@@ -188,7 +189,7 @@ def _send(
         # So that what was just forgotten stays here.
         if with_private or remote.version != projects.version(db, memory.project):
             sync.save_standings(db, project_id, own_changes(memory, me, with_private=with_private))
-        unsent = sync.unsent(db, project_id, me)
+        unsent = sync.unsent(db, project_id, me, with_private=with_private)
         added = dict(_record(memory, standing).as_file() for standing in unsent)
     if not unsent:
         return True

@@ -407,3 +407,19 @@ def test_requests_never_leave_and_private_facts_only_when_asked(machines, remote
     here.json("sync")
     there.json("sync")
     assert there.held() == {rule}
+
+
+def test_private_holds_for_one_sync_and_not_for_the_next_remote(world, machines):
+    here, there = machines("me@example.com", "me@example.com")
+    mine = "My editor is on the second disk."
+    learn(here, "reference", mine, private=True)
+    here.json("remember", "A rule.")
+    here.json("sync", "--private")
+    there.json("sync")
+    for number, machine in enumerate((here, there)):
+        team = world.folder / f"team{number}.git"
+        git(world.folder, "init", "--bare", team)
+        assert machine.json("sync", team)["leaving"] == ["A rule."]
+        assert "A rule." in everything_on(team) and mine not in everything_on(team)
+        assert machine.json("sync", "--private")["leaving"] == [mine]
+        assert mine in everything_on(team)
