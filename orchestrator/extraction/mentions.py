@@ -23,6 +23,9 @@ from orchestrator.transcripts.model import Turn
 _MAX_IN_A_TURN = 4
 _MAX_IN_A_REPLY = 10
 _SHORT_TURN_CHARACTERS = 300  # A longer turn shares some word with nearly every fact.
+# Rejections of a known fact with a real quote: the model paired the two without a reason.
+_GUESSES = ("unrelated_to_quote", "quote_used_twice", "too_many")
+_MAX_FACTS_GUESSED = 3
 
 
 @dataclass
@@ -35,11 +38,12 @@ class Mentions:
 def check(
     memory: ProjectMemory, reply: Extraction, turns: list[Turn], thread_id: str, find_origins: FindOrigins
 ) -> Mentions:
-    """Check each item alone, so that a bad one costs no other."""
+    """Check each item alone, so that a bad one costs no other, unless the whole list is guesswork."""
     shown, checked = Shown(turns), Mentions()
 
     def passing(proposals: list[object], judge: Callable[[Fact, str, Turn], Doubt | None]) -> list[Mention]:
         kept: list[Mention] = []
+        guessed: list[str] = []
         for proposal in proposals:
             try:
                 fact, quote = _named(memory, proposal)
@@ -52,6 +56,12 @@ def check(
                 kept.append(mention)
             except Rejected as reason:
                 checked.rejected[str(reason)] += 1
+                if str(reason) in _GUESSES:
+                    guessed.append(fact.id)
+        # Some guesses pass by a chance word, and over many sessions those would reach every fact.
+        if len(set(guessed)) > _MAX_FACTS_GUESSED and len(guessed) > len(kept):
+            checked.rejected += Counter(mostly_guessed=len(kept))
+            return []
         said = [each for each in kept if each.quote.role not in ("user", "output")]
         origins = find_origins({quotes.span_of(each.quote.text) for each in said})
         for each in said:

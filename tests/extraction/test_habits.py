@@ -245,12 +245,14 @@ def test_an_id_that_fits_two_facts_is_rejected(world):
     assert counts["rejected"] == {"ambiguous_id": 1}
 
 
-def test_a_model_that_marks_everything_again_inflates_little(world):
+def test_a_model_that_marks_everything_again_inflates_nothing(world):
     texts = [f"Review the parcel{number} changes." for number in range(30)]
     add(world, *texts, source="user", kind="ask", at=time.time() - DAY)
     typed = "please review the changes that I made to the checkout page"
-    assert hear(world, typed, again=[(text, typed) for text in texts])["again"] == 1
-    assert hear(world, typed, again=[(text, typed[at:]) for at, text in enumerate(texts)])["again"] == 4
+    for quotes, passing in (([typed] * 30, 1), ([typed[at:] for at in range(30)], 4)):
+        counts = hear(world, typed, again=list(zip(texts, quotes, strict=True)))
+        assert (counts["again"], counts["rejected"]["mostly_guessed"]) == (0, passing)
+    assert {fact["kind"] for fact in world.facts().values()} == {"ask"}
 
 
 def test_the_known_list_stays_small_and_begins_with_what_matches(world):

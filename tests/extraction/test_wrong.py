@@ -100,6 +100,15 @@ def test_earlier_words_take_nothing_back(world):
     assert take_back(world, start=time.time() - 5 * 86_400)["rejected"] == {"not_later": 1}
 
 
+@pytest.mark.parametrize(("others", "fate"), [(3, "contradicted"), (4, "live")])
+def test_a_list_that_is_mostly_guessed_takes_nothing_back(world, others, fate):
+    texts = [STAGING, *(f"Service parcel{number} has its own queue." for number in range(others))]
+    known(world, *texts, source="user", kind="habit")
+    hear(world, DROPPED, wrong=[(text, DROPPED) for text in texts])
+    assert [state(world, text) for text in texts] == [fate] + ["live"] * others
+    assert world.json("review", "list") == []
+
+
 def test_a_model_that_marks_everything_wrong_retires_three_at_most(world):
     texts = [f"Service parcel{number} has its own queue." for number in range(20)]
     known(world, *texts)
