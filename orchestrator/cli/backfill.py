@@ -107,7 +107,8 @@ def say_result(result: "Result") -> None:
     learned = count(len(result.learned), "fact") + ":" if result.learned else "nothing."
     say(f"Read {result.read} of {count(total, 'session')}, and learned {learned}")
     for fact in result.learned[:_SHOWN_FACTS]:
-        say(f"- {shorten(one_line(fact['text']), 200)} [f:{fact['id']}]")
+        mark = " (habit)" if fact["kind"] == "habit" else ""
+        say(f"- {shorten(one_line(fact['text']), 200)}{mark} [f:{fact['id']}]")
     if more := result.learned[_SHOWN_FACTS:]:
         say(in_scope(f"and {len(more)} more, which `afterword view` shows."))
     if result.unread:

@@ -96,6 +96,14 @@ def test_a_span_is_read_whole_with_its_estimate_its_progress_and_what_it_taught(
     assert (again["status"], again["sessions"], again["jobs"]) == ("idle", {"read": 5, "unread": 0}, [])
 
 
+def test_the_closing_list_tells_a_habit_from_a_rule(world):
+    world.agent('reply(fact(turns[0]["text"], kind="ask")) if "draft" in turns[0]["text"] else reply()')
+    for days, text in enumerate(("Open a draft pull request.", "Open a draft pull request.", rule(0)), 1):
+        old_session(world, text, days)
+    listed = re.findall(r"(?m)^- (.*) \[f:", world.afterword("run", "--since", "60d").out)
+    assert listed == [rule(0), "Open a draft pull request. (habit)"]
+
+
 def test_each_session_is_read_knowing_the_earlier_ones_even_if_the_files_were_copied(world):
     world.configure(extract={"concurrency": 4})
     for number, session in enumerate(history(world, 3)):
