@@ -38,7 +38,7 @@ def restore(memory: ProjectMemory, target: int | None) -> tuple[int, int]:
             details={"restores": target, "retired": len(gone)},
         )
         conflicts.settle_only_in(db, project_id, _in_effect(memory, target))
-        if pending:
+        if pending and facts.count(db, project_id, "pending"):  # An ask starts no consolidation.
             jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
     return target, number
 

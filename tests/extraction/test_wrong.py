@@ -36,6 +36,13 @@ def test_it_leaves_with_its_reason_and_a_rollback_brings_it_back(world, traits):
     assert (state(world, STAGING), injected(world)) == before
 
 
+def test_an_ask_that_a_rollback_brings_back_queues_no_consolidation(world):
+    known(world, STAGING, source="user", kind="ask")
+    take_back(world)
+    world.json("rollback")
+    assert (state(world, STAGING), world.json("status")["jobs"]) == ("pending", [])
+
+
 def test_the_notice_names_a_habit_that_left_and_saying_it_again_brings_it_back(world):
     world.afterword("install", "claude")
     known(world, STAGING, source="user", kind="habit")
