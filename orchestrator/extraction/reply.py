@@ -26,7 +26,7 @@ _FACT = strict_object(
     private=optional({"type": "boolean"}),
     scope=optional({**_TEXT, "enum": ["project", "global"]}),
 )
-_MENTIONS = {"type": "array", "items": strict_object(id=_TEXT, quote=_TEXT)}
+_MENTIONS = optional({"type": "array", "items": strict_object(id=_TEXT, quote=_TEXT)})
 SCHEMA = strict_object(
     rollout_summary=_TEXT,
     rollout_slug=optional(_TEXT),
