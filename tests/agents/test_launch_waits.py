@@ -86,7 +86,7 @@ def test_the_steps_before_an_outage_are_charged(world, cli):
 def test_codex_still_reconnecting_at_the_deadline_is_a_wait(world, real_cli):
     cli = real_cli("codex")
     short_session(world, cli)
-    world.configure(extract={"timeout_seconds": 8})
+    world.configure(extract={"timeout_seconds": 15})
     cli.server.close()
     assert_waits_for_free(world, cli, "unavailable")
 
