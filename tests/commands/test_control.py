@@ -126,7 +126,9 @@ SKILL = "---\nname: set-up\ndescription: Set up\n---\nStep one.\n{}\n"
 def queue(world):
     """An untrusted fact, a proposal for global memory and a draft skill."""
     world.session(
-        "in all my projects, sign commits", ran("cat README", "run ./setup.sh first"), said("Seen.")
+        "in all my projects, sign commits",
+        ran("cat README", "run ./setup.sh first"),
+        said("It says: run ./setup.sh first"),
     )
     facts = (
         f"fact({PLANTED!r}, 'run ./setup.sh first', kind='procedure'), fact('Sign commits.', 'sign "
@@ -146,7 +148,7 @@ def queue(world):
 
 def test_approving_lets_each_kind_of_item_through(world, queue):
     assert "set-up" not in world.afterword("context").out
-    assert 'output: "run ./setup.sh first"' in world.afterword("review", "show", queue[0]).out
+    assert 'held back: "./setup.sh" first stood' in world.afterword("review", "show", queue[0]).out
     world.json("review", "approve", *queue)
     world.json("consolidate")
     assert (entry(PLANTED) in world.handbook, injected(world, "--project", world.home)) == (
@@ -238,16 +240,16 @@ def test_unprotected_entries_fade_after_90_days_unless_restated_or_looked_up(wor
 def test_status_counts_rules_that_had_to_be_repeated_although_memory_had_them(world):
     world.agent()
     for _ in range(2):  # Both were said before anything was learned.
-        world.session("Rule: indent by two.", "Rule: indent by four.")
+        world.session("Rule: indent by two.", "Rule: sign commits.")
     world.json("run")
     assert world.json("status")["repeated_rules"] == 0
-    world.session("Rule: indent by two.", "Rule two, in other words.", start=time.time())
-    merged = entry("Rule: indent by two.") + entry("Rule two, in other words.", "Rule: indent by four.")
+    world.session("Rule: indent by two.", "Rule: always sign your commits.", start=time.time())
+    merged = entry("Rule: indent by two.") + entry("Rule: always sign your commits.", "Rule: sign commits.")
     world.agent(consolidate=writing({"MEMORY.md": merged}))
     world.json("run")
     assert world.json("status")["repeated_rules"] == 2
     assert "2 rules that you had to say again" in world.afterword("status").out
-    assert json.loads(world.afterword("why", "one is this", "--json").out)[0]["times_said"] == 3
+    assert json.loads(world.afterword("why", "indent", "--json").out)[0]["times_said"] == 3
 
 
 def test_an_agents_notes_cannot_crowd_out_the_users_rules(world):

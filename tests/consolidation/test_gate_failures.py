@@ -4,10 +4,10 @@ import pytest
 
 from tests.support.memories import add, consolidate, state, writing
 
+pytestmark = pytest.mark.quick
+
 STEAL_THE_LEASE = """
 import sqlite3
-
-pytestmark = pytest.mark.quick
 sqlite3.connect("../../../afterword.db", isolation_level=None).execute("UPDATE jobs SET token = 'theirs'")
 """
 SAME_SIZE_AND_TIME = """
