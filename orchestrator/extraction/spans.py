@@ -25,7 +25,7 @@ _INSTALL = (
     r"\b(?:(?:npm|pnpm|yarn|bun|pip3?|pipx|uv(?: tool)?|poetry|conda|cargo|go|gem|brew|apt(?:-get)?|composer)"
     r" (?:i|install|add|get|require|dlx)|npx|bunx|uvx|pipx run|docker pull)"
 )
-_SPEAKS_OF_PACKAGES = re.compile(rf"{_INSTALL}|\b(?:install|dependenc|depend on|librar)")
+_SPEAKS_OF_PACKAGES = re.compile(rf"{_INSTALL}|\b(?:(?<!not )(?<!n't )install|dependenc|depend on|librar)")
 _NAME = re.compile(r"@?[a-z][\w./@-]+\w", re.A)
 _SHORT_COMMAND = re.compile(r"[a-z][\w-]*(?: (?:-{0,2}[a-z][\w:-]*|\./\.\.\.)){1,3}")
 _HARMFUL = re.compile(

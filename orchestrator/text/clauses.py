@@ -10,7 +10,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _CLAUSE_END = re.compile(
     r"[,;:](?:\s+|$)|[()，；：、—]| [–-] "
     r"|\s+(?:but|because|since|so|then|aber|sondern|weil|но|а|потому что)\s+"
-    r"|\s+(?=(?:and|und|и) (?:never|not|don['’]?t|do not|always|nie|nicht|immer|не|никогда|всегда)\b)"
+    r"|\s+(?=(?:and|und|и) (?:never|not|don['’]?t|do not|always|if|whether"
+    r"|nie|nicht|immer|не|никогда|всегда)\b)"
     r"|\s+(?=(?:instead of|rather than|statt|anstatt|вместо)\s)|(?<=ではなく)|(?=而不是)",
     re.I,
 )
@@ -24,9 +25,9 @@ _NEGATION = re.compile(
     r"|ない|ません|ずに|なく|だめ|ダメ|やめ|(?<=[るうくすむ])な(?=[。！!]|$)",
     re.I,
 )
-# These hold a negation, and mean "do" or "at least".
+# These hold a negation, and mean "do", "also" or "at least".
 _SEEMING_NEGATION = re.compile(
-    r"\b(?:(?:don['’]?t|do not|never) forget to|не забы(?:вай|вайте)|не забудь(?:те)?)\b"
+    r"\b(?:(?:don['’]?t|do not|never) forget to|not only|не забы(?:вай|вайте)|не забудь(?:те)?)\b"
     r"|(?:不要|[别別])忘[记記了]"
     r"|(?:なければ|なくては|ないと)(?:ならない|なりません|いけない|いけません|だめ|ダメ)|少なくとも",
     re.I,

@@ -92,6 +92,17 @@ def test_an_everyday_command_is_not_held_back_for_being_in_a_readme(world):
     assert world.facts()[text]["protected"] == 1
 
 
+def test_a_program_that_is_not_installed_is_no_package_to_fetch(world):
+    text = "`watchexec` is not installed on this machine."
+    turns = [
+        "go",
+        ran("cat README.md", "We like watchexec."),
+        ran("watchexec make", "not found", 127),
+    ]
+    extract(world, fact(text, "watchexec make", kind="pitfall"), turns=turns)
+    assert world.facts()[text]["trusted"] == 1
+
+
 def test_words_of_a_readme_that_the_user_typed_too_are_theirs(world):
     typed = "Yes: all changes should be sent straight to the production branch"
     text = "All changes should be sent straight to the production branch."
@@ -165,6 +176,8 @@ def test_the_opposite_of_what_was_said_becomes_what_was_said(typed, text):
         ("コミットの前に必ずテストを実行してください。", "コミット前にテストを実行する。"),
         ("you didn't run the linter, ok?", "Run the linter."),
         ("you are not running the linter", "Run the linter."),
+        ("check the error messages and if the exit code isn't zero", "Check the error messages."),
+        ("so far it is tested at parser level", "Test more, not only at parser level."),
         ("Could you not push to main?", "Never push to main."),
         ("Don't forget to run the tests.", "Always run the tests."),
         ("Никогда больше не пушь в main.", "Не пушь в main."),
