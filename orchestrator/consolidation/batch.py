@@ -23,6 +23,10 @@ class Batch:
     files: Files  # Those of that revision, without learned.md.
     related: dict[str, list[Fact]]  # The live facts that are closest to each of the new.
 
+    @property
+    def is_only_habits(self) -> bool:
+        return all(fact.kind == "habit" for fact in self.facts)
+
     def still_pending(self, memory: ProjectMemory) -> list[Fact]:
         """Its pending facts as they stand now: the user may have said one anew while the agent ran."""
         current = (facts.get(memory.db, memory.project.id, fact.id) for fact in self.facts)

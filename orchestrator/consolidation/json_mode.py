@@ -8,14 +8,14 @@ from pydantic import BaseModel, ValidationError
 from orchestrator.agents.replies import bad_reply, optional, strict_object
 from orchestrator.consolidation.changes import with_changes
 from orchestrator.consolidation.workspace import RAW_MEMORIES, RELATED, RETIRED, SOURCES
-from orchestrator.memory.book import HANDBOOK, SUMMARY
-from orchestrator.memory.pages import parse
+from orchestrator.memory.book import HANDBOOK, HEADINGS, SUMMARY
+from orchestrator.memory.pages import Entry, parse
 from orchestrator.settings.schema import Agent
 from orchestrator.store.revisions import Files
 from orchestrator.text.embedded_json import last_object
 from orchestrator.text.plain import clean, slug
 
-SHOWN = (RAW_MEMORIES, RELATED, SOURCES, HANDBOOK, SUMMARY)
+_SHOWN = (RAW_MEMORIES, RELATED, SOURCES, HANDBOOK, SUMMARY)
 _FOLDERS = ("scripts", "templates", "examples")
 _TEXT = {"type": "string"}
 _FILES = {"type": "array", "items": strict_object(path=_TEXT, content=_TEXT)}
@@ -46,6 +46,16 @@ class _Reply(BaseModel):
     memory_summary: str | None = None
     retired: str | None = None
     skills: list[_Skill] | None = None
+
+
+def shown(files: Files) -> Files:
+    """The files for the prompt. The handbook lacks the habits, and the summary repeats none of its words."""
+    handbook, summary = parse(files.get(HANDBOOK, "")), parse(files.get(SUMMARY, ""))
+    handbook.sections = [section for section in handbook.sections if section.title != HEADINGS["habit"]]
+    in_handbook = set(handbook.entries())
+    summary.replace_entries(lambda entry: [Entry("", entry.ids) if entry in in_handbook else entry])
+    lean = files | {HANDBOOK: str(handbook), SUMMARY: str(summary)}
+    return {path: lean[path] for path in _SHOWN if path in files}
 
 
 def files_of(name: str, agent: Agent, text: str, handbook: str) -> Files:

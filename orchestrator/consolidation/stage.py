@@ -28,6 +28,8 @@ def consolidate_batch(
     batch = claim_batch(memory, lease)
     if not batch.facts:
         return True
+    if batch.is_only_habits:  # Code alone places those, so an agent would have nothing to decide.
+        writer = writers.Builtin()
     progress(f"Consolidating {count(len(batch.facts), 'fact')} with {writer.agent}")
     _log(memory, writer, "started", facts=len(batch.facts))
 

@@ -75,9 +75,8 @@ class JsonMode:
 
     def run(self, workspace: Workspace, *, timeout: float, heartbeat: Lease) -> None:
         recipes, files = self.settings.agents[self.agent], workspace.initial_files
-        shown = {path: files[path] for path in json_mode.SHOWN if path in files}
         call = Call(
-            prompt(files, len(workspace.batch.facts), shown),
+            prompt(files, len(workspace.batch.facts), json_mode.shown(files)),
             timeout,
             json_mode.SCHEMA,
             file_tokens=_tokens(files, SUMMARY, RAW_MEMORIES),
@@ -98,7 +97,8 @@ class Builtin:
         book, new = Book(workspace.batch.files), {fact.id: fact for fact in workspace.batch.facts}
         for fact in new.values():
             book.file(fact)
-        summary.build(book, facts.live(workspace.memory.db, workspace.memory.project.id) | new)
+        if not workspace.batch.is_only_habits:
+            summary.build(book, facts.live(workspace.memory.db, workspace.memory.project.id) | new)
         retired = "".join(
             f"- [f:{older.id}] superseded by [f:{newer.id}]\n"
             for older, newer in conflicts.neighbours(workspace.batch.facts, workspace.batch.related)

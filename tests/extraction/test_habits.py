@@ -163,6 +163,34 @@ def test_the_consolidating_agent_cannot_pass_a_habit_off_as_a_rule(world):
     assert [line.startswith(text) for line in injected(world)] == [False, True]
 
 
+def test_a_new_habit_costs_no_launch_and_keeps_the_agents_summary(world):
+    chosen, _ = add(world, "Run the linter first.", "The docs are built at night.")
+    files = {"MEMORY.md": f"- {chosen}\n", "memory_summary.md": f"- {chosen}\n"}
+    consolidate(world, writing(files))
+    summary = (world.root / "memory_summary.md").read_text()
+    ask(world)
+    ask_again(world)
+    assert (state(world, DRAFTS), len(world.prompts("consolidate"))) == ("live", 1)
+    assert (world.root / "memory_summary.md").read_text() == summary
+
+
+def test_json_mode_pays_for_no_habit_and_no_entry_twice_and_loses_neither(world):
+    rule = "Run the linter first."
+    learn(world, "preference", rule)
+    ask(world)
+    ask_again(world)
+    [new] = add(world, "The docs are built at night.")
+    world.configure(consolidate={"mode": "json"})
+    reply = {"memory_md": f"- {new}", "memory_summary": f"- {cite(rule)}"}
+    world.agent(extract=f"print({json.dumps(reply)!r})")
+    world.json("consolidate")
+    prompt = world.prompts("extract")[-1]
+    assert (prompt.count(rule), prompt.count(cite(rule)), prompt.count(DRAFTS)) == (1, 2, 0)
+    assert DRAFTS in world.handbook
+    assert rule in (world.root / "memory_summary.md").read_text()
+    assert "fact_filed" not in world.events("completed", "consolidate")[-1].get("mends", {})
+
+
 def test_a_habit_does_not_overrule_a_rule(world):
     rule, habit = "Never push the release branch.", "Push the release branch."
     add(world, rule, source="user")
