@@ -79,7 +79,7 @@ def add_to_learned(memory: ProjectMemory, said: Fact, replaces: Iterable[Fact] =
                 details={"fact": fact.id, "source": said.source, "retired": sorted(retired)},
             )
         elif memory.project.is_global:
-            facts.make_live(db, project_id, [fact.id])
+            memory.commit(None, cause="remember", author=said.source, live=[fact.id])
         if fact.state == "pending" and not memory.project.is_global:
             jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
     return fact

@@ -142,7 +142,7 @@ def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> bool:
             facts.save(db, project_id, replace(fact, trusted=True, protected=protected))
             jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
         else:
-            facts.retire(db, project_id, {fact.id: Retirement("rejected")})
+            memory.commit(None, cause="review", author="user", retired={fact.id: Retirement("rejected")})
         events.add(
             db, project_id, "approved" if approved else "rejected", {"item": item.id, "type": item.type}
         )

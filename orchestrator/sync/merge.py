@@ -82,7 +82,8 @@ class Merge:
             forgetting.erase(self._memory, self.to_forget)
         if self.withdrawn:  # A teammate chooses their words, so nothing of ours goes for holding the same.
             forgetting.erase(self._memory, self.withdrawn, by_words=False)
-            facts.retire(self._db, self._project_id, dict.fromkeys(self.withdrawn, Retirement("withdrawn")))
+            retired = dict.fromkeys(self.withdrawn, Retirement("withdrawn"))
+            self._memory.commit(None, cause="sync", author="sync", retired=retired)
 
     def _fact(self, record: SyncRecord) -> Fact:
         return Fact(
