@@ -11,6 +11,7 @@ from orchestrator.consolidation import related
 from orchestrator.consolidation.batch import Batch, raw_memories
 from orchestrator.errors import JobError
 from orchestrator.files import make_private_dir, remove, write_atomically
+from orchestrator.hook.data_dir import WORKSPACES
 from orchestrator.jobs.lease import Lease
 from orchestrator.memory import rollouts
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book, is_topic
@@ -45,7 +46,7 @@ class Workspace:
 
     @property
     def folder(self) -> Path:
-        return self.memory.root / ".work"
+        return self.memory.root / WORKSPACES
 
     @property
     def initial_files(self) -> Files:

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
     from orchestrator.hook.json_files import Json
 
+# Folders of a memory root that hold no page.
+WORKSPACES, RECAPS, DAILY_LOGS = ".work", ".recaps", "logs"
+
 
 class DataDir:
     def __init__(self, folder: str, settings_file: str | None = None) -> None:
@@ -77,7 +80,7 @@ class DataDir:
         return f"{self.spool(name)}/due"
 
     def recap(self, project_id: str, thread_id: str) -> str:
-        return f"{self.memories}/{project_id}/.recaps/{key(thread_id)}.json"
+        return f"{self.memories}/{project_id}/{RECAPS}/{key(thread_id)}.json"
 
     def stamps(self, project_id: str) -> Json:
         """Changes whenever a page of the project's memory, or of global memory, is saved."""

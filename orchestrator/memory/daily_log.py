@@ -7,6 +7,7 @@ import time
 from datetime import date, datetime, timedelta
 
 from orchestrator.files import write_if_changed
+from orchestrator.hook.data_dir import DAILY_LOGS
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import daily_log
 
@@ -14,7 +15,7 @@ from orchestrator.store import daily_log
 def update(memory: ProjectMemory, *, takes_new: bool) -> None:
     with memory.db.transaction():
         days = daily_log.append(memory.db, memory.project.id, takes_new=takes_new)
-    if not (memory.root / "logs").is_dir():
+    if not (memory.root / DAILY_LOGS).is_dir():
         days = daily_log.days(memory.db, memory.project.id)
     for day in days:
         lines = [
@@ -23,7 +24,7 @@ def update(memory: ProjectMemory, *, takes_new: bool) -> None:
             for at, id_, mark, kind, source, text in daily_log.lines(memory.db, memory.project.id, day)
         ]
         write_if_changed(
-            memory.root / "logs" / day[:4] / day[5:7] / f"{day}.md", f"# {day}\n\n{''.join(lines)}"
+            memory.root / DAILY_LOGS / day[:4] / day[5:7] / f"{day}.md", f"# {day}\n\n{''.join(lines)}"
         )
 
 

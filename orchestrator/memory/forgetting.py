@@ -11,6 +11,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from orchestrator.files import remove
+from orchestrator.hook.data_dir import DAILY_LOGS, RECAPS, WORKSPACES
 from orchestrator.memory import layout, rollouts
 from orchestrator.memory.abridged_history import AbridgedHistory
 from orchestrator.memory.book import HANDBOOK, HEADINGS, Book, is_topic, skill_name
@@ -157,7 +158,7 @@ def _erase_from_the_files(memory: ProjectMemory, words: _Words, head: Files) -> 
         # Inside the transaction: later, the old file would pass for an edit and bring the words back.
         memory.commit(memory.head_files(), cause="forget", author="user")
         memory.write_disk(memory.head_files(), on_disk)
-    for name in ("raw_memories.md", ".work", ".recaps", rollouts.FOLDER, "logs"):
+    for name in ("raw_memories.md", WORKSPACES, RECAPS, rollouts.FOLDER, DAILY_LOGS):
         remove(memory.root / name)
     remove(memory.data_dir.views)
     for file in memory.data_dir.submitted.glob("*.jsonl"):
