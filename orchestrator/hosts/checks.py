@@ -12,7 +12,7 @@ from orchestrator.hosts.edits import entries, jsonc
 from orchestrator.hosts.edits.json_settings import value_at
 from orchestrator.jobs.deadline import ask
 from orchestrator.settings.schema import Agent
-from orchestrator.text.plain import one_line, shorten
+from orchestrator.text.plain import decode_saved, one_line, shorten
 
 PER_TOKEN = "billed per token"
 
@@ -100,7 +100,7 @@ def read_setting(file: Path, setting: str) -> Any:
     """The value of a dotted key in a JSON or TOML file. None if it is not set, or the file is unreadable."""
     parse = tomllib.loads if file.suffix == ".toml" else jsonc.parse
     with suppress(OSError, ValueError, RecursionError):
-        return value_at(parse(file.read_text("utf-8-sig")), setting.split("."))
+        return value_at(parse(decode_saved(file.read_bytes())), setting.split("."))
     return None
 
 
