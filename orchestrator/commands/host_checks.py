@@ -52,7 +52,8 @@ def of_hooks(checks: Checks, memory: ProjectMemory) -> Iterator[Finding]:
     yield from checks.of_hooks(are_enabled=not hooks.fix)
     for command in dict.fromkeys(handler["command"] for _, handler in our_handlers(settings)):
         yield _round_trip(checks, command, memory)
-    for check, event in (("last capture", "captured"), ("last injection", "injected")):
+    last: dict[str, events.Event] = {"last capture": "captured", "last injection": "injected"}
+    for check, event in last.items():
         yield checks.finding(check, events.last_time(memory.db, event, checks.host) or "none yet")
 
 

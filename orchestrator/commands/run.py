@@ -18,14 +18,15 @@ from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.settings.loading import BUILTIN, Config
-from orchestrator.store import cancellations, facts, jobs
+from orchestrator.settings.schema import Stage
+from orchestrator.store import cancellations, facts
 from orchestrator.store.database import Database
 from orchestrator.worker import pipeline
 from orchestrator.worker.by_hand import Request, ScheduleByHand, select
 
 
 class PlannedStep(TypedDict):
-    stage: jobs.Stage
+    stage: Stage
     project: str
     path: NotRequired[str]
     agent: str

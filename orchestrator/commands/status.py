@@ -16,6 +16,7 @@ from orchestrator.memory.book import HANDBOOK
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.recall import snapshot
+from orchestrator.settings.schema import Stage
 from orchestrator.store import capture, facts, jobs, ledger, receipts, sessions, tallies, transcripts
 from orchestrator.store.database import Database
 from orchestrator.text.plain import iso_time
@@ -24,7 +25,7 @@ FORMAT_FIX = "Check one with `afterword read FILE`. Upgrade Afterword, then run 
 
 
 class JobReport(TypedDict):
-    stage: jobs.Stage
+    stage: Stage
     thread_id: str | None
     status: Status
     reason: Reason | None

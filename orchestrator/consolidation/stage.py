@@ -123,6 +123,6 @@ def _publish(memory: ProjectMemory, verdict: gate.Verdict, writer: Writer) -> in
     )
 
 
-def _log(memory: ProjectMemory, writer: Writer, event: str, **details: object) -> None:
+def _log(memory: ProjectMemory, writer: Writer, event: events.Event, **details: object) -> None:
     about = {"stage": "consolidate", "agent": writer.agent}
     events.add(memory.db, memory.project.id, event, about | details)

@@ -46,7 +46,7 @@ class ProjectMemory:
         pending: Collection[str] = (),
         retired: Mapping[str, Retirement] | None = None,
         restores: int | None = None,
-        event: str | None = None,
+        event: events.Event | None = None,
         details: Mapping[str, object] | None = None,
     ) -> int:
         """Make `files` the latest revision, give facts their new states, and log `event` with `details`.

@@ -4,16 +4,45 @@ import json
 import sqlite3
 import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from orchestrator.store.database import Database
 from orchestrator.text.plain import iso_time
 
 MAX_EVENTS = 5000
 
+Event = Literal[
+    "captured",
+    "coalesced",
+    "started",
+    "completed",
+    "skipped",
+    "waiting",
+    "failed",
+    "cancelled",
+    "fell_back",
+    "damaged",
+    "injected",
+    "imported",
+    "rewound",
+    "paused",
+    "resumed",
+    "edited",
+    "remembered",
+    "replaced",
+    "corrected",
+    "settled",
+    "approved",
+    "rejected",
+    "forgotten",
+    "rolled_back",
+    "synced",
+    "recovered",
+]
+
 
 def add(
-    db: Database, project_id: str | None, event: str, details: Mapping[str, object], at: float | None = None
+    db: Database, project_id: str | None, event: Event, details: Mapping[str, object], at: float | None = None
 ) -> None:
     """Log an event without its empty details, and drop the oldest past the cap."""
     kept = {name: value for name, value in details.items() if value not in (None, "", [], {})}
@@ -48,7 +77,7 @@ def after(db: Database, id_: int) -> list[tuple[int, dict[str, Any]]]:
     return [(row["id"], _event(row)) for row in db.execute("SELECT * FROM events WHERE id > ?", id_)]
 
 
-def last_time(db: Database, event: str, host: str) -> str | None:
+def last_time(db: Database, event: Event, host: str) -> str | None:
     at = db.value(
         "SELECT max(at) FROM events WHERE event = ? AND json_extract(details, '$.tool') = ?", event, host
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from orchestrator.errors import JobError, Reason
+from orchestrator.settings.schema import Stage
 from orchestrator.store.database import Database
 
 MAX_TRIES = 3
@@ -15,7 +16,6 @@ WAIT_SECONDS = {"auth": 900, "quota": 3600, "agent_missing": 900}
 MIN_WAIT_SECONDS, MAX_WAIT_SECONDS = 120, 3600
 ABANDONED = JobError("lease_lost", "The worker that ran this job died or froze. Its input is kept.")
 
-Stage = Literal["extract", "consolidate"]
 State = Literal["queued", "running", "waiting", "error", "done"]
 
 

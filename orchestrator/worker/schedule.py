@@ -19,6 +19,7 @@ from orchestrator.memory import daily_log
 from orchestrator.project import GLOBAL, Project
 from orchestrator.settings.live import LiveConfig
 from orchestrator.settings.loading import Config
+from orchestrator.settings.schema import Stage
 from orchestrator.store import cancellations, capture, events, facts, jobs, projects, revisions, transcripts
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
@@ -181,7 +182,7 @@ class BackgroundSchedule:
         job = jobs.get(self.db, selected.job_key)
         return self._mode != "drain" and job is not None and job.is_deferred and self._serves(job)
 
-    def _due_jobs(self, stage: jobs.Stage) -> list[tuple[jobs.Job, Project]]:
+    def _due_jobs(self, stage: Stage) -> list[tuple[jobs.Job, Project]]:
         """The due jobs of a stage, with their projects. Those that were tried last come last."""
         unfinished = jobs.unfinished(self.db)
         # After the jobs, since another process may add a project with its first job at any time.
