@@ -72,6 +72,8 @@ def _claim(raw: object, shown: Shown, thread_id: str) -> Claim:
         grounding = ground(text, [redact(quote) for quote in quoted], holders, shown.turns)
     if proposal.kind == "ask" and grounding.rests_on_assent:
         raise Rejected("ask_not_from_user")
+    if proposal.kind == "ask" and grounding.text != text:  # The user's own sentence is about one task.
+        raise Rejected("doubtful_ask")
     text = without_citations(grounding.text)
     trusted = not grounding.doubt or grounding.doubt.cause == "loosely_related"
     symptom = one_line(proposal.symptom or "")

@@ -8,7 +8,7 @@ from orchestrator.text.content_words import content_words
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _CLAUSE_END = re.compile(
-    r"[,;:](?:\s+|$)|[()，；：、—]| [–-] "
+    r"[,;:](?:\s+|$)|(?<=\w)(?:\.\.+|…) ?(?=\w)|[()，；：、—]| [–-] "
     r"|\s+(?:but|because|since|so|then|aber|sondern|weil|но|а|потому что)\s+"
     r"|\s+(?=(?:and|und|и) (?:never|not|don['’]?t|do not|always|if|whether"
     r"|nie|nicht|immer|не|никогда|всегда)\b)"
@@ -16,18 +16,20 @@ _CLAUSE_END = re.compile(
     re.I,
 )
 # "Never without asking" has two, which cancel. Russian says one negation with two words.
+# A part of a name, as in `--skip-checks`, is none.
 _NEGATION = re.compile(
-    r"\b(?:никогда(?![^,.;:!?]*\bне\b)|no longer|never|not|no|none|cannot|dont|without|unless"
+    r"(?<![\w-])(?:никогда(?![^,.;:!?]*\bне\b)|no longer|never|not|no|none|cannot|dont|without|unless"
     r"|avoid|stop|skip|forbidden|banned|(?<!\ba )little|rarely|seldom|hardly"
     r"|instead of|rather than|nie(?:mals)?|nichts?|kein\w*|ohne|vermeide\w*|(?:an)?statt|verboten"
-    r"|не|нет|нельзя|без|вместо|избегай\w*|запрещ\w+)\b|n['’]t\b"
+    r"|не|нет|нельзя|без|вместо|избегай\w*|запрещ\w+)(?![\w-])|n['’]t\b"
     r"|不(?!同|断|斷|过|過)|(?<![特区區分类類级級识識])[别別](?![のにな])|勿|禁止|[严嚴]禁|[无無][需须須]|[没沒]有?|避免"
     r"|ない|ません|ずに|なく|だめ|ダメ|やめ|(?<=[るうくすむ])な(?=[。！!]|$)",
     re.I,
 )
-# These hold a negation, and mean "do", "also" or "at least".
+# These hold a negation, and mean "do", "also" or "at least", or only answer the turn before.
 _SEEMING_NEGATION = re.compile(
     r"\b(?:(?:don['’]?t|do not|never) forget to|not only|не забы(?:вай|вайте)|не забудь(?:те)?)\b"
+    r"|^\W*no(?= (?:just|i|we|you|it|that|please|let['’]?s|do not|dont?|use(?! of)|never|always)[ '’])"
     r"|(?:不要|[别別])忘[记記了]"
     r"|(?:なければ|なくては|ないと)(?:ならない|なりません|いけない|いけません|だめ|ダメ)|少なくとも",
     re.I,
@@ -45,7 +47,9 @@ _ORDER = re.compile(
     r"|好吗|好嗎|行吗|可以吗|いい|いいですか)\W*$",
     re.I,
 )
+_WITHOUT = ("without", "ohne", "без")
 _MOSTLY = 2 / 3
+_SHORT_CLAUSE_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,9 @@ def clauses(text: str) -> Iterator[Clause]:
 
 def _clause(text: str, sentence: str) -> Clause | None:
     negations = list(_NEGATION.finditer(text))
-    head = _clause(text[: negations[1].start()], sentence) if len(negations) > 1 else None
+    # "Without" negates only what follows it.
+    turns = [each for at, each in enumerate(negations) if at or each[0].casefold() in _WITHOUT]
+    head = _clause(text[: turns[0].start()], sentence) if turns else None
     words = content_words(_NEGATION.sub(" ", text))
     return Clause(text, sentence, words, len(negations) % 2 == 1, head) if words else None
 
@@ -88,6 +94,8 @@ def opposite_of(clause: Clause, others: list[Clause]) -> Clause | None:
         return clause.likeness(other), -len(other.words - clause.words), other.is_negated == clause.is_negated
 
     closest = max([*others, *(other.head for other in others if other.head)], key=closeness, default=None)
+    if closest and clause.is_negated and clause.head and clause.words & closest.words <= clause.head.words:
+        clause = clause.head  # The other does not speak of what follows "without".
     is_opposite = closest and clause.likeness(closest) and closest.is_negated != clause.is_negated
     return closest if is_opposite else None
 
@@ -100,6 +108,10 @@ def mark_negations(text: str, mark: str) -> str:
 def contradicts(one: str, other: str) -> bool:
     """Whether a clause of either text is mostly a clause of the other, less or plus its negation."""
     first, second = list(clauses(one)), list(clauses(other))
-    return any(opposite_of(each, second) for each in first) or any(
-        opposite_of(each, first) for each in second
-    )
+    return any(_opposes(each, second) for each in first) or any(_opposes(each, first) for each in second)
+
+
+def _opposes(clause: Clause, others: list[Clause]) -> bool:
+    """A clause of one word finds that word in many a long clause about something else."""
+    opposite = opposite_of(clause, others)
+    return opposite is not None and (len(clause.words) > 1 or len(opposite.words) <= _SHORT_CLAUSE_WORDS)

@@ -293,3 +293,8 @@ def test_the_known_list_stays_small_and_begins_with_what_matches(world):
     known = world.prompts("extract")[0].partition("(id, kind, text):\n")[2].partition("\n\n")[0]
     assert 4000 < len(known.encode()) < 5000
     assert known.splitlines()[0] == f'{fact_id(DRAFTS)[:6]} ask "{DRAFTS}"'
+
+
+def test_an_ask_that_turns_the_request_round_is_not_stored_in_any_words(world):
+    counts = ask(world, typed="don't open this pull request as a draft")
+    assert (counts["rejected"], world.facts()) == ({"doubtful_ask": 1}, {})

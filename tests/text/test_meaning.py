@@ -28,6 +28,10 @@ def test_texts_share_the_stems_that_carry_meaning(one, other, shared):
         ("Never push to main without asking me.", "Push to main without asking."),
         ("Never push to main without asking me.", "Push to main."),
         ("Use testify.", "Never use testify."),
+        ("Commit without signing.", "Commit with signing."),
+        ("Use pnpm, never npm.", "Use npm for installs."),
+        ("Commit with `--no-verify`.", "Never commit with `--no-verify`."),
+        ("No use of floats.", "Use floats."),
         ("We use Postgres, not MongoDB.", "We use MongoDB, not Postgres."),
         ("Niemals direkt auf main pushen.", "Direkt auf main pushen."),
         ("Никогда не коммить секреты.", "Коммить секреты."),
@@ -46,6 +50,11 @@ def test_a_clause_less_its_negation_contradicts(one, other):
         ("Don't use npm, use pnpm.", "Use pnpm instead of npm."),
         ("Never commit secrets.", "Commit after each step."),
         ("Never commit secrets.", "Do not commit secrets."),
+        ("Write release notes without emoji.", "Write short release notes."),
+        (
+            "Bump the version at a release, not with each change.",
+            "Fit the manual and the samples to the change.",
+        ),
     ],
 )
 def test_other_words_for_the_same_or_for_something_else_do_not_contradict(one, other):
