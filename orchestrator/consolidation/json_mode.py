@@ -9,7 +9,7 @@ from orchestrator.agents.replies import bad_reply, optional, strict_object
 from orchestrator.consolidation.changes import with_changes
 from orchestrator.consolidation.workspace import RAW_MEMORIES, RELATED, RETIRED, SOURCES
 from orchestrator.memory.book import HANDBOOK, HEADINGS, SUMMARY
-from orchestrator.memory.pages import Entry, parse
+from orchestrator.memory.pages import parse
 from orchestrator.settings.schema import Agent
 from orchestrator.store.revisions import Files
 from orchestrator.text.embedded_json import last_object
@@ -49,13 +49,10 @@ class _Reply(BaseModel):
 
 
 def shown(files: Files) -> Files:
-    """The files for the prompt. The handbook lacks the habits, and the summary repeats none of its words."""
-    handbook, summary = parse(files.get(HANDBOOK, "")), parse(files.get(SUMMARY, ""))
-    handbook.sections = [section for section in handbook.sections if section.title != HEADINGS["habit"]]
-    in_handbook = set(handbook.entries())
-    summary.replace_entries(lambda entry: [Entry("", entry.ids) if entry in in_handbook else entry])
-    lean = files | {HANDBOOK: str(handbook), SUMMARY: str(summary)}
-    return {path: lean[path] for path in _SHOWN if path in files}
+    """The files for the prompt. Of the handbook, the headings: related.md has the entries that may change."""
+    titles = [section.title for section in parse(files.get(HANDBOOK, "")).sections if section.level == 2]
+    headings = "".join(f"## {title}\n" for title in titles if title and title != HEADINGS["habit"])
+    return {path: headings if path == HANDBOOK else files[path] for path in _SHOWN if path in files}
 
 
 def files_of(name: str, agent: Agent, text: str, handbook: str) -> Files:

@@ -30,7 +30,7 @@ class Entry:
     ids: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return " ".join(filter(None, ["-", self.text, *(f"[f:{id_}]" for id_ in self.ids)]))
+        return " ".join(["-", self.text, *(f"[f:{id_}]" for id_ in self.ids)])
 
     def citing(self, ids: Iterable[str]) -> "Entry":
         return Entry(self.text, tuple(ids))

@@ -174,7 +174,7 @@ def test_a_new_habit_costs_no_launch_and_keeps_the_agents_summary(world):
     assert (world.root / "memory_summary.md").read_text() == summary
 
 
-def test_json_mode_pays_for_no_habit_and_no_entry_twice_and_loses_neither(world):
+def test_json_mode_is_shown_no_unrelated_entry_and_loses_none(world):
     rule = "Run the linter first."
     learn(world, "preference", rule)
     ask(world)
@@ -185,8 +185,9 @@ def test_json_mode_pays_for_no_habit_and_no_entry_twice_and_loses_neither(world)
     world.agent(extract=f"print({json.dumps(reply)!r})")
     world.json("consolidate")
     prompt = world.prompts("extract")[-1]
-    assert (prompt.count(rule), prompt.count(cite(rule)), prompt.count(DRAFTS)) == (1, 2, 0)
+    assert (prompt.count(rule), prompt.count(cite(rule)), prompt.count(DRAFTS)) == (1, 1, 0)
     assert DRAFTS in world.handbook
+    assert rule in world.handbook
     assert rule in (world.root / "memory_summary.md").read_text()
     assert "fact_filed" not in world.events("completed", "consolidate")[-1].get("mends", {})
 
