@@ -14,7 +14,8 @@ from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
 from orchestrator.hook.environment import provider_environment
 from orchestrator.project import Project
-from orchestrator.settings.schema import Stage, Transcripts
+from orchestrator.settings.schema import Transcripts
+from orchestrator.settings.stages import Stage
 from orchestrator.store import jobs
 from orchestrator.store.database import Database
 from orchestrator.store.transcripts import Origin

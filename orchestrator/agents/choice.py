@@ -6,7 +6,8 @@ import shutil
 from orchestrator.agents.arguments import fill
 from orchestrator.hosts import registry
 from orchestrator.settings.loading import AUTO, BUILTIN, agent_names
-from orchestrator.settings.schema import Agent, AgentChoice, Settings, Stage
+from orchestrator.settings.schema import Agent, AgentChoice, Settings
+from orchestrator.settings.stages import Stage
 
 
 def program(agent: Agent, stage: Stage) -> str | None:

@@ -19,7 +19,8 @@ from orchestrator.hosts.driver import Finished, Launch, inherited_environment
 from orchestrator.hosts.registry import host
 from orchestrator.jobs import leftovers
 from orchestrator.jobs.lease import Lease, scratch_dir
-from orchestrator.settings.schema import Agent, Budget, Settings, Stage
+from orchestrator.settings.schema import Agent, Budget, Settings
+from orchestrator.settings.stages import Stage
 from orchestrator.store import events, ledger
 from orchestrator.text.plain import estimate_tokens
 from orchestrator.text.templates import render

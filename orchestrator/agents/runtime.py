@@ -19,7 +19,7 @@ from orchestrator.jobs.lease import Lease, acquire
 from orchestrator.jobs.outcome import Outcome
 from orchestrator.project import Project
 from orchestrator.settings.loading import BUILTIN, Config, agent_names
-from orchestrator.settings.schema import Stage
+from orchestrator.settings.stages import Stage
 from orchestrator.store import cancellations, capture, events, jobs, projects
 from orchestrator.store.database import Database
 from orchestrator.text.lists import in_words

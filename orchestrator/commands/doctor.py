@@ -16,7 +16,8 @@ from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.settings.live import settings_in_force
 from orchestrator.settings.loading import BUILTIN, Config
-from orchestrator.settings.schema import Budget, Settings, Stage
+from orchestrator.settings.schema import Budget, Settings
+from orchestrator.settings.stages import Stage
 from orchestrator.store import ledger
 from orchestrator.text.lists import in_words
 

@@ -18,7 +18,7 @@ from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.settings.loading import BUILTIN, Config
-from orchestrator.settings.schema import Stage
+from orchestrator.settings.stages import Stage
 from orchestrator.store import cancellations, facts
 from orchestrator.store.database import Database
 from orchestrator.worker import pipeline

@@ -16,7 +16,7 @@ from orchestrator.memory.book import HANDBOOK
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.recall import snapshot
-from orchestrator.settings.schema import Stage
+from orchestrator.settings.stages import Stage
 from orchestrator.store import capture, facts, jobs, ledger, receipts, sessions, tallies, transcripts
 from orchestrator.store.database import Database
 from orchestrator.text.plain import iso_time

@@ -7,9 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from orchestrator.settings.stages import Stage
 from orchestrator.text.redaction import REDACTED, redact
-
-Stage = Literal["extract", "consolidate"]
 
 
 def _compiles(pattern: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from orchestrator.errors import JobError, Reason
-from orchestrator.settings.schema import Stage
+from orchestrator.settings.stages import Stage
 from orchestrator.store.database import Database
 
 MAX_TRIES = 3

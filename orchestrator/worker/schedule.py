@@ -19,7 +19,7 @@ from orchestrator.memory import daily_log
 from orchestrator.project import GLOBAL, Project
 from orchestrator.settings.live import LiveConfig
 from orchestrator.settings.loading import Config
-from orchestrator.settings.schema import Stage
+from orchestrator.settings.stages import Stage
 from orchestrator.store import cancellations, capture, events, facts, jobs, projects, revisions, transcripts
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
