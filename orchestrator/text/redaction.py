@@ -88,6 +88,8 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 def _known_shapes(text: str) -> Iterator[tuple[int, int]]:
     lowered = text.lower()
     present = {hint for hint in _HINTS if hint in lowered}
+    if not present:
+        return
     for pattern in (_compiled(pattern) for hints, pattern in _TABLE if not present.isdisjoint(hints)):
         yield from (match.span(pattern.groups) for match in pattern.finditer(text))
 

@@ -8,7 +8,7 @@ from orchestrator.text.redaction import redact
 CUT = " […] "
 
 # How far past a cut a secret is looked for. It can only be recognised by its start, so the
-# look backwards has to span a whole private key.
+# look backwards may have to span a whole private key.
 _MARGIN_AFTER = 400
 _MARGIN_BEFORE = 7000
 
@@ -25,7 +25,7 @@ def clip(text: str, head: int, tail: int) -> str:
     kept = redact(start, 0, head) + CUT
     if tail:
         end = clean(text[-tail - _MARGIN_BEFORE :]).rstrip()
-        kept += redact(end, max(0, len(end) - tail))
+        kept += _redacted_part(end, max(0, len(end) - tail), len(end))
     return kept.rstrip()
 
 
@@ -39,10 +39,14 @@ def excerpt(text: str, parts: Iterable[Part]) -> str:
             joined.append((start, end))
     if not joined:
         return ""
-    pieces = []
-    for start, end in joined:
-        first = max(0, start - _MARGIN_BEFORE)
-        pieces.append(redact(text[first : end + _MARGIN_AFTER], start - first, end - first).strip())
+    pieces = [_redacted_part(text, start, end).strip() for start, end in joined]
     before = [""] if joined[0][0] > 0 else []
     after = [""] if joined[-1][1] < len(text) else []
     return CUT.join([*before, *pieces, *after]).strip()
+
+
+def _redacted_part(text: str, start: int, end: int) -> str:
+    first = max(0, start - _MARGIN_BEFORE)
+    if text.find("PRIVATE KEY", first, end + _MARGIN_AFTER) < 0:  # No other secret goes on over many lines.
+        first = max(first, text.rfind("\n", first, max(first, start - _MARGIN_AFTER)))
+    return redact(text[first : end + _MARGIN_AFTER], start - first, end - first)
