@@ -6,7 +6,6 @@ from orchestrator.memory import replacing
 from orchestrator.memory.book import Book
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.memory.succession import may_supersede
 from orchestrator.store import doubts, facts, objections
 from orchestrator.store.facts import MAX_PREDECESSORS, Claim, Fact, Mention, Retirement, Source
 from orchestrator.store.objections import Objection
@@ -41,6 +40,8 @@ def _retirement(
     memory: ProjectMemory, fact: Fact, mention: Mention, new: list[Claim], retired: dict[str, Retirement]
 ) -> Retirement | None:
     """A rule or decision of the user's leaves only for a successor that the same turn states."""
+    from orchestrator.memory.succession import may_supersede  # Too slow to import for `status`.
+
     if fact.is_request or not fact.is_users:
         return Retirement("contradicted")
     taken = facts.count_users_predecessors(memory.db, memory.project.id)

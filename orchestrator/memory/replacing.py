@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from orchestrator.errors import UsageError
-from orchestrator.memory import layout, lookup, related
+from orchestrator.memory import layout, lookup
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.lookup import Hit
 from orchestrator.memory.reconcile import changing
@@ -19,6 +19,8 @@ _CLOSE_ENTRIES = 3  # Of each memory.
 
 def close_entries(memory: ProjectMemory, text: str) -> list[Hit]:
     """What a text might replace, in the project and in global memory."""
+    from orchestrator.memory import related  # Its patterns are too slow to compile for `status`.
+
     found: dict[str, Hit] = {}
     for scope in dict.fromkeys([memory, memory.shared]):
         for fact in related.closest(scope, text, _CLOSE_ENTRIES):

@@ -7,7 +7,6 @@ from orchestrator.store import facts, receipts
 from orchestrator.store.database import Database
 from orchestrator.store.facts import LAPSE_SECONDS, Claim
 from orchestrator.store.receipts import Receipt
-from orchestrator.text.gist import gist
 
 
 def count_sessions(db: Database, evidence: Iterable[Receipt]) -> int:
@@ -46,6 +45,8 @@ def joined_to_known(db: Database, project_id: str, stated: list[Claim]) -> list[
     """The claims, with each ask that says the same as a fact of the user's in that fact's words."""
     if not any(claim.fact.kind == "ask" for claim in stated):
         return stated
+    from orchestrator.text.gist import gist  # Its patterns are too slow to compile for `status`.
+
     known = {gist(fact.text): fact for fact in facts.standing(db, project_id) if fact.is_users}
 
     def joined(claim: Claim) -> Claim:
