@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -57,7 +56,7 @@ class Catalog:
         transcripts.save(self._db, file)
 
     def mark_offered(self, file: TranscriptFile) -> None:
-        self.files[file.path] = replace(file, offered=True)
+        self.files[file.path] = file._replace(offered=True)
         transcripts.mark_offered(self._db, file)
 
     def origin_of(self, address: str, found_in: Origin | None = None) -> Origin | None:
@@ -84,7 +83,7 @@ class Catalog:
             return None
         origin = origin or self.homes.of_other_profile(file.host, address)
         if origin and origin != file.origin:
-            file = self.files[address] = replace(file, host=origin.host, origin=origin)
+            file = self.files[address] = file._replace(host=origin.host, origin=origin)
             transcripts.save_origin(self._db, address, origin)
         return file
 
@@ -116,7 +115,7 @@ class Catalog:
             origin=known.origin if known else None,
         )
         if known and known.stamp == status.stamp:
-            file = replace(file, read_by=known.read_by, read_for=known.read_for, offered=known.offered)
+            file = file._replace(read_by=known.read_by, read_for=known.read_for, offered=known.offered)
         self.remember(file)
         first = self.project_of(file)
         if first and (last := project_at(header.last_cwd, file, first)) != first:
@@ -136,7 +135,7 @@ class Catalog:
         """Give a session whose folder is gone the project that its hook saw while the folder stood."""
         is_gone = not (file.cwd and os.path.isdir(file.cwd))
         if is_gone and (file.project_root in (None, file.cwd) or os.path.isdir(cwd)):
-            file = replace(file, project_root=project.root)
+            file = file._replace(project_root=project.root)
             self.remember(file)
         return file
 

@@ -40,6 +40,7 @@ class Selector:
         self.catalog = Catalog(db, runtime.config.general, here, runtime.note, quiet=dry_run)
         self._eligibility = Eligibility(runtime, db, self.catalog)
         self._selection = Selection(errors=self.catalog.errors)
+        self._passed_over: dict[str, Origin] = {}  # The addresses that were too old, with their homes.
 
     def named(self, paths: list[Path], forced: Project | None, fallback: Project) -> Selection:
         """Files that the user named, each for the project that it records unless one is forced."""
@@ -94,7 +95,7 @@ class Selector:
 
     def span(self, only: Project | None, since: float, *, redo: bool = False) -> Selection:
         """Every session that was active after a time, however old; in the order in which they began."""
-        for selected in self._changed_since(None, since):
+        for selected in self._changed_since(self.catalog.homes.sessions(None), since):
             if only not in (None, selected.project):
                 continue
             if redo or not self._eligibility.is_unchanged_since_read(selected):
@@ -108,11 +109,13 @@ class Selector:
         self, only: Project | None, queued: set[tuple[str, Project]], *, redo: bool
     ) -> list[Selected]:
         """The sessions that only their age keeps from being read."""
+        if not self._passed_over:
+            return []
         # A selector of its own, since a bad file that nobody asked for must not fail the run.
         quiet = Selector(self._runtime, self._db, self._here, dry_run=True)
         return [
             selected
-            for selected in quiet._changed_since(None, 0)
+            for selected in quiet._changed_since(self._passed_over.items(), 0)
             if only in (None, selected.project)
             and not self._is_recent(selected)
             and (selected.file.path, selected.project) not in queued
@@ -166,16 +169,22 @@ class Selector:
     def _recent(self, host: str | None, since: float) -> Iterator[Selected]:
         """The sessions in the hosts' homes that changed after a time, and are not too old to be read."""
         since = max(since, time.time() - self._runtime.config.longest_max_age_days * DAY_SECONDS)
-        return filter(self._is_recent, self._changed_since(host, since))
+        for selected in self._changed_since(self.catalog.homes.sessions(host), since):
+            if self._is_recent(selected):
+                yield selected
+            elif selected.file.origin:
+                self._passed_over[selected.file.path] = selected.file.origin
 
     def _is_recent(self, selected: Selected) -> bool:
         max_age_days = self._runtime.config.for_project(selected.project).capture.max_age_days
         return time.time() - selected.modified_at <= max_age_days * DAY_SECONDS
 
-    def _changed_since(self, host: str | None, since: float) -> Iterator[Selected]:
-        for address, found_in in self.catalog.homes.sessions(host):
-            status = status_of(address, found_in)
-            if status is None or status.modified_at < since:
+    def _changed_since(self, sessions: Iterable[tuple[str, Origin]], since: float) -> Iterator[Selected]:
+        for address, found_in in sessions:
+            if (status := status_of(address, found_in)) is None:
+                continue
+            if status.modified_at < since:
+                self._passed_over[address] = found_in
                 continue
             file = self.catalog.look_at(address, self.catalog.origin_of(address, found_in), status)
             if file and (project := self.catalog.project_of(file)):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
@@ -40,7 +39,7 @@ class Unread:
         self._runtime, self._db, self._selected, self._reader = runtime, db, selected, reader
         self._heartbeat, self._redo = heartbeat, redo
         self._project_id = selected.project.id
-        self._file = replace(selected.file, stamp=selected.stamp())
+        self._file = selected.file._replace(stamp=selected.stamp())
         self._host = registry.host(self._file.host)
         self.transcript = selected.open()
         self._cursor = Cursor(db, self.transcript, self._file.path, self._project_id, reader)
@@ -148,7 +147,7 @@ class Unread:
         if self._selected.share == "later":
             visits.mark_read(self._db, file.path, self._selected.project.root, file.stamp, self._reader)
             return
-        transcripts.save(self._db, replace(file, read_by=self._reader, read_for=self._project_id))
+        transcripts.save(self._db, file._replace(read_by=self._reader, read_for=self._project_id))
         self._host.sessions.release(file.path, file.stamp, self._runtime.data_dir)
 
 

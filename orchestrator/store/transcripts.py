@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 from orchestrator.store.database import Database
@@ -28,8 +28,7 @@ class Origin(NamedTuple):
     environment: str | None = None  # The hook's provider settings, if no home tells the account.
 
 
-@dataclass(frozen=True)
-class TranscriptFile:
+class TranscriptFile(NamedTuple):
     path: str  # The session's address, as `hosts/sessions.py` describes it.
     stamp: str
     host: str
@@ -43,6 +42,11 @@ class TranscriptFile:
     read_for: str | None = None
     offered: bool = False  # Whether a job has been told of the session as it is now.
     origin: Origin | None = None  # Without one, the host is that of the format.
+
+
+@cache  # Thousands of sessions share one.
+def _origin(host: str, home: bytes | None, environment: str | None) -> Origin:
+    return Origin(host, os.fsdecode(home) if home else None, environment)
 
 
 def _file(row: sqlite3.Row) -> TranscriptFile:
@@ -61,7 +65,7 @@ def _file(row: sqlite3.Row) -> TranscriptFile:
         read_by,
         read_for,
         offered,
-        host and Origin(host, home and os.fsdecode(home), environment),
+        host and _origin(host, home, environment),
     )
 
 

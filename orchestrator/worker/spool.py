@@ -169,7 +169,7 @@ class Intake:
 
         Hosts go on writing bookkeeping after a session has ended.
         """
-        offered = replace(selected, file=replace(selected.file, offered=True))
+        offered = replace(selected, file=selected.file._replace(offered=True))
         with suppress(JobError, OSError):  # The job will report it.
             reader = reader_of(selected.route(self._runtime).first)
             unread = Unread(self._runtime, self._db, offered, reader, self._runtime.check_cancelled)
