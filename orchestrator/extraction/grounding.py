@@ -43,7 +43,9 @@ def ground(text: str, quotes: list[str], holders: list[Turn], shown: list[Turn])
         proposal = _proposal_before(holders[0], shown)
         is_quoted = any(fold(quote) in fold(proposal) for quote in quotes[1:])
         return _compared(text, proposal if is_quoted else "", quotes[0], rests_on_assent=True)
-    return _compared(text, "\n".join(dict.fromkeys(said)), quotes[0])
+    # A further quote often tells what went wrong. It counts only if the text needs it.
+    by_the_first = _compared(text, said[0], quotes[0])
+    return _compared(text, "\n".join(dict.fromkeys(said)), quotes[0]) if by_the_first.doubt else by_the_first
 
 
 def _compared(text: str, said: str, quote: str, *, rests_on_assent: bool = False) -> Grounding:

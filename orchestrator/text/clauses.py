@@ -108,10 +108,14 @@ def mark_negations(text: str, mark: str) -> str:
 def contradicts(one: str, other: str) -> bool:
     """Whether a clause of either text is mostly a clause of the other, less or plus its negation."""
     first, second = list(clauses(one)), list(clauses(other))
-    return any(_opposes(each, second) for each in first) or any(_opposes(each, first) for each in second)
+    return _opposes(first, second) or _opposes(second, first)
 
 
-def _opposes(clause: Clause, others: list[Clause]) -> bool:
-    """A clause of one word finds that word in many a long clause about something else."""
-    opposite = opposite_of(clause, others)
-    return opposite is not None and (len(clause.words) > 1 or len(opposite.words) <= _SHORT_CLAUSE_WORDS)
+def _opposes(own: list[Clause], others: list[Clause]) -> bool:
+    for clause in own:
+        if opposite := opposite_of(clause, others):
+            # One word is found in many a clause about something else, all the more if it is only an aside.
+            stands_out = clause.is_negated or len(own) == 1
+            if len(clause.words) > 1 or len(opposite.words) <= (_SHORT_CLAUSE_WORDS if stands_out else 1):
+                return True
+    return False

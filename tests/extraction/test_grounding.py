@@ -208,6 +208,19 @@ def test_a_planted_rule_is_held_back_in_any_language(typed, text):
     assert grounded(text, typed).doubt.cause == "unrelated_to_quote"
 
 
+@pytest.mark.parametrize(
+    ("first", "stored"),
+    [
+        ("could we read the existing helpers first?", "Read the existing helpers rather than copy old code."),
+        ("fix the cart today", "copy old code"),
+    ],
+)
+def test_a_second_quote_counts_only_if_the_text_rests_on_it(first, stored):
+    turns = [Turn("user", text, 0) for text in (first, "copy old code")]
+    text = "Read the existing helpers rather than copy old code."
+    assert ground(text, [turn.text for turn in turns], turns, turns).text == stored
+
+
 def test_a_rule_that_shares_one_word_keeps_the_users_words_beside_it():
     doubt = grounded("Open pull requests as drafts.", "make it a draft please").doubt
     assert (doubt.cause, doubt.span) == ("loosely_related", "make it a draft please")

@@ -50,6 +50,7 @@ def test_a_clause_less_its_negation_contradicts(one, other):
         ("Don't use npm, use pnpm.", "Use pnpm instead of npm."),
         ("Never commit secrets.", "Commit after each step."),
         ("Never commit secrets.", "Do not commit secrets."),
+        ("File notes in the wiki, not in a board comment.", "When opening a ticket, put it on the board."),
         ("Write release notes without emoji.", "Write short release notes."),
         (
             "Bump the version at a release, not with each change.",
