@@ -47,6 +47,7 @@ def excerpt(text: str, parts: Iterable[Part]) -> str:
 
 def _redacted_part(text: str, start: int, end: int) -> str:
     first = max(0, start - _MARGIN_BEFORE)
-    if text.find("PRIVATE KEY", first, end + _MARGIN_AFTER) < 0:  # No other secret goes on over many lines.
-        first = max(first, text.rfind("\n", first, max(first, start - _MARGIN_AFTER)))
+    # Only a private key goes on over many lines. Any other secret has its name on its line, or just above.
+    if text.find("PRIVATE KEY", first, end + _MARGIN_AFTER) < 0:
+        first = max(first, text.rfind("\n", first, start) - _MARGIN_AFTER)
     return redact(text[first : end + _MARGIN_AFTER], start - first, end - first)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from orchestrator.extraction import evidence, origins
 from orchestrator.hosts.reader import open_transcript
-from orchestrator.transcripts.clipping import CUT
+from orchestrator.transcripts.clipping import CUT, clip
 from orchestrator.transcripts.condense import condense
 from orchestrator.transcripts.content import command_turn
 from orchestrator.transcripts.failures import hides_a_failure
@@ -129,6 +129,11 @@ def test_a_failure_in_unknown_words_keeps_its_ends():
 def test_an_error_keeps_the_line_after_it():
     _, output = in_a_task(ran("make bake", f"{LOG}--- FAIL: TestOven\n  got 1, want 2\n{LOG}", failed=True))
     assert "--- FAIL: TestOven\n  got 1, want 2" in output
+
+
+def test_the_end_of_a_long_secret_is_removed_although_its_name_stands_a_line_above():
+    secret = "zq7K" * 250
+    assert "zq7K" not in clip(f'{LOG}- name: API_TOKEN\n  value: "{secret}"\n', 50, 100)
 
 
 def test_an_error_line_shows_no_part_of_a_secret():
