@@ -17,10 +17,11 @@ from orchestrator.extraction.selected import Selected
 from orchestrator.extraction.selection import Selector
 from orchestrator.jobs.lease import is_held
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.project import GLOBAL, Project
+from orchestrator.project import Project
 from orchestrator.settings.loading import BUILTIN, Config
 from orchestrator.store import facts, jobs, projects
 from orchestrator.store.database import Database
+from orchestrator.worker.by_hand import AttendedSchedule
 
 _HOLD_SECONDS = 900  # Renewed with each session, so it runs out only if this process is killed.
 _HOLD = "Old history is being read in, and its facts are consolidated as that goes on."
@@ -48,9 +49,7 @@ class _Reading:
     own_input: int | None
 
 
-class BackfillSchedule:
-    is_unattended = False
-
+class BackfillSchedule(AttendedSchedule):
     def __init__(
         self,
         runtime: Runtime,
@@ -64,8 +63,7 @@ class BackfillSchedule:
         on_session: Callable[[Selected, int, int], None],
     ) -> None:
         """`on_session` is given each session as it starts, with how many came before it and after it."""
-        self.runtime, self.db, self.redo = runtime, db, redo
-        self.projects = list(covered)
+        super().__init__(runtime, db, covered, redo=redo)
         self.read: list[Selected] = []
         self.unread: list[Selected] = []  # Those that failed, or wait.
         self._selector, self._allowance, self._on_session = selector, allowance, on_session
@@ -73,15 +71,13 @@ class BackfillSchedule:
         self._reading: _Reading | None = None
         self._unconsolidated = dict.fromkeys(covered, 0)  # How many sessions were read since the last time.
         self._outages: Counter[tuple[Project, str]] = Counter()
-        self._looked_at: set[Project] = set()
-        self._whole_room = allowance.room(db, *(runtime.config.general.budget,) * 2, None)
+        overall = runtime.config.general.budget
+        self._whole_room = allowance.room(db, overall, overall, None)
 
     def look_for_work(self) -> list[Project]:
         if reading := self._reading:
             self._take_stock(reading.selected, self._end_reading())
-        new = [project for project in (*self.projects, GLOBAL) if project not in self._looked_at]
-        self._looked_at.update(new)
-        return new
+        return super().look_for_work()
 
     def due_sessions(self) -> list[Selected]:
         """One at a time, since the agent is told what the earlier ones taught."""
@@ -104,15 +100,6 @@ class BackfillSchedule:
         if project := self._project_to_consolidate():
             del self._unconsolidated[project]
         return project
-
-    def has_new_input(self) -> bool:
-        return False
-
-    def goes_on_after_cancellation(self) -> bool:
-        return False
-
-    def current_config(self) -> Config:
-        return self.runtime.config
 
     def close(self) -> None:
         """Give consolidation back to the hooks' workers, however the job has ended."""
@@ -142,7 +129,7 @@ class BackfillSchedule:
             self.read.append(selected)
             later = self._selector.found_meanwhile([selected])  # Only reading shows that it moved on.
             self._queue[:0] = later
-            self.projects = list(dict.fromkeys([*self.projects, *(each.project for each in later)]))
+            self._cover(later)
             self._outages.clear()
             return
         self.unread.append(selected)

@@ -44,27 +44,51 @@ def select(selector: Selector, db: Database, request: Request) -> tuple[Selectio
     return selection, list(dict.fromkeys(covered)) or [here]
 
 
-class ScheduleByHand:
+class AttendedSchedule:
+    """What the schedules of a command share: it has its work from the start, and ends if called off."""
+
     is_unattended = False
 
+    def __init__(self, runtime: Runtime, db: Database, covered: list[Project], *, redo: bool) -> None:
+        self.runtime, self.db, self.redo = runtime, db, redo
+        self.projects = covered
+        self._looked_at: set[Project] = set()
+
+    def look_for_work(self) -> list[Project]:
+        new = [project for project in (*self.projects, GLOBAL) if project not in self._looked_at]
+        self._looked_at.update(new)
+        return new
+
+    def has_new_input(self) -> bool:
+        return False
+
+    def goes_on_after_cancellation(self) -> bool:
+        return False
+
+    def current_config(self) -> Config:
+        return self.runtime.config
+
+    def _cover(self, sessions: list[Selected]) -> None:
+        """Add the projects of these sessions."""
+        self.projects = list(dict.fromkeys([*self.projects, *(each.project for each in sessions)]))
+
+
+class ScheduleByHand(AttendedSchedule):
     def __init__(self, runtime: Runtime, db: Database, request: Request) -> None:
-        self.runtime, self.db, self.redo = runtime, db, request.redo
         self._request = request
         self._selector = Selector(runtime, db, request.directory)
-        self.selection, self.projects = select(self._selector, db, request)
+        self.selection, covered = select(self._selector, db, request)
+        super().__init__(runtime, db, covered, redo=request.redo)
         self._unread = list(self.selection.sessions)
         self._just_read: list[Selected] = []
-        self._looked_at: set[Project] = set()
         self._consolidated: set[Project] = set()
 
     def look_for_work(self) -> list[Project]:
         if self._just_read:  # Only reading a session shows that it went on in other projects.
             self._unread = self._selector.found_meanwhile(self._just_read)
             self._just_read = []
-            self.projects = list(dict.fromkeys([*self.projects, *(each.project for each in self._unread)]))
-        new = [project for project in (*self.projects, GLOBAL) if project not in self._looked_at]
-        self._looked_at.update(new)
-        return new
+            self._cover(self._unread)
+        return super().look_for_work()
 
     def due_sessions(self) -> list[Selected]:
         """Queue them first, so that an interrupted run leaves them to the next."""
@@ -83,12 +107,3 @@ class ScheduleByHand:
         if facts.count(self.db, project.id, "pending"):
             jobs.mark_dirty(self.db, jobs.JobKey(project.id, "consolidate"))
         return project
-
-    def has_new_input(self) -> bool:
-        return False
-
-    def goes_on_after_cancellation(self) -> bool:
-        return False
-
-    def current_config(self) -> Config:
-        return self.runtime.config
