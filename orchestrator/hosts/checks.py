@@ -96,11 +96,16 @@ class Checks:
         return self.finding("sandbox", f"this version has no {flag}", f"Upgrade {self.host}.")
 
 
+def parse_settings(file: Path) -> Any:
+    """The content of a JSON or TOML file."""
+    parse = tomllib.loads if file.suffix == ".toml" else jsonc.parse
+    return parse(decode_saved(file.read_bytes()))
+
+
 def read_setting(file: Path, setting: str) -> Any:
     """The value of a dotted key in a JSON or TOML file. None if it is not set, or the file is unreadable."""
-    parse = tomllib.loads if file.suffix == ".toml" else jsonc.parse
     with suppress(OSError, ValueError, RecursionError):
-        return value_at(parse(decode_saved(file.read_bytes())), setting.split("."))
+        return value_at(parse_settings(file), setting.split("."))
     return None
 
 

@@ -1,16 +1,23 @@
 """What `doctor` checks of Codex."""
 
 import json
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from orchestrator.hosts.checks import PER_TOKEN, Checks, Finding, Switch, find_switch, is_false, is_true
+from orchestrator.hosts.checks import (
+    PER_TOKEN,
+    Checks,
+    Finding,
+    Switch,
+    find_switch,
+    is_false,
+    is_true,
+    parse_settings,
+)
 from orchestrator.hosts.edits.entries import is_our_handler
 from orchestrator.text.embedded_json import last_object
-from orchestrator.text.plain import decode_saved
 
 _SYSTEM = Path("/etc/codex")
 
@@ -43,7 +50,7 @@ class CodexChecks(Checks):
         env = self.launch_environment()
         config = {}
         with suppress(OSError, ValueError):
-            config = tomllib.loads(decode_saved(self._config_file.read_bytes()))
+            config = parse_settings(self._config_file)
         name = config.get("model_provider")
         provider = config.get("model_providers", {}).get(name)
         if provider is not None and not provider.get("requires_openai_auth"):

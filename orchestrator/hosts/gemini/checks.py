@@ -14,11 +14,10 @@ from orchestrator.hosts.checks import (
     find_switch,
     is_false,
     is_list_with,
+    parse_settings,
     read_setting,
 )
-from orchestrator.hosts.edits import jsonc
 from orchestrator.hosts.gemini.setup import HOOK_NAME
-from orchestrator.text.plain import decode_saved
 
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
 
@@ -60,7 +59,7 @@ class GeminiChecks(Checks):
         """Whether the deepest rule that covers the project distrusts it. With none, Gemini will ask."""
         file = self.settings_file.with_name("trustedFolders.json")
         with suppress(OSError, ValueError, AttributeError):
-            rules = jsonc.parse(decode_saved(file.read_bytes()))
+            rules = parse_settings(file)
             for path, level in sorted(rules.items(), key=lambda rule: -len(rule[0])):
                 if self.project_root.is_relative_to(Path(path).parent if level == "TRUST_PARENT" else path):
                     return bool(level == "DO_NOT_TRUST")
