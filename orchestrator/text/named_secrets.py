@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from orchestrator.text.plain import ascii_lower
+
 # A variable, a placeholder, a path or an option says where a secret is, not what it is.
 NOT_A_REFERENCE = (
     r"(?![<{\[(%*~-]|\$[{(]|(?:true|false|null|none)\b"
@@ -154,7 +156,7 @@ def _is_secret(name: _Name, form: str, found: re.Match[str]) -> bool:
 
 def spans(text: str) -> Iterator[tuple[int, int]]:
     """Where the values are."""
-    lowered = text.encode("ascii", "replace").decode().lower()  # Of the same length, and quick to search.
+    lowered = ascii_lower(text)
     position = 0
     while word := _regex(_SECRET_WORD, re.NOFLAG).search(lowered, position):
         start, end = word.span()

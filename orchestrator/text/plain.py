@@ -42,6 +42,11 @@ def clean(text: str) -> str:
     return _INVISIBLE.sub("", text).encode("utf-8", "replace").decode()
 
 
+def ascii_lower(text: str) -> str:
+    """Lower case that is quick to search, and in which each character keeps its place."""
+    return text.encode("ascii", "replace").lower().decode()
+
+
 def one_line(text: str) -> str:
     return " ".join(clean(text).split())
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from orchestrator.text.plain import ascii_lower
 from orchestrator.transcripts.clipping import Part
 
 _HIDES_THE_STATUS = re.compile(r"[|;\n]")
@@ -26,28 +27,10 @@ _ERROR_LINE = re.compile(
 )
 # In an output that is known to have failed, a word is enough. The first kind tells the cause.
 _CAUSE_WORDS = (
-    *(
-        "cannot",
-        "can't",
-        "could not",
-        "couldn't",
-        "unable to",
-        "failed to",
-        "no such",
-        "no matches",
-        "denied",
-    ),
-    *("not found", "not permitted", "not allowed", "not defined", "not installed", "not exist", "refused"),
-    *(
-        "timed out",
-        "is a directory",
-        "read-only",
-        "unknown",
-        "unrecognized",
-        "undefined",
-        "invalid",
-        "missing",
-    ),
+    *("cannot", "can't", "could not", "couldn't", "unable to", "failed to", "no such", "no matches"),
+    *("denied", "not found", "not permitted", "not allowed", "not defined", "not installed", "not exist"),
+    *("refused", "timed out", "is a directory", "read-only", "unknown", "unrecognized", "undefined"),
+    *("invalid", "missing"),
 )
 _TROUBLE_WORDS = ("error", "errors", "err", "fail", "failed", "failure", "expected", "exit status")
 
@@ -75,7 +58,7 @@ def telling_lines(output: str, room: int) -> list[Part]:
     """The parts of a failed output that say most about the error, or else its ends, in `room` characters."""
     if len(output) <= room:
         return [(0, len(output))]
-    lowered = output.encode("ascii", "replace").lower().decode()  # Each character keeps its place.
+    lowered = ascii_lower(output)
     lines = [*_lines_with(_CAUSE, lowered), *_lines_with(_TROUBLE, lowered)]
     if not lines:
         return [(0, room // 3), (len(output) - room * 2 // 3, len(output))]
