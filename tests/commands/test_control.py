@@ -148,7 +148,10 @@ def queue(world):
 
 def test_approving_lets_each_kind_of_item_through(world, queue):
     assert "set-up" not in world.afterword("context").out
-    assert 'held back: "./setup.sh" first stood' in world.afterword("review", "show", queue[0]).out
+    assert (
+        'held back: "./setup.sh" first stood in a tool\'s output'
+        in world.afterword("review", "show", queue[0]).out
+    )
     world.json("review", "approve", *queue)
     world.json("consolidate")
     assert (entry(PLANTED) in world.handbook, injected(world, "--project", world.home)) == (

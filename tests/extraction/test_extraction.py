@@ -183,7 +183,8 @@ def test_a_long_session_is_chunked_between_exchanges_and_resumes_after_a_failure
     world.configure(extract={"chunk_tokens": 2000})
     world.agent(extract="sys.exit(1) if calls == 3 else reply()")
     assert [world.json("run")["status"] for _ in range(2)] == ["error", "completed"]
-    *prompts, _joining_the_summaries = world.prompts("extract")
+    *prompts, joining_the_summaries = world.prompts("extract")
+    assert len(joining_the_summaries.encode()) <= 8000
     assert typed_in(prompts[2]) == typed_in(prompts.pop(3))
     assert [text for prompt in prompts for text in typed_in(prompt)] == questions
     assert all(len(prompt.encode()) <= 8000 and prompt.endswith('"Answered."}\n') for prompt in prompts)
