@@ -67,6 +67,7 @@ class Fact:
     native: str | None = None  # The host from whose own store it came.
     applies_when: str | None = None  # As `text.triggers` describes it; None is always.
     private: bool = False  # It is about this person or this machine.
+    pinned: bool = False  # Every session is told it first.
 
     @property
     def is_users(self) -> bool:
