@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import time
 
 from orchestrator.hook.data_dir import DataDir
-from orchestrator.hook.json_files import key, read, stamp, write
+from orchestrator.hook.json_files import key, read, stamp
 from orchestrator.hook.state import Given
 
 TYPE_CHECKING = False
@@ -16,8 +15,6 @@ if TYPE_CHECKING:
     from orchestrator.hook.snapshot_shape import Line, Occasion, Snapshot, Wording
 
     Trees = tuple[str, str]  # The session's working tree, and the main one.
-
-_DAY_SECONDS = 86_400
 
 
 def read_snapshot(file: str) -> Snapshot:
@@ -157,40 +154,3 @@ def matching(
         return "", []
     _note_as_given(state, entries)
     return _worded(snapshot, "matches", entries), [entry["ids"][0] for entry in entries]
-
-
-def _changes_of(root: str) -> str:
-    return f"changed {key(root)}"
-
-
-def last_told_revision(data_dir: DataDir, root: str) -> int:
-    """The revision up to which notices have covered a project's changes."""
-    number = read(data_dir.told).get(_changes_of(root))
-    return number if isinstance(number, int) else 0
-
-
-def notice(data_dir: DataDir, root: str, snapshot: Snapshot) -> str:
-    """What to show the user: each change once, and each lasting problem once a day."""
-    today = int(time.time() // _DAY_SECONDS)
-    problem, stuck, changed = data_dir.read_problem(), snapshot.get("stuck"), snapshot.get("changed")
-    due = []
-    if recovered := read(data_dir.news):
-        due.append(("recovered", recovered["at"], recovered["line"]))
-    if problem and not (recovered and recovered["line"] in problem):
-        due.append(("problem", f"{today} {key(problem)}", problem))
-    if stuck and time.time() - stuck["since"] >= _DAY_SECONDS:
-        due.append((f"stuck {key(root)}", str(today), stuck["line"]))
-    for project_id in dict.fromkeys(("global", snapshot.get("id", "global"))):
-        if line := read(data_dir.unreadable(project_id)).get("line"):
-            due.append((f"unreadable {project_id}", f"{today} {key(line)}", line))
-    if changed:
-        due.append((_changes_of(root), changed["revision"], changed["line"]))
-    told = read(data_dir.told) if due else {}
-    due = [(subject, version, line) for subject, version, line in due if told.get(subject) != version]
-    if not due:
-        return ""
-    try:
-        write(data_dir.told, told | {subject: version for subject, version, _ in due})
-    except OSError:
-        return ""
-    return "Afterword: " + " ".join(line for _, _, line in due)

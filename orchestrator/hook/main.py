@@ -8,7 +8,7 @@ import select
 import sys
 import time
 
-from orchestrator.hook import injection
+from orchestrator.hook import injection, notices
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.dialects import Event, dialect_of
 from orchestrator.hook.environment import PRIVATE_VARIABLE, is_private, provider_environment
@@ -88,7 +88,7 @@ class _Hook:
         else:
             self.state.values = {}
         if dialect.is_attended():
-            self.notice = injection.notice(self.data_dir, self.root, snapshot)
+            self.notice = notices.notice(self.data_dir, self.root, snapshot)
             self.update_reply()
         if dialect.injects_at_start:
             self.give(snapshot, was_compacted=event.source == dialect.compacted_source)

@@ -1,6 +1,6 @@
 """What the next session tells the user about changes to memory that they did not make themselves."""
 
-from orchestrator.hook import injection
+from orchestrator.hook import notices
 from orchestrator.hook.snapshot_shape import Changed
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import facts, revisions
@@ -17,7 +17,7 @@ def untold(memory: ProjectMemory) -> Changed | None:
     """All that has changed since a session last showed a notice."""
     if memory.project.is_global:
         return None
-    told = injection.last_told_revision(memory.data_dir, memory.project.root)
+    told = notices.last_told_revision(memory.data_dir, memory.project.root)
     was_recovered = told > revisions.head(memory.db, memory.project.id).number  # It then counts anew.
     return since(memory, 0 if was_recovered else told)
 
