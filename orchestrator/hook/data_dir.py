@@ -165,6 +165,16 @@ class DataDir:
         return self.path / "views"
 
     @property
+    def backups(self) -> Path:
+        """The archives that are taken before a merge or a restore."""
+        return self.path / "backups"
+
+    @property
+    def restoring(self) -> Path:
+        """A backup that is unpacked, and on its way in."""
+        return self.path / "restoring"
+
+    @property
     def crash_log(self) -> Path:
         return self.path / "crash.log"
 

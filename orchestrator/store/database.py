@@ -121,6 +121,10 @@ class Database:
         finally:
             self._connection.rollback()
 
+    def as_bytes(self) -> bytes:
+        """The content of a database file that holds what this connection sees."""
+        return self._connection.serialize()
+
     def compact(self) -> bool:
         """Rewrite the file without its free pages, and empty the log. False if a reader holds the log."""
         self.execute("VACUUM")
