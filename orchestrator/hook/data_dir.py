@@ -35,6 +35,7 @@ class DataDir:
         self.general = f"{self.recalls}/general.json"
         self._problem = f"{self.recalls}/problem.json"
         self.news = f"{self.recalls}/recovered.json"  # A line that the next session shows once.
+        self.queued = f"{self.recalls}/queued.json"  # Lines from `store.notices`.
         self.told = f"{self.recalls}/told.json"
 
     @classmethod

@@ -9,9 +9,10 @@ from orchestrator.hook.json_files import key, read, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orchestrator.hook.snapshot_shape import Snapshot
+    from orchestrator.hook.snapshot_shape import Queued, Snapshot
 
 _DAY_SECONDS = 86_400
+_SHOWN_KEPT = 200  # The next refresh takes a line that was shown out of the queue.
 
 
 def _changes_of(root: str) -> str:
@@ -22,6 +23,20 @@ def last_told_revision(data_dir: DataDir, root: str) -> int:
     """The revision up to which notices have covered a project's changes."""
     number = read(data_dir.told).get(_changes_of(root))
     return number if isinstance(number, int) else 0
+
+
+def shown_from_queue(data_dir: DataDir) -> list[int]:
+    """The queued lines that were shown last, by their times."""
+    shown = read(data_dir.told).get("queued")
+    return shown if isinstance(shown, list) else []
+
+
+def _queued(data_dir: DataDir, root: str, snapshot: Snapshot) -> list[Queued]:
+    if not (lines := read(data_dir.queued).get("lines")):
+        return []
+    project_id = snapshot.get("id") or read(data_dir.recall(root)).get("id")  # Recall may be off.
+    shown = shown_from_queue(data_dir)
+    return [each for each in lines if each["project"] in ("global", project_id) and each["at"] not in shown]
 
 
 def notice(data_dir: DataDir, root: str, snapshot: Snapshot) -> str:
@@ -40,6 +55,9 @@ def notice(data_dir: DataDir, root: str, snapshot: Snapshot) -> str:
             due.append((f"unreadable {project_id}", f"{today} {key(line)}", line))
     if changed:
         due.append((_changes_of(root), changed["revision"], changed["line"]))
+    if queued := _queued(data_dir, root, snapshot):
+        shown = [*shown_from_queue(data_dir), *(each["at"] for each in queued)][-_SHOWN_KEPT:]
+        due.append(("queued", shown, "\n".join(each["line"] for each in queued)))
     told = read(data_dir.told) if due else {}
     due = [(subject, version, line) for subject, version, line in due if told.get(subject) != version]
     if not due:
@@ -48,4 +66,4 @@ def notice(data_dir: DataDir, root: str, snapshot: Snapshot) -> str:
         write(data_dir.told, told | {subject: version for subject, version, _ in due})
     except OSError:
         return ""
-    return "Afterword: " + " ".join(line for _, _, line in due)
+    return "Afterword: " + "\n".join(line for _, _, line in due)

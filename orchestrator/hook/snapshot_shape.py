@@ -44,6 +44,14 @@ class Changed(TypedDict):
     line: str
 
 
+class Queued(TypedDict):
+    """A line for the next notice. These have a file of their own, which serves every project."""
+
+    at: int  # No two lines have the same.
+    project: str
+    line: str
+
+
 class Budget(TypedDict):
     runs_per_day: int
     tokens_per_day: int

@@ -17,7 +17,7 @@ from orchestrator.memory.abridged_history import AbridgedHistory
 from orchestrator.memory.book import HANDBOOK, HEADINGS, Book, is_topic, skill_name
 from orchestrator.memory.pages import Comment, Entry, Link
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import backup, erasure, events, facts, packed_revisions, receipts, revisions
+from orchestrator.store import backup, erasure, events, facts, notices, packed_revisions, receipts, revisions
 from orchestrator.store.facts import Fact
 from orchestrator.store.receipts import Receipt
 from orchestrator.store.revisions import Files
@@ -126,6 +126,7 @@ def _erase_from_the_rest(memory: ProjectMemory, words: _Words, evidence: list[Re
 
     erasure.delete_summaries(db, project_id, is_affected)
     erasure.blank_remarks(db, project_id, words.are_in)
+    notices.erase(db, words.touch)
     erasure.blank_mends(
         db, project_id, lambda names: words.are_in(names) or not words.terms.isdisjoint(asked(names))
     )

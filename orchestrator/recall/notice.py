@@ -1,23 +1,39 @@
 """What the next session tells the user about changes to memory that they did not make themselves."""
 
-from orchestrator.hook import notices
+import json
+from pathlib import Path
+
+from orchestrator.files import write_if_changed
+from orchestrator.hook import json_files
+from orchestrator.hook.notices import last_told_revision, shown_from_queue
 from orchestrator.hook.snapshot_shape import Changed
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import facts, revisions
+from orchestrator.store import facts, notices, revisions
 from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Cause
-from orchestrator.text.plain import count, one_line, shorten
+from orchestrator.text.plain import count
 
 _UNASKED: tuple[Cause, ...] = ("consolidate", "sync", "rewind", "correction")
 _QUOTED_RULES = 20  # Any more are named by their ids.
-_QUOTED_CHARACTERS = 120
+
+
+def hand_over_queue(memory: ProjectMemory) -> None:
+    """Write the lines that wait in `store.notices`, for every project, to where hooks find them."""
+    db, data_dir = memory.db, memory.data_dir
+    lines, shown = notices.next_lines(db), shown_from_queue(data_dir)
+    handed_over = json_files.read(data_dir.queued).get("lines", [])
+    if lines == handed_over and not any(each["at"] in shown for each in lines):
+        return
+    with db.transaction():  # Or a slow writer could put back words that were forgotten.
+        notices.close(db, shown)
+        write_if_changed(Path(data_dir.queued), json.dumps({"lines": notices.next_lines(db)}))
 
 
 def untold(memory: ProjectMemory) -> Changed | None:
     """All that has changed since a session last showed a notice."""
     if memory.project.is_global:
         return None
-    told = notices.last_told_revision(memory.data_dir, memory.project.root)
+    told = last_told_revision(memory.data_dir, memory.project.root)
     was_recovered = told > revisions.head(memory.db, memory.project.id).number  # It then counts anew.
     return since(memory, 0 if was_recovered else told)
 
@@ -56,5 +72,4 @@ def _rules_that_left(memory: ProjectMemory, retired: list[Fact]) -> list[str]:
 
 
 def _named(fact: Fact, place: int) -> str:
-    words = shorten(one_line(fact.text), _QUOTED_CHARACTERS) if place < _QUOTED_RULES else ""
-    return f'"{words}" [f:{fact.id}]' if words else f"[f:{fact.id}]"
+    return notices.named(fact) if place < _QUOTED_RULES else f"[f:{fact.id}]"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from orchestrator.files import settings_mark
 from orchestrator.hook import json_files
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.recall import snapshot
+from orchestrator.recall import notice, snapshot
 from orchestrator.store import projects
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def refresh(memory: ProjectMemory, load_config: Callable[[], "Config"], *, is_ur
     for scope in dict.fromkeys(scopes):
         if not _is_current(scope):
             snapshot.write(scope, config())
+    notice.hand_over_queue(memory)
 
 
 def _is_current(memory: ProjectMemory) -> bool:

@@ -11,10 +11,10 @@ OLD, NEW = "Use testify in Go tests.", "Never use testify in Go tests."
 NAMED = f'- "{OLD}" {cite(OLD)} gave way to "{NEW}" {cite(NEW)}'
 
 
-def shown(world):
+def shown(world, project=None):
     """The lines that a session which starts now shows the user."""
     world.json("status")
-    data_dir, root = DataDir.at(world.data), str(world.project)
+    data_dir, root = DataDir.at(world.data), str(project or world.project)
     return notices.notice(data_dir, root, injection.load(data_dir, root)).splitlines()
 
 
