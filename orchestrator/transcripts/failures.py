@@ -1,4 +1,4 @@
-"""Finding the error lines of an output, and by them a failure whose exit status was lost."""
+"""Finding the lines of a failed output that say most about the error."""
 
 import re
 from collections.abc import Iterator
@@ -7,24 +7,6 @@ from itertools import islice
 from orchestrator.text.plain import ascii_lower
 from orchestrator.transcripts.clipping import Part
 
-_HIDES_THE_STATUS = re.compile(r"[|;\n]")
-_SCANNED_CHARACTERS = 4000  # At each end of the output.
-_SHELL_ERROR = (
-    r"(?:\(eval\)|[\w./-]{1,60})(?:: line |: ?)\d*:? ?(?:[^\n:]{0,200}: ){0,2}"
-    r"(?:command not found|not found$|no matches found|no such file or directory|permission denied"
-    r"|operation not permitted|read-only file system|is a directory|parse error|syntax error)"
-)
-# Each is anchored, so that a line which a search or a listing has prefixed does not count.
-_ERROR_LINE = re.compile(
-    r"^(?:\[[\w:-]+\] )?(?:"
-    r"(?:--- )?FAIL(?:ED)?\b(?! 0)|ERROR\b|(?:[Ee]rror|[Ff]atal|panic)(?:\[\w+\])?: "
-    r"|[A-Z]\w*(?:Error|Exception): |Traceback \(most recent call last\)|npm (?:ERR!|error) "
-    r"|make(?:\[\d+\])?: \*\*\* |exit status [1-9]|[\w./-]+\.\w+:\d+:\d+: (?:error|undefined)\b"
-    r"|(?:Unknown|[Uu]nrecognized|unknown) (?:\w+ )?(?:flag|option|argument|command|field)\b"
-    r"|[\w-]+: [\w ]+ \(HTTP [45]\d\d\)$"
-    rf"|(?i:{_SHELL_ERROR}))",
-    re.M,
-)
 # In an output that is known to have failed, a word is enough. The first kind tells the cause.
 _CAUSE_WORDS = (
     *("cannot", "can't", "could not", "couldn't", "unable to", "failed to", "no such", "no matches"),
@@ -44,14 +26,6 @@ _CAUSE = _patterns(_CAUSE_WORDS, r"error(?:\[\w+\])?:", "exception:", "fatal:", 
 _TROUBLE = _patterns(_TROUBLE_WORDS, r":\d+:\d+: ")
 _LINE_CHARACTERS = 200
 _CANDIDATES = 500  # For each word.
-
-
-def hides_a_failure(command: str, output: str) -> bool:
-    """Whether a command that ended with status 0 printed an error, and could have hidden its status."""
-    if not _HIDES_THE_STATUS.search(command):
-        return False
-    tail = max(_SCANNED_CHARACTERS, len(output) - _SCANNED_CHARACTERS)
-    return bool(_ERROR_LINE.search(output, 0, _SCANNED_CHARACTERS) or _ERROR_LINE.search(output, tail))
 
 
 def telling_lines(output: str, room: int) -> list[Part]:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from orchestrator.text.error_lines import hides_a_failure
 from orchestrator.text.plain import CITATION, digest
 from orchestrator.text.private import PrivateSpans
-from orchestrator.transcripts.failures import hides_a_failure
 from orchestrator.transcripts.model import HIDDEN_ROLES, Damage, Header, Turn
 from orchestrator.transcripts.records import Source
 from orchestrator.transcripts.segments import Segment, SegmentBuilder

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from orchestrator.extraction import evidence, origins
 from orchestrator.hosts.reader import open_transcript
+from orchestrator.text.error_lines import hides_a_failure
 from orchestrator.transcripts.clipping import CUT, clip
 from orchestrator.transcripts.condense import condense
 from orchestrator.transcripts.content import command_turn
-from orchestrator.transcripts.failures import hides_a_failure
 from orchestrator.transcripts.model import Note, Turn
 from tests.support import sessions
 
