@@ -21,7 +21,7 @@ def blank_fact(db: Database, project_id: str, id_: str) -> None:
         *(time.time(), project_id, id_),
     )
     db.execute("DELETE FROM fact_index WHERE rowid = ?", seq)
-    for table in ("receipts", "objections", "revision_facts"):
+    for table in ("receipts", "objections", "revision_facts", "checks"):
         db.execute(f"DELETE FROM {table} WHERE project_id = ? AND fact_id = ?", project_id, id_)
 
 
