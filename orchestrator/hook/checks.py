@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 _EDITED, _RAN, _FAILED, _STOPPED, _SENT_BACK = "edited", "ran", "failed", "stopped", "sent back"
 _ONCE = "Follow the rule. Repeat this very call only if the user has asked for just that; it then passes."
 _ALWAYS = "It is always denied. Follow the rule, and do not work around it. If you cannot, tell the user."
-    "This call is always denied. Follow the rule, and do not work around it. If you cannot, tell the user."
-)
 
 
 class Guard:
