@@ -87,6 +87,8 @@ def forget(
         warn(f"The same words, or an earlier version, are still in {place}.")
     for file in plan.damaged_databases():
         warn(f"{file}, a damaged database that was set aside, may hold the words too. Delete it.")
+    for file in plan.backups():
+        warn(f"{file}, a backup from before a merge or a restore, may hold the words too. Delete it.")
 
 
 @commands.command()

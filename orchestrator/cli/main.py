@@ -12,7 +12,17 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli import background, control, exchange, inspecting, install, pipeline, reading, review
+from orchestrator.cli import (
+    background,
+    backup,
+    control,
+    exchange,
+    inspecting,
+    install,
+    pipeline,
+    reading,
+    review,
+)
 from orchestrator.cli.options import ProjectOption, given, in_scope
 from orchestrator.cli.output import say, warn
 from orchestrator.errors import AfterwordError, Cancelled
@@ -28,7 +38,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 100},
 )
-for group in (install, background, pipeline, reading, control, review, exchange, inspecting):
+for group in (install, background, pipeline, reading, control, review, exchange, backup, inspecting):
     app.add_typer(group.commands)
 
 

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from orchestrator.errors import UsageError
@@ -42,7 +43,7 @@ def _gather(db: Database, data_dir: DataDir) -> Archive:
         for name, file in files.items():
             with suppress(FileNotFoundError):
                 members[name] = Member(file.read_bytes(), is_program=bool(file.stat().st_mode & 0o100))
-    return Archive(time.time(), members)
+    return Archive(datetime.now(UTC), members)
 
 
 def _below(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:

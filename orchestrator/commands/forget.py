@@ -18,7 +18,8 @@ from orchestrator.store.facts import Fact
 
 _WAIT_SECONDS = 10
 _OUT_OF_REACH = (
-    "Out of Afterword's reach: the tools' own transcripts, exported files, and a sync remote's history."
+    "Out of Afterword's reach: the tools' own transcripts, exported files, backups, "
+    "and a sync remote's history."
 )
 
 
@@ -85,6 +86,10 @@ class Forgetting:
     def damaged_databases(self) -> list[Path]:
         """The databases that a recovery set aside, from which nothing can be erased."""
         return database_repair.set_aside(self.memory.data_dir)
+
+    def backups(self) -> list[Path]:
+        """The archives that were taken before a merge or a restore."""
+        return sorted(self.memory.data_dir.backups.glob("*"))
 
     def _turn_keys(self) -> list[int]:
         """The keys of the session's turns, so that a fork's copy of them is not read either."""

@@ -10,6 +10,7 @@ from orchestrator.errors import AfterwordError
 from orchestrator.files import is_nearly_full
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.memory import restoring
 from orchestrator.memory.recovery import adopt
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL, Project
@@ -36,13 +37,18 @@ def explain(data_dir: DataDir, error: sqlite3.DatabaseError) -> str:
 
 def open_database(data_dir: DataDir) -> Database:
     """Raises, once, to tell of a recovery."""
+    restoring.settle(data_dir)
     if not data_dir.database.exists() or data_dir.database.stat().st_size < _HEADER_BYTES:
         was_in_use = (
             any(data_dir.path.glob("memory/*/*.md")) or backup.file_beside(data_dir.database).exists()
         )
         if was_in_use and (news := _recover(data_dir)):
             raise AfterwordError(news)
-    return Database(data_dir.database)
+    db = Database(data_dir.database)
+    if restoring.is_under_way(data_dir):  # It began meanwhile.
+        db.close()
+        return open_database(data_dir)
+    return db
 
 
 def set_aside(data_dir: DataDir) -> list[Path]:

@@ -6,6 +6,7 @@ import json
 import tarfile
 import zlib
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ DATABASE, SETTINGS, LAST_GOOD_SETTINGS = "afterword.db", "config.yaml", "last-go
 MEMORY, PRIVATE, SUBMITTED = FOLDERS = ("memory", "private", "submitted")
 _MAX_BYTES = 2_000_000_000  # An archive is held in memory, and SQLite hands over no larger database.
 _GZIP_MARK = b"\x1f\x8b"
+NEWER = "a newer Afterword wrote it, so upgrade this one first"
 _FOREIGN = "it is not a backup of Afterword"
 
 
@@ -33,16 +35,17 @@ class Refused(AfterwordError):
 
 @dataclass(frozen=True)
 class Archive:
-    made_at: float
+    made_at: datetime
     members: dict[str, Member]  # By their paths in a data folder.
 
     def packed(self) -> bytes:
-        manifest = json.dumps({"format": FORMAT, "schema": SCHEMA_VERSION, "made_at": self.made_at})
+        made_at = int(self.made_at.timestamp())
+        manifest = json.dumps({"format": FORMAT, "schema": SCHEMA_VERSION, "made_at": made_at})
         packed = io.BytesIO()
         with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=6) as tar:
             for name, member in {MANIFEST: Member(manifest.encode()), **self.members}.items():
                 header = tarfile.TarInfo(name)
-                header.size, header.mtime = len(member.content), int(self.made_at)
+                header.size, header.mtime = len(member.content), made_at
                 header.mode = 0o700 if member.is_program else 0o600
                 tar.addfile(header, io.BytesIO(member.content))
         return packed.getvalue()
@@ -64,14 +67,14 @@ class Archive:
         try:
             with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
                 return cls._of(file, tar)
-        except (tarfile.TarError, ValueError, LookupError, TypeError):
+        except (tarfile.TarError, ValueError, LookupError, TypeError, OverflowError, OSError):
             raise Refused(file, _FOREIGN) from None
 
     @classmethod
     def _of(cls, file: Path, tar: tarfile.TarFile) -> "Archive":
         manifest = json.loads(_member(file, tar, tar.getmember(MANIFEST)).content)
         if manifest["format"] > FORMAT or manifest["schema"] > SCHEMA_VERSION:
-            raise Refused(file, "a newer Afterword wrote it, so upgrade this one first")
+            raise Refused(file, NEWER)
         members = {}
         for header in tar:
             top, *below = parts = header.name.split("/")
@@ -83,7 +86,7 @@ class Archive:
         del members[MANIFEST]
         if DATABASE not in members:
             raise Refused(file, "it holds no database")
-        return cls(float(manifest["made_at"]), members)
+        return cls(datetime.fromtimestamp(manifest["made_at"], UTC), members)
 
 
 def _member(file: Path, tar: tarfile.TarFile, header: tarfile.TarInfo) -> Member:

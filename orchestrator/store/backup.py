@@ -46,3 +46,16 @@ def restore(db: Database) -> None:
             names = [name for name in columns if name in row]
             insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
             db.execute(insert, *(row[name] for name in names))
+
+
+def carry_over(present: Database, restored: Database) -> None:
+    """Add the rows to a database that is about to take this one's place."""
+    for project_id, since in present.execute("SELECT project_id, since FROM pauses"):  # It may have ended.
+        restored.execute("DELETE FROM pauses WHERE project_id IS ? AND since = ?", project_id, since)
+    for table, condition in _ROWS.items():
+        for row in present.execute(f"SELECT * FROM {table} WHERE {condition}"):
+            values = {name: value for name, value in dict(row).items() if name != "seq"}
+            # A fact that is there has been erased already, and other rows know it by its number.
+            insert = f"INSERT OR {'IGNORE' if table == 'facts' else 'REPLACE'} INTO {table}"
+            marks = ", ".join("?" * len(values))
+            restored.execute(f"{insert} ({', '.join(values)}) VALUES ({marks})", *values.values())

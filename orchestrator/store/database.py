@@ -125,6 +125,20 @@ class Database:
         """The content of a database file that holds what this connection sees."""
         return self._connection.serialize()
 
+    def shut_out_others(self, seconds: float) -> None:
+        """Wait until every other connection has closed, and let none in until this one has."""
+        self.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
+        self.execute("PRAGMA locking_mode = EXCLUSIVE")
+        self.execute("BEGIN IMMEDIATE")
+        self.execute("COMMIT")
+
+    def can_be_replaced_with(self, other: "Database") -> bool:
+        return bool(self.value("PRAGMA page_size") == other.value("PRAGMA page_size"))
+
+    def replace_with(self, other: "Database") -> None:
+        """Take another database's content, in one transaction."""
+        other._connection.backup(self._connection)
+
     def compact(self) -> bool:
         """Rewrite the file without its free pages, and empty the log. False if a reader holds the log."""
         self.execute("VACUUM")

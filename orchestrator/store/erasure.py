@@ -66,6 +66,10 @@ def is_session_forgotten(db: Database, thread_id: str) -> bool:
     return bool(db.value("SELECT 1 FROM forgotten_sessions WHERE thread_id = ?", thread_id))
 
 
+def forgotten_sessions(db: Database) -> set[str]:
+    return {row[0] for row in db.execute("SELECT thread_id FROM forgotten_sessions")}
+
+
 def blank_remarks(db: Database, project_id: str, holds: Callable[[str], bool]) -> None:
     """Free text beside the facts: an agent's reasons, objections and a CLI's messages."""
     remarks = {

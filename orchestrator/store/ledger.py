@@ -60,6 +60,14 @@ def close_entry(db: Database, entry: int, outcome: str, tokens: int, *, estimate
     db.execute(update, time.time(), outcome, tokens, estimated, entry)
 
 
+def carry_over(present: Database, restored: Database) -> None:
+    """Add the last day's launches to a database that takes this one's place, so that the budget holds."""
+    since = time.time() - DAY_SECONDS
+    for row in present.execute("SELECT * FROM ledger WHERE started_at > ?", since):
+        restored.execute("DELETE FROM ledger WHERE started_at = ?", row["started_at"])
+        restored.execute(f"INSERT INTO ledger VALUES (NULL{', ?' * (len(row) - 1)})", *row[1:])
+
+
 def tokens_by_day(db: Database, project_id: str) -> dict[str, int]:
     query = (
         "SELECT date(started_at, 'unixepoch', 'localtime'), sum(tokens) FROM ledger"

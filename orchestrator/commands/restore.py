@@ -1,0 +1,140 @@
+"""`restore`: replacing the data with a backup's, here or in another home folder."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from orchestrator.commands.backup import back_up_before
+from orchestrator.errors import AfterwordError, UsageError
+from orchestrator.files import make_private_dir, require_replaceable, write_atomically
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.jobs.lease import end_abandoned_runs
+from orchestrator.memory import forgetting, restoring
+from orchestrator.memory.database_repair import open_database
+from orchestrator.memory.reconcile import changing
+from orchestrator.memory.root import ProjectMemory
+from orchestrator.project import GLOBAL
+from orchestrator.recall.refresh import refresh
+from orchestrator.settings.live import settings_in_force
+from orchestrator.store import backup, erasure, facts, integrity, jobs, ledger, projects, sessions
+from orchestrator.store.archive import NEWER, Archive, Refused
+from orchestrator.store.database import Database
+
+
+class Restored(TypedDict):
+    projects: list[str]
+    replaced: str | None  # The archive of what was here before.
+    still_forgotten: int  # The backup's facts that were forgotten here since.
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Restore:
+    """A backup that has been read, and has changed nothing yet."""
+
+    data_dir: DataDir
+    file: Path
+    archive: Archive
+    replaces_data: bool
+
+    @classmethod
+    def of(cls, data_dir: DataDir, file: Path) -> "Restore":
+        archive = Archive.read(file)
+        with closing(open_database(data_dir)) as db:
+            return cls(data_dir, file, archive, _has_data(db, data_dir))
+
+    def carry_out(self, *, may_replace: bool) -> Restored:
+        data_dir = self.data_dir
+        with restoring.staging(data_dir) as staged:
+            self._unpack(staged)
+            warnings = _spare_read_only_settings(data_dir, staged)
+            with restoring.alone(data_dir) as db:
+                has_data = _has_data(db, data_dir)
+                if has_data and not may_replace:
+                    raise UsageError(
+                        f"There are memory or settings in {data_dir.path} already. "
+                        "To replace them, and keep a backup of them, add --yes."
+                    )
+                still_forgotten = _prepare(staged, db)
+                replaced = str(back_up_before(db, data_dir, "restore")) if has_data else None
+                restoring.commit(db, data_dir)
+        with closing(open_database(data_dir)) as db:
+            end_abandoned_runs(db, data_dir)
+            config, problem = settings_in_force(data_dir, or_defaults=True)
+            refresh(ProjectMemory(db, data_dir, GLOBAL), lambda: config)
+            roots = [project.root for project in projects.known(db)]
+        warnings += [problem] if problem else []
+        warnings += [
+            f"The settings for {folder} apply to nothing here. Correct that path in {data_dir.config_file}."
+            for folder, _ in config.by_folder()
+            if not folder.exists()
+        ]
+        return Restored(projects=roots, replaced=replaced, still_forgotten=still_forgotten, warnings=warnings)
+
+    def _unpack(self, staged: DataDir) -> None:
+        make_private_dir(Path(staged.memories))
+        try:
+            for name, member in self.archive.members.items():
+                mode = 0o700 if member.is_program else 0o600
+                write_atomically(staged.path / name, member.content, mode=mode, durable=True)
+        except (FileExistsError, IsADirectoryError, NotADirectoryError):
+            raise Refused(self.file, "it has a file and a folder of the same name") from None
+        try:
+            is_sound = integrity.is_sound(staged.database)
+        except AfterwordError:
+            raise Refused(self.file, NEWER) from None
+        if not is_sound:
+            raise Refused(self.file, "its database is damaged")
+
+
+def _has_data(db: Database, data_dir: DataDir) -> bool:
+    return bool(
+        projects.known(db)
+        or facts.every(db, GLOBAL.id)
+        or any(file.is_file() for file in Path(data_dir.memories).rglob("*"))
+        or data_dir.config_file.exists()
+    )
+
+
+def _spare_read_only_settings(data_dir: DataDir, staged: DataDir) -> list[str]:
+    """Leave out the backup's settings if they cannot be written, and return what to say of that."""
+    try:
+        if staged.config_file.exists():
+            require_replaceable(data_dir.config_file)
+    except AfterwordError as error:
+        staged.config_file.unlink()
+        return [str(error)]
+    return []
+
+
+def _prepare(staged: DataDir, present: Database) -> int:
+    """Free the backup's jobs, and give it what no restore may undo: forgettings, pauses and spending.
+
+    Returns how many of its facts were erased.
+    """
+    erased = 0
+    with closing(Database(staged.database)) as db:
+        if not present.can_be_replaced_with(db):
+            raise AfterwordError("The backup's database has pages of another size. Nothing was changed.")
+        for job in jobs.unfinished(db):
+            if job.token:
+                jobs.release(db, job.key, job.token)
+        threads = erasure.forgotten_sessions(present) - erasure.forgotten_sessions(db)
+        for project in (GLOBAL, *projects.known(db)):
+            memory = ProjectMemory(db, staged, project)
+            gone = {fact.id for fact in facts.every(present, project.id) if fact.retired_as == "forgotten"}
+            ids = [fact.id for fact in facts.every(db, project.id) if fact.text and fact.id in gone]
+            here = threads & {each.thread_id for each in sessions.of_project(db, project.id)}
+            if ids or here:
+                with changing(memory):
+                    for thread_id in here:
+                        erasure.delete_session(db, project.id, thread_id)
+                    forgetting.erase(memory, ids)
+            erased += len(ids)
+        with db.transaction():
+            backup.carry_over(present, db)
+            ledger.carry_over(present, db)
+        if erased or threads:
+            erasure.scrub(db)
+    return erased
