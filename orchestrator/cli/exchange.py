@@ -1,7 +1,8 @@
 """The commands that move memory in and out: import, export and sync."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,8 +16,11 @@ from orchestrator.cli.options import (
     open_memory,
 )
 from orchestrator.cli.output import is_interactive, say, say_json, warn
-from orchestrator.errors import UsageError
+from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.text.plain import count
+
+if TYPE_CHECKING:
+    from orchestrator.commands.sync import SyncPlan
 
 commands = typer.Typer()
 
@@ -104,6 +108,10 @@ def sync(
     private: Annotated[
         bool, typer.Option("--private", help="Also send the facts about you or this machine, this once.")
     ] = False,
+    hold: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Make this fact private, so that it stays here. It can be repeated."),
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask, even in a terminal.")] = False,
     shared: GlobalOption = False,
     project: ProjectOption = None,
@@ -114,20 +122,15 @@ def sync(
 
     config = load_config()
     with open_memory(project, config=config) as memory:
-        plan = SyncPlan.of(
-            memory.shared if shared else memory, remote, name, dry_run=dry_run, with_private=private
-        )
+        can_ask = not dry_run and not yes and is_interactive()
+        scope = memory.shared if shared else memory
+        plan = SyncPlan.of(scope, remote, name, dry_run=dry_run, with_private=private, can_ask=can_ask)
+        plan = plan.holding(hold or ())
         if plan.leaving is not None:
             show = warn if as_json else say
-            show(
-                f"{count(len(plan.leaving), 'fact')} will go to {plan.shown_url}, "
-                f"branch {plan.remote.branch}, "
-                "with your git email and this machine's name, and without quotes:"
-            )
-            for text in plan.leaving:
-                show(f"  {text}")
-            if not dry_run and not yes and is_interactive():
-                typer.confirm("Go on?", abort=True)
+            _preview(plan, show)
+            if can_ask:
+                plan = _ask_what_to_hold(plan, show)
         result = plan.carry_out(config.for_project(memory.project).sync.timeout_seconds)
     if as_json:
         say_json(result)
@@ -138,3 +141,34 @@ def sync(
             f"{result['sent']} sent, {result['received']} received, {result['for_review']} for review, "
             f"{result['retired']} retired, {result['forgotten']} forgotten."
         )
+        if number := result["taken_back"]:
+            say(f"Took back {count(number, 'private fact')}. The remote's history still holds the words.")
+
+
+def _preview(plan: "SyncPlan", show: Callable[[str], None]) -> None:
+    show(
+        f"{count(len(plan.leaving or ()), 'fact')} will go to {plan.shown_url}, branch {plan.remote.branch}, "
+        "with your git email and this machine's name, and without quotes:"
+    )
+    for fact in plan.leaving or ():
+        show(f"  {fact.id}  {'(private) ' if fact.private else ''}{fact.text}")
+    if staying := plan.staying():
+        show(f"{count(len(staying), 'private fact')} will stay here.")
+    if plan.dry_run and plan.leaving:
+        show("To keep one here, add --hold ID.")
+
+
+def _ask_what_to_hold(plan: "SyncPlan", show: Callable[[str], None]) -> "SyncPlan":
+    while True:
+        question = "Go on? Answer y or n, or give the ids of facts to keep here"
+        answer = typer.prompt(question, default="n").lower()
+        if answer in ("y", "yes"):
+            return plan
+        if answer in ("n", "no"):
+            raise typer.Abort
+        try:
+            plan = plan.holding(answer.replace(",", " ").split())
+        except AfterwordError as error:
+            warn(str(error))
+        else:
+            _preview(plan, show)

@@ -116,8 +116,13 @@ def _listed(item: "ItemReport") -> str:
     elif item["type"] != "skill" and "doubt" in item:
         lines = [item["text"], item["doubt"]["message"]]
     else:
-        lines = [item["text"]]
+        lines = [item["text"], *_conflicts(item)]
     return start + f"\n{' ' * len(start)}".join(lines)
+
+
+def _conflicts(item: "ItemReport") -> list[str]:
+    yours = item["conflicts_with"] if item["type"] == "teammate" else []
+    return [f"may conflict with your [f:{each['id']}] {each['text']}" for each in yours]
 
 
 def _whole(item: "ItemReport") -> str:
@@ -125,7 +130,8 @@ def _whole(item: "ItemReport") -> str:
         return "\n".join(f"--- {path}\n{text}" for path, text in item["files"].items())
     if item["type"] == "conflict":
         return f"Older: {explanation(item['older'])}\nNewer: {explanation(item['newer'])}"
-    return f"{explanation(item)}\n{listing('Close entries', item['close'])}".rstrip()
+    lines = [explanation(item), *_conflicts(item), listing("Close entries", item["close"])]
+    return "\n".join(lines).rstrip()
 
 
 def _outcome(item: "ItemReport", verb: str) -> str:

@@ -1,9 +1,13 @@
 """`sync`: exchanging facts through a git remote."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TypedDict
 
+from orchestrator.memory import lookup
 from orchestrator.memory.root import ProjectMemory
+from orchestrator.store import facts
+from orchestrator.store.facts import Fact
 from orchestrator.store.sync import Remote
 from orchestrator.sync import exchange
 from orchestrator.text.redaction import redact
@@ -17,6 +21,7 @@ class Synced(TypedDict):
     for_review: int
     retired: int
     forgotten: int
+    taken_back: int  # Facts that were shared, and have become private.
     skipped: dict[str, int]  # The records that were not taken, by reason.
     leaving: list[str]
 
@@ -28,8 +33,7 @@ class SyncPlan:
     memory: ProjectMemory
     remote: Remote
     dry_run: bool
-    with_private: bool
-    leaving: list[str] | None  # What to show first: in a dry run, a first sync, or one with private facts.
+    leaving: list[Fact] | None  # What to show first, if anything.
 
     @classmethod
     def of(
@@ -40,22 +44,40 @@ class SyncPlan:
         *,
         dry_run: bool,
         with_private: bool,
+        can_ask: bool,
     ) -> "SyncPlan":
         remote = exchange.resolve(memory, address, name)
-        if remote.format and not dry_run and not with_private:
-            return cls(memory, remote, dry_run, with_private, leaving=None)
+        is_routine = remote.format and not dry_run and not with_private
+        if is_routine and not can_ask:
+            return cls(memory, remote, dry_run, leaving=None)
         leaving = exchange.leaving(memory, remote, with_private=with_private)
-        return cls(memory, remote, dry_run, with_private, [fact.text for fact in leaving])
+        return cls(memory, remote, dry_run, None if is_routine and not leaving else leaving)
 
     @property
     def shown_url(self) -> str:
         return redact(self.remote.url)
 
+    def staying(self) -> list[Fact]:
+        """The private facts that this sync does not send."""
+        sent = {fact.id for fact in self.leaving or ()}
+        standing = facts.standing(self.memory.db, self.memory.project.id)
+        return [fact for fact in standing if fact.private and not fact.is_request and fact.id not in sent]
+
+    def holding(self, references: Sequence[str]) -> "SyncPlan":
+        """Make these facts private, for good, and leave them out of this sync even if it sends such."""
+        found = [each for reference in references for each in lookup.by_id(self.memory, reference)]
+        with self.memory.db.transaction():
+            for scope, fact in found:
+                facts.set_private(scope.db, scope.project.id, fact.id, private=True)
+        held = {fact.id for _, fact in found}
+        return replace(self, leaving=self.leaving and [fact for fact in self.leaving if fact.id not in held])
+
     def carry_out(self, timeout: float) -> Synced:
+        private_ids = {fact.id for fact in self.leaving or () if fact.private}
         result = (
             exchange.Exchanged()
             if self.dry_run
-            else exchange.exchange(self.memory, self.remote, timeout, with_private=self.with_private)
+            else exchange.exchange(self.memory, self.remote, timeout, private_ids)
         )
         return Synced(
             remote=self.shown_url,
@@ -65,6 +87,7 @@ class SyncPlan:
             for_review=result.counts["for_review"],
             retired=result.counts["retired"],
             forgotten=result.counts["forgotten"],
+            taken_back=result.counts["taken_back"],
             skipped=result.skipped,
-            leaving=self.leaving or [],
+            leaving=[fact.text for fact in self.leaving or ()],
         )

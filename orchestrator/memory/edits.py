@@ -44,7 +44,8 @@ class _Edit:
             return entry.citing(fact.id for fact in cited if fact.text == entry.text)
         text = redact(entry.text)
         kind = cited[0].kind if cited and not cited[0].is_request else "preference"
-        fact = Fact(facts.fact_id(text), kind, text, "user", time.time(), protected=True)
+        is_private = any(old.private for old in cited)
+        fact = Fact(facts.fact_id(text), kind, text, "user", time.time(), protected=True, private=is_private)
         self.written[fact.id] = fact
         self.successors |= {old.id: fact.id for old in cited if old.id != fact.id}
         return Entry(text, (fact.id,))

@@ -2,6 +2,7 @@
 
 import re
 import time
+from dataclasses import replace
 
 from orchestrator.memory import layout, rollouts
 from orchestrator.memory.book import HEADINGS, LEARNED, SUMMARY, Book, Placed, is_page
@@ -9,6 +10,7 @@ from orchestrator.memory.pages import Entry
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import events, facts, projects, revisions
 from orchestrator.store.facts import Fact
+from orchestrator.text.personal import is_personal
 from orchestrator.text.plain import CITATION
 from orchestrator.text.redaction import redact
 
@@ -66,5 +68,5 @@ def adopt(memory: ProjectMemory) -> int:
         events.add(db, project_id, "recovered", {"facts": len(found)})
         memory.write_disk(book.files(), on_disk)
     for fact in found.values():
-        facts.save(db, project_id, fact)
+        facts.save(db, project_id, replace(fact, private=is_personal(fact.text)))
     return len(found)

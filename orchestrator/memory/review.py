@@ -28,6 +28,7 @@ class Item:
 class FactInReview(explaining.Explanation):
     type: FactType
     close: list[lookup.Hit]  # Looked for only when it is shown or approved.
+    conflicts_with: list[dict[str, str]]  # For a teammate's fact: the id and text of each.
     replaced: list[lookup.Hit]
 
 
@@ -106,7 +107,20 @@ def details(memory: ProjectMemory, item: Item) -> ItemReport:
             id=item.id, type="conflict", text=item.text, older=older, newer=newer, replaced=[]
         )
     explained = explaining.explain(memory, item.subject)
-    return {**explained, "type": cast(FactType, item.type), "close": [], "replaced": []}
+    opposing = _opposing(memory, item.subject) if item.type == "teammate" else []
+    return {
+        **explained,
+        "type": cast(FactType, item.type),
+        "close": [],
+        "conflicts_with": [{"id": mine.id, "text": mine.text} for mine in opposing],
+        "replaced": [],
+    }
+
+
+def _opposing(memory: ProjectMemory, theirs: Fact) -> list[Fact]:
+    from orchestrator.memory import teammates  # Its patterns are too slow to compile for `status`.
+
+    return teammates.opposed_by(memory, theirs)
 
 
 def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> bool:
@@ -150,7 +164,7 @@ def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> bool:
 
 
 def trust_author(memory: ProjectMemory, author: str, *, trusted: bool) -> list[Item]:
-    """Trust or distrust an author. Trusting also approves what waits of theirs, which it returns."""
+    """Trust or distrust an author. Trusting also approves and returns what of theirs has no conflict."""
     sync.trust(memory.db, memory.project.id, author.casefold(), trusted=trusted)
     if not trusted:
         return []
@@ -160,6 +174,7 @@ def trust_author(memory: ProjectMemory, author: str, *, trusted: bool) -> list[I
         if item.type == "teammate"
         and isinstance(item.subject, Fact)
         and item.subject.author == author.casefold()
+        and not _opposing(memory, item.subject)
     ]
     for item in theirs:
         decide(memory, item, approved=True)

@@ -1,16 +1,19 @@
-"""What a session is told beside an entry: a habit's count, the user's words, and what speaks against it."""
+"""What a session is told beside an entry: whose it is, a habit's count, a quote, what speaks against it."""
 
 import re
 from collections import defaultdict
 
 from orchestrator.memory import conflicts
+from orchestrator.memory.book import Book
 from orchestrator.memory.conflicts import Pair
 from orchestrator.memory.control import entry_text
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import doubts, facts, habits, objections
+from orchestrator.store.facts import Fact
 from orchestrator.text.plain import count, shorten, size
 
 _QUOTED_CHARACTERS = 200
+_AUTHOR_CHARACTERS = 40
 _CONFLICT_BYTES = 2000  # So that an agent which sees conflicts everywhere cannot crowd out the user's rules.
 # The text around the entries says this of every habit. These get it in their own line too.
 _WEIGHTY = re.compile(
@@ -22,6 +25,8 @@ def by_fact(memory: ProjectMemory) -> dict[str, str]:
     """The text that follows each fact that has a note, by the fact's id."""
     db, project_id = memory.db, memory.project.id
     notes: dict[str, str] = defaultdict(str)
+    for fact in _from_teammates(memory):
+        notes[fact.id] += f" (from a teammate, {shorten(fact.author or '', _AUTHOR_CHARACTERS)})"
     for id_, sessions in habits.session_counts(db, project_id).items():
         habit = facts.get(db, project_id, id_)
         warning = "; offer it, never do it unasked" if habit and _may_have_consequences(habit.text) else ""
@@ -35,6 +40,20 @@ def by_fact(memory: ProjectMemory) -> dict[str, str]:
     for id_, note in _on_conflicts(memory).items():
         notes[id_] += note
     return dict(notes)
+
+
+def _from_teammates(memory: ProjectMemory) -> list[Fact]:
+    """Those of the project and of global memory, unless the user has said the same in either."""
+    db, scopes = memory.db, dict.fromkeys([memory.shared.project.id, memory.project.id])
+    theirs = {fact.id: fact for scope in scopes for fact in facts.from_teammates(db, scope)}
+    entries = [placed.entry for placed in Book(memory.head_files()).placed()] if theirs else []
+    merged = {id_: entry.ids for entry in entries for id_ in entry.ids}
+
+    def is_users_too(id_: str) -> bool:
+        same = (facts.get(db, scope, each) for each in merged.get(id_, [id_]) for scope in scopes)
+        return any(fact and fact.is_users and fact.state != "retired" for fact in same)
+
+    return [fact for fact in theirs.values() if not is_users_too(fact.id)]
 
 
 def _may_have_consequences(text: str) -> bool:

@@ -10,6 +10,7 @@ from orchestrator.store.conflicts import Conflict
 from orchestrator.store.database import Database
 from orchestrator.store.facts import SOURCES, Claim, Fact, Mention, Source, State
 from orchestrator.store.ledger import DAY_SECONDS
+from orchestrator.text.personal import is_personal
 
 
 def record(db: Database, project_id: str, claim: Claim, *, may_raise_trust: bool = True) -> bool:
@@ -31,7 +32,11 @@ def record(db: Database, project_id: str, claim: Claim, *, may_raise_trust: bool
     if is_new_saying:
         doubts.add(db, project_id, claim)
     if known is None:
-        facts.save(db, project_id, said)
+        # Only here, so that the user can take the mark off. One that came by sync was judged at its source.
+        is_private = said.private or (
+            not said.author and is_personal(f"{said.text} {said.applies_when or ''}")
+        )
+        facts.save(db, project_id, replace(said, private=is_private))
         return _awaits(said)
     fact = _restated(known, said) if may_raise_trust or said.source == known.source else known
     if is_new_saying and said.trusted:

@@ -13,10 +13,12 @@ from orchestrator.errors import AfterwordError
 from orchestrator.files import make_private_dir
 from orchestrator.store import migrations, packed_revisions
 from orchestrator.store.migrations import SCHEMA_VERSION
+from orchestrator.text.personal import is_personal
 
 BUSY_SECONDS = 30
 SEARCH_INDEXES = ("fact_index", "summary_index")
 _MANY_PAGES = 256  # About 1 MB.
+_MARKS_PERSONAL_FACTS = 3  # The first schema in which code marks them as private.
 _OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
 _EXTENSIONS = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)", "JSON": "SELECT json('1')"}
 
@@ -164,10 +166,21 @@ class Database:
         # Zeroing the pages that packing frees would put all of the old history into the log.
         self.execute("PRAGMA secure_delete = FAST")
         with self.transaction():
-            for statement in _statements(migrations.script(since=self._version())):
+            found = self._version()
+            for statement in _statements(migrations.script(since=found)):
                 self.execute(statement)
+            if found < _MARKS_PERSONAL_FACTS:
+                self._mark_personal_facts()
             packed_revisions.pack_every_project(self)
             self.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+    def _mark_personal_facts(self) -> None:
+        """What is on global memory's own remote is left as it is: it is there for the user's machines."""
+        self._connection.create_function("is_personal", 1, is_personal)
+        self.execute(
+            "UPDATE facts SET private = 1 WHERE source != 'teammate' AND is_personal(text) AND NOT"
+            " (project_id = 'global' AND id IN (SELECT fact_id FROM standings WHERE project_id = 'global'))"
+        )
 
     def _give_back_space(self) -> None:
         """Compact a file that is mostly free, as after a migration. If that fails, the next opening does."""

@@ -74,6 +74,11 @@ class Fact:
         return self.source == "user"
 
     @property
+    def is_teammates(self) -> bool:
+        """Whether someone else said it. Even once it is approved, it is no instruction of this user's."""
+        return self.source == "teammate"
+
+    @property
     def is_request(self) -> bool:
         """Whether the user only asked for it, once or often, and never made it a rule."""
         return self.kind in ("ask", "habit")
@@ -182,6 +187,12 @@ def fresh_from_user(db: Database, project_id: str, limit: int) -> list[Fact]:
     return list(_select(db, project_id, condition, limit))
 
 
+def from_teammates(db: Database, project_id: str) -> list[Fact]:
+    return list(
+        _select(db, project_id, "state IN ('pending', 'live') AND trusted = 1 AND source = 'teammate'")
+    )
+
+
 def naming_paths(db: Database, project_id: str) -> list[Fact]:
     return [
         fact
@@ -242,6 +253,10 @@ def claim_as(db: Database, project_id: str, own: Fact) -> None:
         "UPDATE facts SET source = ?, author = ?, machine = ?, trusted = 1 WHERE project_id = ? AND id = ?"
     )
     db.execute(update, own.source, own.author, own.machine, project_id, own.id)
+
+
+def set_private(db: Database, project_id: str, id_: str, *, private: bool) -> None:
+    db.execute("UPDATE facts SET private = ? WHERE project_id = ? AND id = ?", private, project_id, id_)
 
 
 def make_live(db: Database, project_id: str, ids: Iterable[str]) -> None:

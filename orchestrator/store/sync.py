@@ -1,7 +1,8 @@
 """What has been exchanged with a project's remote."""
 
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+import json
+from collections.abc import Collection, Iterable
+from dataclasses import astuple, dataclass, replace
 from typing import Literal
 
 from orchestrator.store.database import Database
@@ -30,6 +31,11 @@ class Standing:
     successor: str = ""
     is_shared: bool = False  # Whether the fact has ever been on the remote.
     is_unsent: bool = False
+    is_private: bool = False  # Teammates drop the fact. The author's machines keep it, even on "retire".
+
+    def taken_back(self) -> "Standing":
+        """The next word on a fact that was shared, and has become private."""
+        return replace(self, status="retire", clock=self.clock + 1, is_unsent=True, is_private=True)
 
     @property
     def rank(self) -> tuple[int, bool, int, bool, str]:
@@ -64,19 +70,21 @@ def standings_on(db: Database, project_id: str, fact_id: str) -> dict[str, Stand
     return {each.author: each for each in _standings(db, "fact_id = ?", project_id, fact_id)}
 
 
-def unsent(db: Database, project_id: str, author: str, *, with_private: bool) -> list[Standing]:
+def unsent(db: Database, project_id: str, author: str, private_ids: Collection[str]) -> list[Standing]:
     """A retirement or a forgetting leaves only for a fact that did.
 
-    A private fact waits for `with_private` even if it left before, since this may be another remote.
+    A private fact has to be in `private_ids` even if it left before, since this may be another remote.
     """
     is_private = "(SELECT private FROM facts WHERE project_id = standings.project_id AND id = fact_id)"
-    may_leave = f"CASE status WHEN 'fact' THEN ? OR NOT {is_private} ELSE is_shared END"
-    return _standings(db, f"is_unsent AND author = ? AND {may_leave}", project_id, author, with_private)
+    is_named = "fact_id IN (SELECT value FROM json_each(?))"
+    may_leave = f"CASE status WHEN 'fact' THEN {is_named} OR NOT {is_private} ELSE is_shared END"
+    condition = f"is_unsent AND author = ? AND {may_leave}"
+    return _standings(db, condition, project_id, author, json.dumps([*private_ids]))
 
 
 def save_standings(db: Database, project_id: str, standings: Iterable[Standing]) -> None:
     rows = ((project_id, *vars(each).values()) for each in standings)
-    db.execute_many("INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.execute_many("INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def send_all_again(db: Database, project_id: str, author: str) -> None:

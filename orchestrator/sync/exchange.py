@@ -6,6 +6,7 @@ import re
 import socket
 import time
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -86,8 +87,9 @@ def author(memory: ProjectMemory) -> str:
 
 def leaving(memory: ProjectMemory, remote: Remote, *, with_private: bool) -> list[Fact]:
     me = author(memory)
+    private_ids = {fact.id for fact in facts.standing(memory.db, memory.project.id) if fact.private}
     waiting = sync.standings_of(memory.db, memory.project.id, me) | {
-        each.fact_id: each for each in own_changes(memory, me, with_private=with_private)
+        each.fact_id: each for each in own_changes(memory, me, private_ids if with_private else ())
     }
     ids = [
         id_
@@ -99,8 +101,9 @@ def leaving(memory: ProjectMemory, remote: Remote, *, with_private: bool) -> lis
 
 
 def exchange(
-    memory: ProjectMemory, remote: Remote, timeout: float, *, with_private: bool = False
+    memory: ProjectMemory, remote: Remote, timeout: float, private_ids: Collection[str] = ()
 ) -> Exchanged:
+    """Of the private facts, only those in `private_ids` leave."""
     deadline, me, result = time.monotonic() + timeout, author(memory), Exchanged()
     folder = make_private_dir(memory.data_dir.clones) / f"{memory.project.id}.git"
     with folder.with_suffix(".lock").open("w") as lock:
@@ -111,7 +114,7 @@ def exchange(
         clone = Clone(folder, remote.url, remote.branch, deadline)
         for attempt in range(_ATTEMPTS):
             remote = _take_in(memory, me, clone, remote, result)
-            if _send(memory, me, clone, remote, result, with_private=with_private):
+            if _send(memory, me, clone, remote, result, private_ids):
                 if result.counts or result.skipped:
                     events.add(
                         memory.db,
@@ -156,17 +159,18 @@ def _take_in(memory: ProjectMemory, me: str, clone: Clone, remote: Remote, resul
 
 def _record(memory: ProjectMemory, standing: Standing) -> records.SyncRecord:
     fact = facts.get(memory.db, memory.project.id, standing.fact_id)
-    assert fact
     about: dict[str, object] = {
         "version": records.FORMAT,
         "type": standing.status,
-        "id": fact.id,
+        "id": standing.fact_id,
         "author": standing.author,
         "machine": socket.gethostname()[:200],
         "generation": standing.generation,
         "clock": standing.clock,
+        "private": bool(standing.is_private),
     }
     if standing.status == "fact":
+        assert fact
         about |= {
             "time": fact.said_at,
             "text": fact.text,
@@ -174,29 +178,34 @@ def _record(memory: ProjectMemory, standing: Standing) -> records.SyncRecord:
             "source": fact.source,
             "protected": bool(fact.protected),
             "when": fact.applies_when,
-            "private": bool(fact.private),
         }
     else:
-        about |= {"time": fact.retired_at or time.time(), "successor": standing.successor}
+        about |= {"time": (fact and fact.retired_at) or time.time(), "successor": standing.successor}
     return records.SyncRecord.model_construct(**about)  # type: ignore[arg-type]
 
 
 def _send(
-    memory: ProjectMemory, me: str, clone: Clone, remote: Remote, result: Exchanged, *, with_private: bool
+    memory: ProjectMemory,
+    me: str,
+    clone: Clone,
+    remote: Remote,
+    result: Exchanged,
+    private_ids: Collection[str],
 ) -> bool:
     db, project_id = memory.db, memory.project.id
     with db.transaction():
         # So that what was just forgotten stays here.
-        if with_private or remote.version != projects.version(db, memory.project):
-            sync.save_standings(db, project_id, own_changes(memory, me, with_private=with_private))
-        unsent = sync.unsent(db, project_id, me, with_private=with_private)
+        if private_ids or remote.version != projects.version(db, memory.project):
+            sync.save_standings(db, project_id, own_changes(memory, me, private_ids))
+        unsent = sync.unsent(db, project_id, me, private_ids)
         added = dict(_record(memory, standing).as_file() for standing in unsent)
     if not unsent:
         return True
-    forgotten = {standing.fact_id for standing in unsent if standing.status == "forget"}
+    taken_back = {each.fact_id for each in unsent if each.status == "retire" and each.is_private}
+    wiped = taken_back | {each.fact_id for each in unsent if each.status == "forget"}
     old = (
-        [blob for blob in clone.files(remote.tip) if records.id_in(blob.path) in forgotten]
-        if forgotten and remote.tip
+        [blob for blob in clone.files(remote.tip) if records.id_in(blob.path) in wiped]
+        if wiped and remote.tip
         else []
     )
     removed = [
@@ -211,5 +220,5 @@ def _send(
                 db, project_id, [replace(each, is_shared=True, is_unsent=False) for each in unsent]
             )
             sync.save_remote(db, project_id, replace(remote, tip=tip))
-        result.counts["sent"] += len(unsent)
+        result.counts += Counter(sent=len(unsent) - len(taken_back), taken_back=len(taken_back))
     return tip is not None

@@ -2,9 +2,10 @@
 
 import time
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 
-from orchestrator.memory import control, forgetting
+from orchestrator.memory import control, forgetting, teammates
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import claims, erasure, facts, sync
 from orchestrator.store.facts import Claim, Fact, RetiredAs, Retirement
@@ -21,24 +22,31 @@ def _status(fact: Fact) -> Status:
     return "retire" if fact.state == "retired" else "fact"
 
 
-def own_changes(memory: ProjectMemory, me: str, *, with_private: bool = False) -> list[Standing]:
-    """Untrusted facts, asks and habits never leave, and neither do a teammate's facts under our name."""
+def own_changes(memory: ProjectMemory, me: str, private_ids: Collection[str] = ()) -> list[Standing]:
+    """What has changed since our last word. Of the private facts, only those in `private_ids` leave.
+
+    Untrusted facts, asks and habits never do, and neither do a teammate's facts under our name.
+    """
     standings = sync.standings_of(memory.db, memory.project.id, me)
     changes = []
     for fact in facts.every(memory.db, memory.project.id):
         last, status = standings.get(fact.id), _status(fact)
         is_user_wide = fact.source == "imported" and fact.scope != "project"
-        if not fact.trusted or fact.source == "teammate" or is_user_wide or (last and last.status == status):
+        if not fact.trusted or fact.is_teammates or is_user_wide or (status == "fact" and fact.is_request):
             continue
-        if status == "fact" and (fact.is_request or (fact.private and not with_private)):
+        # A fact that is retired here is retired on our other machines too, private or not.
+        is_private = status == "fact" and bool(fact.private)
+        if last and (last.status, last.is_private) == (status, is_private):
+            continue
+        if is_private and fact.id not in private_ids:
+            if last and last.status == "fact":
+                changes.append(last.taken_back())
             continue
         change = last or Standing(me, fact.id, status)
         if last and last.status == "forget" and last.is_shared:  # It was taught anew.
             change = replace(change, generation=last.generation + 1)
-        successor = fact.superseded_by or ""
-        changes.append(
-            replace(change, status=status, clock=change.clock + 1, successor=successor, is_unsent=True)
-        )
+        change = replace(change, status=status, successor=fact.superseded_by or "", is_private=is_private)
+        changes.append(replace(change, clock=change.clock + 1, is_unsent=True))
     return changes
 
 
@@ -73,7 +81,9 @@ class Merge:
                 continue
             sync.save_standings(self._db, self._project_id, [latest.standing])
             if author == self._me:
-                self._take_own(latest, next((record for record in group if record.type == "fact"), None))
+                if not (latest.private and latest.type == "retire"):
+                    self._take_own(latest, next((record for record in group if record.type == "fact"), None))
+                self._follow_privacy(latest, last)
             else:
                 self._take_teammates(latest)
         control.apply_from_elsewhere(self._memory, self._arrived, self._retired)
@@ -116,7 +126,7 @@ class Merge:
                 not known
                 or _status(known) != "fact"
                 or not known.trusted
-                or known.source == "teammate"
+                or known.is_teammates
                 or known.is_request
             ):
                 self._add(self._fact(latest))
@@ -130,25 +140,31 @@ class Merge:
                 self._project_id,
                 replace(fact, state="retired", retired_as="deleted", retired_at=latest.time),
             )
-        elif known.state != "retired" and known.source != "teammate":
+        elif known.state != "retired" and not known.is_teammates:
             self._retire(latest, "superseded" if latest.successor else "deleted")
+
+    def _follow_privacy(self, latest: SyncRecord, before: Standing | None) -> None:
+        """A fact that is private on one of our machines is so on all, until one of them shares it again."""
+        known = facts.get(self._db, self._project_id, latest.id)
+        if not known or bool(known.private) == latest.private:
+            return
+        was_known_as_private = before and before.is_private and not before.is_unsent
+        if latest.private or (latest.type == "fact" and was_known_as_private):
+            facts.set_private(self._db, self._project_id, known.id, private=latest.private)
+        elif latest.type == "fact":
+            sync.save_standings(self._db, self._project_id, [latest.standing.taken_back()])
 
     def _take_teammates(self, latest: SyncRecord) -> None:
         """Take in a teammate's record. It can only add to the review queue or withdraw their own fact."""
         known = facts.get(self._db, self._project_id, latest.id)
         author = latest.author.casefold()
-        if latest.type == "fact":
+        if latest.type == "fact" and not latest.private:
             if known is None or known.retired_as == "withdrawn":
-                self._add(
-                    replace(
-                        self._fact(latest),
-                        source="teammate",
-                        protected=False,
-                        trusted=author in self._trusted,
-                    )
-                )
-        elif known and known.source == "teammate" and known.author == author and known.text:
-            if latest.type == "forget":
+                fact = replace(self._fact(latest), source="teammate", protected=False)
+                is_trusted = author in self._trusted and not teammates.opposed_by(self._memory, fact)
+                self._add(replace(fact, trusted=is_trusted))
+        elif known and known.is_teammates and known.author == author and known.text:
+            if latest.type == "forget" or latest.private:
                 self.withdrawn.add(known.id)
                 self.counts["forgotten"] += 1
             elif known.state != "retired":

@@ -55,6 +55,7 @@ class SyncRecord(BaseModel):
             self.clock,
             self.successor,
             is_shared=True,
+            is_private=self.private,
         )
 
     def as_file(self) -> tuple[str, bytes]:

@@ -82,9 +82,10 @@ def state(world, text):
 
 @contextmanager
 def typing(answers):
-    """Let `review` take this process for a terminal, in which the user types these lines."""
+    """Let `review` and `sync` take this process for a terminal, in which the user types these lines."""
     with (
         mock.patch("orchestrator.cli.review.is_interactive", return_value=True),
+        mock.patch("orchestrator.cli.exchange.is_interactive", return_value=True),
         mock.patch("sys.stdin", io.StringIO(answers)),
     ):
         yield

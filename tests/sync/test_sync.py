@@ -10,68 +10,15 @@ import socket
 import pytest
 
 from orchestrator.store.facts import fact_id
-from orchestrator.sync.exchange import normalized
 from orchestrator.sync.git import Clone
 from tests.conftest import SOAK
 from tests.support.learning import learn
+from tests.support.machines import Machine, everything_on
 from tests.support.memories import add, cite, entry
 from tests.support.sessions import ran
-from tests.support.world import World, files_holding, git, make_repository
+from tests.support.world import files_holding, git
 
 pytestmark = pytest.mark.slow
-
-
-class Machine(World):
-    def __init__(self, folder, email, origin):
-        folder.mkdir()
-        super().__init__(folder)
-        make_repository(self.project)
-        git(self.project, "config", "user.email", email)
-        git(self.project, "remote", "add", "origin", origin)
-
-    def afterword(self, *arguments):
-        os.environ["AFTERWORD_HOME"] = str(self.data)
-        return super().afterword("--project", self.project, *arguments)
-
-    def held(self):
-        return {
-            row["text"] for row in self.sql("SELECT text FROM facts WHERE state != 'retired' AND trusted")
-        }
-
-    def replace(self, old, new):
-        self.json("consolidate")
-        (self.root / "MEMORY.md").write_text(
-            self.handbook.replace(old, new) if new else self.handbook.replace(entry(old), "")
-        )
-        self.json("status")
-
-
-@pytest.fixture
-def remote(world):
-    git(world.folder, "init", "--bare", "remote.git")
-    return world.folder / "remote.git"
-
-
-@pytest.fixture
-def machines(world, remote):
-    origins = [
-        "git@example.com:acme/shop.git",
-        "https://me:pw@example.com/Acme/shop/",
-        "ssh://git@example.com:22/acme/shop",
-    ]
-    assert len(set(map(normalized, origins))) == 1
-
-    def make(*emails):
-        made = [Machine(world.folder / f"m{n}", email, origins[n]) for n, email in enumerate(emails)]
-        for machine in made:
-            machine.json("sync", remote)
-        return made
-
-    return make
-
-
-def everything_on(remote):
-    return git(remote, "log", "--all", "--patch")
 
 
 @pytest.mark.parametrize("seed", range(SOAK // 50 or 3))
