@@ -31,7 +31,9 @@ consolidate:
 recall:
   enabled: true              # false: sessions are given no memory
   max_bytes: 9000            # size of the injected text; the tools cut off longer ones
-  per_prompt: false          # also add matching entries to each prompt
+  per_prompt: true           # add the entries that clearly match a prompt
+  tool_calls: true           # add the entries for a file, a command or an error when a call meets it
+  subagents: true            # give subagents the rules and habits
 
 budget:                      # over the last 24 hours, for all projects together
   runs_per_day: 60           # launches of an agent

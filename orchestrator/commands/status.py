@@ -6,8 +6,8 @@ from typing import NotRequired, TypedDict
 
 from orchestrator.commands import path
 from orchestrator.errors import Reason
-from orchestrator.hook import injection
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.lines import all_exist
 from orchestrator.hook.repository import working_tree
 from orchestrator.hook.snapshot_shape import Budget
 from orchestrator.jobs.outcome import Outcome, Status, gravest
@@ -188,5 +188,5 @@ def stale(memory: ProjectMemory, directory: Path) -> list[StaleFact]:
     return [
         {"id": fact.id, "text": fact.text, "paths": paths.named(fact)}
         for fact in facts.naming_paths(memory.db, memory.project.id)
-        if not injection.all_exist(paths.named(fact), trees)
+        if not all_exist(paths.named(fact), trees)
     ]

@@ -15,7 +15,7 @@ from orchestrator.memory import daily_log, layout
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import conflicts, doubts, events, facts, jobs, receipts, summary_lines
+from orchestrator.store import conflicts, deliveries, doubts, events, facts, jobs, receipts, summary_lines
 from orchestrator.text.plain import count
 
 MAX_RESTARTS = 3
@@ -110,6 +110,7 @@ def _publish(memory: ProjectMemory, verdict: gate.Verdict, writer: Writer) -> in
     layout.tidy(learned)
     for older, later in verdict.mends.merges:
         receipts.note_repetition(memory.db, memory.project.id, older, later)
+        deliveries.note_same(memory.db, memory.project.id, older, later)
     conflicts.add(memory.db, memory.project.id, verdict.conflicts)
     counts = {"filed": len(verdict.filed), "retired": [*verdict.retired], "mends": verdict.mends.for_log()}
     return memory.commit(

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Literal
 
+    from orchestrator.hook.programs import Simple
+
     ToolKind = Literal["shell", "edit", "read"]
 
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
@@ -31,6 +33,16 @@ class Call:
         self.identity = identity or command  # The same only for a repetition of this call.
         self.output = output
         self.failed = failed  # None before it has run, and where the host does not tell.
+        self._commands: list[Simple] | None = None
+
+    @property
+    def commands(self) -> list[Simple]:
+        """The simple commands that the shell runs for it."""
+        if self._commands is None and self.command:
+            from orchestrator.hook.shell import split
+
+            self._commands = split(self.command)
+        return self._commands or []
 
 
 def patched_files(patch: str) -> list[str]:

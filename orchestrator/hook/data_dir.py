@@ -63,6 +63,10 @@ class DataDir:
     def recall(self, project_root: str) -> str:
         return f"{self.recalls}/{key(project_root)}.json"
 
+    def for_tools(self, snapshot_file: str) -> str:
+        """The part of a snapshot that the hooks of tool calls read."""
+        return f"{self.recalls}/tools/{os.path.basename(snapshot_file)}"
+
     def private(self, session_id: str) -> str:
         """The empty file that marks a session as never to be read. A transcript's real path has one too."""
         return f"{self.folder}/private/{key(session_id)}"

@@ -8,10 +8,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import ClassVar, Literal
 
+    from orchestrator.hook.call import ToolKind
     from orchestrator.hook.json_files import Json
     from orchestrator.hook.state import State
 
-    EventKind = Literal["start", "prompt", "turn", "end"]
+    EventKind = Literal["start", "prompt", "turn", "end", "before_call", "after_call", "subagent"]
 
 SELF_TEST_FIELD = "afterword_doctor"  # `doctor` adds it to the payload.
 _MAX_SCAN_BYTES = 8_000_000
@@ -21,19 +22,23 @@ class Event:
     """A payload, in our own terms. A field that is missing or is not text is empty."""
 
     def __init__(self, dialect: Dialect, payload: Json) -> None:
-        def text(field: str) -> str:
-            value = payload.get(field)
-            return value if isinstance(value, str) and "\0" not in value else ""
-
-        self.name = text(dialect.event_field)
+        self.payload = payload
+        self.name = text_at(payload, dialect.event_field)
         self.kind = dialect.events.get(self.name)
-        self.source = text(dialect.source_field)
-        self.session_id = text(dialect.session_field)
-        self.transcript = text(dialect.transcript_field)
-        self.cwd = text(dialect.cwd_field)
-        self.prompt = text(dialect.prompt_field)
-        self.is_from_subagent = bool(payload.get(dialect.subagent_field))
+        self.source = text_at(payload, dialect.source_field)
+        self.session_id = text_at(payload, dialect.session_field)
+        self.transcript = text_at(payload, dialect.transcript_field)
+        self.cwd = text_at(payload, dialect.cwd_field)
+        self.prompt = text_at(payload, dialect.prompt_field)
+        self.subagent = text_at(payload, dialect.subagent_field)
+        self.was_sent_back = bool(payload.get(dialect.sent_back_field))
         self.is_self_test = SELF_TEST_FIELD in payload
+
+
+def text_at(fields: object, *names: str) -> str:
+    """The first of these fields that holds text."""
+    values = map(fields.get, names) if isinstance(fields, dict) else ()
+    return next((value for value in values if value and isinstance(value, str) and "\0" not in value), "")
 
 
 class Dialect:
@@ -47,6 +52,25 @@ class Dialect:
         "Stop": "turn",
         "AfterAgent": "turn",
         "SessionEnd": "end",
+        "PreToolUse": "before_call",
+        "BeforeTool": "before_call",
+        "PostToolUse": "after_call",
+        "PostToolUseFailure": "after_call",
+        "AfterTool": "after_call",
+        "SubagentStart": "subagent",
+    }
+    tools: ClassVar[dict[str, ToolKind]] = {
+        "Bash": "shell",
+        "run_shell_command": "shell",
+        "Edit": "edit",
+        "MultiEdit": "edit",
+        "NotebookEdit": "edit",
+        "Write": "edit",
+        "apply_patch": "edit",
+        "replace": "edit",
+        "write_file": "edit",
+        "Read": "read",
+        "read_file": "read",
     }
 
     event_field = "hook_event_name"
@@ -55,11 +79,19 @@ class Dialect:
     cwd_field = "cwd"
     prompt_field = "prompt"
     subagent_field = "agent_id"
+    sent_back_field = "stop_hook_active"
+    tool_field = "tool_name"
+    input_field = "tool_input"
+    output_fields: tuple[str, ...] = ("tool_response", "error")
+    command_arguments: tuple[str, ...] = ("command",)  # A patch stands there too.
+    path_arguments: tuple[str, ...] = ("file_path", "notebook_path")
+    folder_arguments: tuple[str, ...] = ("dir_path", "workdir")  # Where a command runs.
     source_field = "source"  # Why a session starts. The next two are values of it.
     continuing_sources = ("resume", "fork")
     compacted_source = "compact"
 
     injects_at_start = True  # If not, the first prompt does.
+    follows_imports = False  # Whether `@path` in an instruction file brings in that file.
     resumes_in_earlier_transcript = False  # Whatever file the start of a resumed session names.
 
     # The variables that decide where this CLI sends a transcript, and who pays.
@@ -78,6 +110,23 @@ class Dialect:
             reply["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": context}
         return reply
 
+    def denial(self, event: Event, reason: str) -> Json:
+        """What to print to stop a call. There is no "allow", which would skip the host's own question."""
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": event.name, **decision}}
+
+    def send_back(self, reason: str) -> Json:
+        """What to print so that the agent goes on after the end of its turn."""
+        return {"decision": "block", "reason": reason}
+
+    def has_failed(self, event: Event) -> bool | None:
+        """Whether the call that has just run failed. None if the host does not tell."""
+        return True if event.name == "PostToolUseFailure" else None
+
+    def instruction_files(self, event: Event, folders: list[str]) -> list[str]:
+        """The files that the host is sure to give the model. `folders` lead from the tree's root down."""
+        return []
+
     def is_attended(self) -> bool:
         """Whether a person may be there to read a notice. A host that Claude Code starts inherits this."""
         return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
@@ -94,11 +143,29 @@ class Dialect:
 class Claude(Dialect):
     provider_prefixes = ("ANTHROPIC_", "CLAUDE_CODE_USE_")
     provider_names = ("CLAUDE_CONFIG_DIR",)
+    follows_imports = True
+
+    def has_failed(self, event: Event) -> bool:
+        return event.name == "PostToolUseFailure"
+
+    def instruction_files(self, event: Event, folders: list[str]) -> list[str]:
+        if event.subagent and event.payload.get("agent_type") != "general-purpose":
+            return []  # Some kinds of subagent are started without them.
+        names = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+        home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+        return [f"{home}/CLAUDE.md", *(f"{folder}/{name}" for folder in folders for name in names)]
 
 
 class Codex(Dialect):
     provider_prefixes = ("OPENAI_",)
     provider_names = ("CODEX_API_KEY", "CODEX_HOME")
+
+    def instruction_files(self, event: Event, folders: list[str]) -> list[str]:
+        home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+        overrides = [f"{folder}/AGENTS.override.md" for folder in (home, *folders)]
+        return [
+            each if os.path.exists(each) else each.removesuffix(".override.md") + ".md" for each in overrides
+        ]
 
     def parent_id(self, state: State) -> str:
         rest = state.read_transcript(0, 2000).partition(b'"forked_from_id":"')[2]
@@ -110,6 +177,22 @@ class Gemini(Dialect):
     resumes_in_earlier_transcript = True
     provider_prefixes = ("GOOGLE_",)
     provider_names = ("GEMINI_API_KEY", "GEMINI_CLI_HOME")
+    follows_imports = True
+
+    def denial(self, event: Event, reason: str) -> Json:
+        return self.send_back(reason)
+
+    def send_back(self, reason: str) -> Json:
+        return {"decision": "deny", "reason": reason}
+
+    def has_failed(self, event: Event) -> bool:
+        response = event.payload.get("tool_response")
+        has_error = isinstance(response, dict) and bool(response.get("error"))
+        return has_error or "\nExit Code: " in text_at(response, "llmContent")
+
+    def instruction_files(self, event: Event, folders: list[str]) -> list[str]:
+        home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
+        return [f"{folder}/GEMINI.md" for folder in (f"{home}/.gemini", *folders)]
 
     def context_was_dropped(self, state: State) -> bool:
         """Look for a compression or a rewind in the transcript. Gemini fires no usable event for either."""

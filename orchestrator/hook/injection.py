@@ -1,156 +1,164 @@
-"""Choosing what a session is told, from the snapshots that `recall/` has written."""
+"""Choosing what a conversation is told at its start and with each prompt."""
 
 from __future__ import annotations
 
-import os
-
-from orchestrator.hook.data_dir import DataDir
-from orchestrator.hook.json_files import key, read, stamp
+from orchestrator.hook.blocks import fitting, room_in, worded
+from orchestrator.hook.json_files import read
+from orchestrator.hook.lines import all_exist, is_held, marked, marks
 from orchestrator.hook.state import Given
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Container
 
-    from orchestrator.hook.snapshot_shape import Line, Occasion, Snapshot, Wording
+    from orchestrator.hook.data_dir import DataDir
+    from orchestrator.hook.lines import Trees
+    from orchestrator.hook.snapshot_shape import Line, Occasion, Snapshot
 
-    Trees = tuple[str, str]  # The session's working tree, and the main one.
-
-
-def read_snapshot(file: str) -> Snapshot:
-    content = read(file)
-    if frames := content.pop("frames", None):
-        content["wording"] = {occasion: _wording_of_0_1(frame) for occasion, frame in frames.items()}
-    return content  # type: ignore[return-value]
+    Told = tuple[str, list[Line]]  # A block of text, and the entries in it.
 
 
-def _wording_of_0_1(frame: str) -> Wording:
-    """Split the one text that version 0.1 stored, in which control characters marked the places."""
-    before_entries, _, closing = frame.partition("\0")
-    opening, _, after_count = before_entries.partition("\1")
-    return {"opening": opening, "after_count": after_count, "closing": closing}
+class Teller:
+    """Tells one conversation the entries of a snapshot, each at most once.
 
+    `instructions` gives the marks of what the host's own files say. Without a host, it tells what a
+    session of an installed one would get.
+    """
 
-def _general(data_dir: DataDir, root: str) -> Snapshot:
-    """Global memory's snapshot, with the settings that hold for a project."""
-    general = read_snapshot(data_dir.general)
-    for folder, own in general.get("folders", ()):  # The deepest comes last.
-        if f"{root}/".startswith(folder.rstrip("/") + "/"):
-            general = {**general, **own} if isinstance(own, dict) else {**general, "enabled": own}
-    return general
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        state: Given,
+        trees: Trees,
+        host: str = "",
+        instructions: Callable[[], set[str]] = set,
+    ) -> None:
+        self._snapshot, self._state, self._trees, self._host = snapshot, state, trees, host
+        self._instructions = instructions
+        self._entries = self._for_host(snapshot.get("entries", []))
+        tool_hosts = snapshot.get("tool_hosts", []) if snapshot.get("tool_calls") else []
+        self._has_tool_hooks = host in tool_hosts if host else bool(tool_hosts)
 
+    def unseen(self, reserved: int = 0, *, is_early: bool = True) -> Told:
+        """All of memory for a conversation that has none of it; otherwise what has changed.
 
-def every_n_turns(data_dir: DataDir, root: str) -> int:
-    return _general(data_dir, root).get("every_n_turns", 10)
-
-
-def load(data_dir: DataDir, root: str) -> Snapshot:
-    """The project's snapshot, or else global memory's. Where recall is off, only its notices."""
-    snapshot = read_snapshot(data_dir.recall(root))
-    if snapshot.get("root") != root:
-        snapshot = _general(data_dir, root)
-    if not snapshot or snapshot.get("enabled"):
-        return snapshot
-    return {
-        "stuck": snapshot.get("stuck"),
-        "changed": snapshot.get("changed"),
-        "settings_stamp": snapshot.get("settings_stamp"),
-    }
-
-
-def is_outdated(data_dir: DataDir, snapshot: Snapshot) -> bool:
-    """Whether the user has saved their settings or a page of memory since the snapshot was built."""
-    if snapshot and snapshot.get("settings_stamp") != stamp(data_dir.settings_file):
-        return True
-    return "id" in snapshot and snapshot.get("stamps") != data_dir.stamps(snapshot["id"])
-
-
-def all_exist(paths: Iterable[str], trees: Trees) -> bool:
-    """Whether each path is in one of the working trees."""
-    return all(any(os.path.exists(f"{tree}/{path}") for tree in trees) for path in paths)
-
-
-def _without_stale(entries: list[Line], trees: Trees) -> list[Line]:
-    return [entry for entry in entries if all_exist(entry["paths"], trees)]
-
-
-def _worded(snapshot: Snapshot, occasion: Occasion, entries: list[Line], left_out: int = 0) -> str:
-    """The block of text that gives a session these entries."""
-    wording: Wording = snapshot["wording"][occasion]
-    count = f"{left_out}{wording['after_count']}" if wording["after_count"] else ""
-    lines = "".join(f"- {entry['text']}\n" for entry in entries)
-    # An entry must not end the block, or what follows would pass for the user's own words.
-    lines = lines.replace("</afterword-memory", "< afterword-memory")
-    return wording["opening"] + count + lines + wording["closing"]
-
-
-def _for_host(entries: list[Line], host: str) -> list[Line]:
-    """The entries without those from the host's own store, which reach it from there."""
-    return [entry for entry in entries if entry.get("native") != host]
-
-
-def compose(snapshot: Snapshot, trees: Trees, host: str = "", reserved: int = 0) -> tuple[str, list[Line]]:
-    """The text that a session starts with, and the entries in it. `reserved` bytes are left free."""
-    wanted = _for_host(snapshot.get("entries", []), host)
-    entries = _without_stale(wanted, trees)
-    while True:
-        left_out = snapshot.get("left_out", 0) + len(wanted) - len(entries)
-        if not entries and not left_out:
+        Advice counts as a change only early on. `reserved` bytes are left free.
+        """
+        if "wording" not in self._snapshot:
             return "", []
-        text = _worded(snapshot, "partial" if left_out else "whole", entries, left_out)
-        if not entries or len(text.encode()) + reserved <= snapshot["max_bytes"]:
-            return text, entries
-        entries.pop()
+        withdrawn = self._withdrawn()
+        if erased := [entry for entry in withdrawn if entry.get("is_erased")]:
+            self._state.lose_context()  # It cannot be named, so all that still holds is given again.
+        if self._state.has_started:
+            told = self._update(withdrawn, reserved, is_early=is_early)
+        else:
+            told = self._opening([entry for entry in withdrawn if entry not in erased[1:]], reserved)
+        self._note(told[1])
+        if self._state.has_started:
+            held = self._state.held()
+            lacking = [_claim(entry) for entry in self._entries if not is_held(entry, held)]
+            self._state.values["passed_over"] = lacking
+        return told
+
+    def matching(self, data_dir: DataDir, prompt: str, reserved: int = 0) -> Told:
+        """The few entries that clearly match a prompt and are new to the conversation."""
+        if "wording" not in self._snapshot:
+            return "", []
+        from orchestrator.hook.matching import MAX_MATCHES, matches
+
+        held, notes = self._state.held(), self._snapshot.get("notes", {})
+        found = [
+            marked({**entry, "text": entry["text"] + notes.get(entry["ids"][0], "")})
+            for entry in self._for_host(matches(data_dir.database_file, self._snapshot["id"], prompt))
+            if entry["ids"][0] not in held
+        ]
+        lacking = [entry for entry in found if not is_held(entry, held) and self._is_fresh(entry)]
+        told = self._block("matches", lacking[:MAX_MATCHES], reserved)
+        self._note(told[1])
+        return told
+
+    def for_subagent(self) -> Told:
+        """The rules and habits."""
+        if "subagent" not in self._snapshot.get("wording", ()):
+            return "", []
+        said = self._instructions()
+        rules = [entry for entry in self._entries if entry["group"] != "note" and not is_held(entry, said)]
+        text, entries = self._block("subagent", rules)
+        self._state.reminded.claim([*said, *(mark for entry in entries for mark in marks(entry))])
+        return text, entries
+
+    def _opening(self, withdrawn: list[Line], reserved: int) -> Told:
+        if not (self._entries or withdrawn or self._snapshot.get("left_out")):
+            return "", []
+        self._state.hold(self._instructions())
+        held = self._state.held()
+        wanted = [*withdrawn, *(entry for entry in self._entries if not is_held(entry, held))]
+        total = self._snapshot.get("left_out", 0) + len(wanted)
+        self._state.mark_injection()
+        if total == len(wanted) == len(self._fitting(wanted, room_in(self._snapshot, "whole") - reserved)):
+            return worded(self._snapshot, "whole", wanted), wanted
+        entries = self._fitting(wanted, room_in(self._snapshot, "partial", total) - reserved)
+        return worded(self._snapshot, "partial", entries, total - len(entries)), entries
+
+    def _update(self, withdrawn: list[Line], reserved: int, *, is_early: bool) -> Told:
+        held, passed_over = self._state.held(), set(self._state.values.get("passed_over", ()))
+        successors = {entry.get("successor") for entry in withdrawn}
+
+        def is_due(entry: Line) -> bool:
+            is_new = (is_early or entry["group"] != "note") and _claim(entry) not in passed_over
+            return is_new or not successors.isdisjoint(entry["ids"])
+
+        new = [entry for entry in self._entries if is_due(entry) and not is_held(entry, held)]
+        return self._block("update", [*withdrawn, *new], reserved)
+
+    def _withdrawn(self) -> list[Line]:
+        """The entries that the conversation holds and memory does not, unless the host's files say them."""
+        held = self._state.held()
+        withdrawn = [entry for entry in self._snapshot.get("withdrawn", ()) if is_held(entry, held)]
+        said: Container[str] = self._instructions() if withdrawn else ()
+        if still_said := [entry for entry in withdrawn if is_held(entry, said)]:
+            self._note(still_said)
+        return [entry for entry in withdrawn if entry not in still_said]
+
+    def _note(self, told: list[Line]) -> None:
+        if gone := {mark for entry in told if entry["group"] == "withdrawn" for mark in marks(entry)}:
+            self._state.drop(gone)
+        if new := [mark for entry in told if entry["group"] != "withdrawn" for mark in marks(entry)]:
+            self._state.hold(new)
+
+    def _block(self, occasion: Occasion, wanted: list[Line], reserved: int = 0) -> Told:
+        entries = self._fitting(wanted, room_in(self._snapshot, occasion) - reserved) if wanted else []
+        return worded(self._snapshot, occasion, entries) if entries else "", entries
+
+    def _fitting(self, wanted: list[Line], room: int) -> list[Line]:
+        headings = self._snapshot["headings"]
+        return fitting(wanted, headings, room, has_tool_hooks=self._has_tool_hooks, is_wanted=self._is_fresh)
+
+    def _is_fresh(self, entry: Line) -> bool:
+        return "paths" not in entry or all_exist(entry["paths"], self._trees)
+
+    def _for_host(self, entries: list[Line]) -> list[Line]:
+        """The entries without those from the host's own store, which reach it from there."""
+        return [entry for entry in entries if entry.get("native") != self._host]
+
+
+def opening_text(snapshot: Snapshot, trees: Trees) -> str:
+    """What a session that starts now is told, before its host's own files are taken into account."""
+    return Teller(snapshot, Given(), trees).unseen()[0]
+
+
+def _claim(entry: Line) -> str:
+    """Changes when an entry gains standing, as when it is pinned."""
+    return entry["group"][0] + entry["ids"][0]
 
 
 def recap(data_dir: DataDir, snapshot: Snapshot, session_id: str) -> str:
     """The session's own record, after a compaction; at most a third of the room."""
     if "wording" not in snapshot:
         return ""
-    lines = read(data_dir.recap(snapshot["id"], session_id)).get("lines", [])
-    while lines and len(_worded(snapshot, "recap", lines).encode()) > snapshot["max_bytes"] // 3:
+    plain: Snapshot = {**snapshot, "headings": {"note": ""}}
+    saved = read(data_dir.recap(snapshot["id"], session_id)).get("lines", [])
+    lines = [line | {"group": "note"} for line in saved]
+    while lines and len(worded(plain, "recap", lines).encode()) > snapshot["max_bytes"] // 3:
         del lines[0]
-    return _worded(snapshot, "recap", lines) if lines else ""
-
-
-def _lacking(entries: list[Line], state: Given) -> list[Line]:
-    given = set(state.values.get("given") or ())
-    return [
-        entry for entry in entries if key(entry["text"]) not in given and not given.issuperset(entry["ids"])
-    ]
-
-
-def _note_as_given(state: Given, entries: list[Line]) -> None:
-    marks = [mark for entry in entries for mark in (key(entry["text"]), *entry["ids"])]
-    state.values["given"] = [*(state.values.get("given") or ["started"]), *marks]
-
-
-def unseen(snapshot: Snapshot, state: Given, trees: Trees, host: str, reserved: int = 0) -> str:
-    """All of memory for a conversation that has none of it; otherwise only the entries that it lacks."""
-    text, entries = compose(snapshot, trees, host, reserved)
-    if state.values.get("given"):
-        entries = _lacking(entries, state)
-        text = _worded(snapshot, "update", entries) if entries else ""
-    elif text:
-        state.mark_injection()
-    if text:
-        _note_as_given(state, entries)
-    return text
-
-
-def matching(
-    data_dir: DataDir, snapshot: Snapshot, state: Given, trees: Trees, prompt: str, room: int, host: str
-) -> tuple[str, list[str]]:
-    """The text for the entries that match a prompt and are new to the session, and their ids."""
-    from orchestrator.hook.matching import MAX_MATCHES, matches
-
-    found = _for_host(matches(data_dir.database_file, snapshot["id"], prompt), host)
-    for entry in found:
-        entry["text"] += snapshot.get("notes", {}).get(entry["ids"][0], "")
-    entries = _without_stale(_lacking(found, state), trees)[:MAX_MATCHES]
-    while entries and len(_worded(snapshot, "matches", entries).encode()) > room:
-        entries.pop()
-    if not entries:
-        return "", []
-    _note_as_given(state, entries)
-    return _worded(snapshot, "matches", entries), [entry["ids"][0] for entry in entries]
+    return worded(plain, "recap", lines) if lines else ""

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from _sqlite3 import connect  # The sqlite3 package adds only converters, and takes a fifth of a hook's time.
 
+from orchestrator.hook.lines import group_of, line_of
 from orchestrator.text import terms
 
 TYPE_CHECKING = False
@@ -15,20 +16,22 @@ if TYPE_CHECKING:
     from orchestrator.hook.snapshot_shape import Line
 
 MAX_MATCHES = 3
+_MAX_CANDIDATES = 100  # The session may have the best ones already.
 _MAX_TERMS = 24
 _TOO_COMMON = 200  # A word in more of a project's facts than this points at none of them.
 _MAX_PROMPT_CHARACTERS = 4000
 _WITH_WORD = (
-    "SELECT seq FROM fact_index CROSS JOIN facts ON seq = fact_index.rowid"
+    "SELECT seq, applies_when FROM fact_index CROSS JOIN facts ON seq = fact_index.rowid"
     " WHERE fact_index MATCH ? AND project_id IN (?, 'global') AND trusted AND state != 'retired'"
     " AND kind != 'ask' LIMIT ?"
 )
+_FACT = "SELECT project_id, id, text, kind, source, protected, pinned, paths, native FROM facts WHERE seq = ?"
 
 
 def matches(database: str, project_id: str, prompt: str) -> list[Line]:
     """The facts that match a prompt, best first.
 
-    A fact needs two distinctive words of the prompt, or one that looks like an identifier.
+    A fact needs two distinctive words of the prompt, or one that looks like an identifier or is its topic.
     """
     prompt = prompt[:_MAX_PROMPT_CHARACTERS]
     words = sorted(
@@ -39,7 +42,7 @@ def matches(database: str, project_id: str, prompt: str) -> list[Line]:
     identifiers = {
         word.casefold() for word in re.findall(r"\b(?:[A-Z]{6,}|[A-Za-z][a-z]+[A-Z][A-Za-z]{2,})\b", prompt)
     }
-    if len(words) < 2 and not identifiers:
+    if not words:
         return []
     quoted = database.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     db = connect(f"file:{quoted}?mode=ro", uri=True, timeout=0)
@@ -49,9 +52,9 @@ def matches(database: str, project_id: str, prompt: str) -> list[Line]:
             rows = db.execute(_WITH_WORD, (f'"{word}"', project_id, _TOO_COMMON + 1)).fetchall()
             if len(rows) > _TOO_COMMON:
                 continue
-            for [seq] in rows:
+            for seq, when in rows:
                 hits.setdefault(seq, []).append(1 / len(rows))
-                if word in identifiers:  # It counts as two words.
+                if word in identifiers or _is_topic(word, when):  # It counts as two words.
                     hits[seq].append(1 / len(rows))
         # Pairs of characters overlap, so one word of such a script gives several.
         needed = 2 if prompt.isascii() or not any(len(word) == 2 and word > "\u0e00" for word in words) else 3
@@ -59,11 +62,14 @@ def matches(database: str, project_id: str, prompt: str) -> list[Line]:
             (seq for seq in hits if len(hits[seq]) >= needed),
             key=lambda seq: (-len(hits[seq]), -sum(hits[seq])),
         )
-        query = "SELECT id, text, paths, native FROM facts WHERE seq = ?"
-        found = [row for seq in best for row in db.execute(query, (seq,))]
+        found = [row for seq in best[:_MAX_CANDIDATES] for row in db.execute(_FACT, (seq,))]
     finally:
         db.close()
     return [
-        {"text": text, "ids": [id_], "paths": paths.split("\n") if paths else [], "native": native}
-        for id_, text, paths, native in found
+        line_of(text, [id_], group_of(kind, source, protected, pinned, scope == "global"), paths, native)
+        for scope, id_, text, kind, source, protected, pinned, paths, native in found
     ]
+
+
+def _is_topic(word: str, when: str | None) -> bool:
+    return bool(when) and str(when).casefold().removesuffix("s") == f"topic:{word.removesuffix('s')}"

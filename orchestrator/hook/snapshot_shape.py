@@ -3,9 +3,13 @@
 Hooks import this only to be type-checked, since `typing` is slow to import.
 """
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
-Occasion = Literal["whole", "partial", "update", "matches", "recap"]
+from orchestrator.hook.check_shape import Check
+
+Occasion = Literal["whole", "partial", "update", "matches", "reminder", "subagent", "recap"]
+# What an entry is to a session. `general` is a rule for every project, and `note` is advice.
+Group = Literal["withdrawn", "pinned", "rule", "general", "habit", "note"]
 
 
 class Wording(TypedDict):
@@ -21,8 +25,22 @@ class Line(TypedDict):
 
     text: str
     ids: list[str]
-    native: str | None  # The host from whose own store it came.
-    paths: list[str]  # It is left out while one of these is gone.
+    group: Group
+    native: NotRequired[str | None]  # The host from whose own store it came.
+    paths: NotRequired[list[str]]  # It is left out while one of these is gone.
+    mark: NotRequired[str]  # The same for an instruction file's item that says it word for word.
+    share: NotRequired[str]  # The kind whose share of the room it may use.
+    waits: NotRequired[bool]  # Whether a tool call can bring it later.
+    successor: NotRequired[str | None]  # Of a withdrawn entry.
+    is_erased: NotRequired[bool]  # Its text is then ours, since the words are gone.
+
+
+class Triggers(TypedDict):
+    """What brings an entry at a tool call. Each tuple ends with the entry's place in `entries`."""
+
+    paths: list[tuple[str, str, int]]  # A text that every matching path holds, and the glob.
+    commands: list[tuple[str, list[str], int]]  # The program, and all the words.
+    errors: list[tuple[str, list[str], int]]  # The longest piece of the symptom, and all its pieces.
 
 
 class BuiltFrom(TypedDict):
@@ -31,6 +49,7 @@ class BuiltFrom(TypedDict):
     version: int
     global_version: int
     command: str
+    tool_hosts: list[str]
     day: int  # Entries fade by the day.
 
 
@@ -61,24 +80,35 @@ class HookSettings(TypedDict, total=False):
     enabled: bool
     max_bytes: int
     per_prompt: bool
+    tool_calls: bool
+    subagents: bool
     every_n_turns: int
 
 
 class Snapshot(HookSettings, total=False):
-    """Empty if the file is missing or broken, and without entries or wording where recall is off."""
+    """Empty if the file is missing or broken, and without entries or wording where recall is off.
+
+    Tool hooks read a second file of this shape, whose entries are those that have a trigger.
+    """
 
     root: str
     id: str
-    entries: list[Line]
-    left_out: int
+    entries: list[Line]  # In the order of their claim to room. They are more than fit.
+    left_out: int  # How many more there are.
+    withdrawn: list[Line]  # The latest.
     notes: dict[str, str]  # What follows a fact's text, by its id. The entries have theirs already.
     wording: dict[Occasion, Wording]
+    headings: dict[Group, str]  # In the order in which the groups are shown.
+    tool_hosts: list[str]  # Those whose tool calls reach our hook.
     stuck: Stuck | None
     changed: Changed | None
     built_from: BuiltFrom | None
     settings: str  # The mark of the settings that it was built with.
     settings_stamp: list[int] | None
     stamps: dict[str, list[int]] | None  # Of the pages. None while an edit has not been taken in.
+    # Only in the file for tool hooks:
+    triggers: Triggers
+    checks: list[Check]
     # Only in global memory's snapshot:
     budget: Budget
     folders: list[tuple[str, HookSettings | bool]]  # Version 0.1 wrote only `enabled`.

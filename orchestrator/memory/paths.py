@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from orchestrator.hook.lines import group_of, line_of
 from orchestrator.store.facts import Fact
 from orchestrator.text.plain import backticked
 
@@ -32,4 +33,6 @@ def with_paths(fact: Fact, folders: Iterable[str]) -> Fact:
 
 
 def named(fact: Fact) -> list[str]:
-    return fact.paths.split("\n") if fact.paths else []
+    """The paths without which a fact is stale. A rule of the user's has none."""
+    group = group_of(fact.kind, fact.source, fact.protected, fact.pinned, is_global=False)
+    return line_of(fact.text, [], group, fact.paths, None).get("paths", [])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from orchestrator.errors import AfterwordError
 from orchestrator.files import rewrite_users_file
-from orchestrator.hook.injection import all_exist
+from orchestrator.hook.lines import all_exist
 from orchestrator.memory import paths
 from orchestrator.memory.book import HEADINGS, LEARNED, Book
 from orchestrator.memory.pages import Entry

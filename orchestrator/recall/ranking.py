@@ -1,165 +1,135 @@
-"""What a session starts with. The hook puts it together, since only then is it known which paths exist."""
+"""All entries of a project's memory, in the order of their claim to a session's room."""
 
+import math
 import time
 from collections.abc import Iterator
-from typing import get_args
+from functools import partial
+from typing import NamedTuple
 
-from orchestrator.hook.snapshot_shape import Line, Occasion, Snapshot, Wording
-from orchestrator.memory import layout, paths, skills
+from orchestrator.hook.lines import group_of, line_of
+from orchestrator.hook.snapshot_shape import Group, Line
 from orchestrator.memory.book import LEARNED, SUMMARY, Book
 from orchestrator.memory.pages import Entry
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.recall import notes
+from orchestrator.recall import notes, triggers
 from orchestrator.store import facts, habits
 from orchestrator.store.facts import Fact
-from orchestrator.store.installation import Installation
 from orchestrator.text.plain import size
-from orchestrator.text.templates import render
 
 FADE_SECONDS = 90 * 86_400
-_AGENT_NOTE_BYTES = 2000  # So that what agents save cannot crowd out the user's rules.
-_COUNT_BYTES = 8  # Room for the number of entries that are left out.
-_FRESH_FACTS = 500  # More than can ever fit.
+_AGENT_NOTE_BYTES = 2000  # Of what agents have saved, only so much comes before the summary's choice.
+_STATED_SESSIONS = 2  # Stating a rule weighs as much as asking for it in so many more sessions.
+_BY_STANDING: tuple[Group, ...] = ("pinned", "rule", "general", "habit", "note")
 
 
-class _Selection:
+class Ranked(NamedTuple):
+    line: Line
+    facts: list[Fact]
+    has_faded: bool  # Then only a trigger or a search brings it.
+
+
+class Ranking:
     def __init__(self, memory: ProjectMemory) -> None:
-        self._memory = memory
+        self._memory, self._now = memory, time.time()
         self.files = memory.head_files()
         self._book = Book(self.files)
-        self.facts = facts.live(memory.db, memory.project.id)
         self.notes = notes.by_fact(memory)
-        self.habit_sessions = habits.session_counts(memory.db, memory.project.id)
+        self.facts: dict[str, Fact] = {}  # Those that stand, global memory's included.
+        self.scopes: dict[str, ProjectMemory] = {}  # Whose each of them is.
+        self._sessions: dict[str, int] = {}
+        for scope in dict.fromkeys([memory.shared, memory]):
+            self._sessions |= habits.sessions_by_fact(scope.db, scope.project.id, only_users=True)
+            for fact in facts.standing(scope.db, scope.project.id):
+                general = self.facts.get(fact.id)
+                if fact.kind != "ask" and not (general and _standing(general) > _standing(fact)):
+                    self.facts[fact.id] = fact
+                    self.scopes[fact.id] = scope
 
-    def _candidates(self) -> Iterator[Entry]:
-        """The entries that could be told, in the order in which they get room."""
-        db, project = self._memory.db, self._memory.project
-        for_agents = _AGENT_NOTE_BYTES
+    def entries(self) -> list[Ranked]:
+        """Pinned entries; rules and habits, by how often and how lately they were said; then the rest."""
+        found: dict[str, Ranked] = {}
+        included: set[str] = set()
+        for entry in self._in_order_of_choice():
+            if entry.text not in found and not included.issuperset(entry.ids):
+                found[entry.text] = self._ranked(entry)
+            included.update(entry.ids)
+        pitfalls = [each for each in found.values() if each.line.get("share") == "pitfall"]
+        newest = max(pitfalls, key=_said_at, default=None)
+        if newest:  # It is the likeliest to be met again, so it should be known beforehand.
+            newest.line.pop("waits", None)
+        return sorted(found.values(), key=partial(self._claim, newest))
+
+    def line(self, fact: Fact) -> Line:
+        """A fact by itself, as a trigger brings it."""
+        return self._ranked(Entry(fact.text, (fact.id,))).line
+
+    def _claim(self, newest_pitfall: Ranked | None, ranked: Ranked) -> tuple[int, float, float]:
+        group = ranked.line["group"]
+        if group == "note":
+            return 2, ranked is not newest_pitfall, 0
+        sessions = max(self._sessions.get(fact.id, 1) for fact in ranked.facts)
+        sessions += _STATED_SESSIONS * any(fact.protected for fact in ranked.facts)
+        days = max(0, self._now - _said_at(ranked)) // 86_400
+        return group != "pinned", -sessions / math.sqrt(days + 1), -_said_at(ranked)
+
+    def _in_order_of_choice(self) -> Iterator[Entry]:
+        """Every entry. This order settles a fact's wording, and the rank of advice."""
+        for_agents, overflow = _AGENT_NOTE_BYTES, []
         for entry in self._book.page(LEARNED).entries():
-            self.facts |= {id_: fact for id_ in entry.ids if (fact := facts.get(db, project.id, id_))}
-            is_a_rule = layout.importance(entry, self.facts)[0]
-            for_agents -= 0 if is_a_rule else size(entry.text)
-            if is_a_rule or for_agents >= 0:
+            for_agents -= 0 if any(fact.protected for fact in self._cited(entry)) else size(entry.text)
+            if for_agents >= 0:
                 yield entry
-        for fact in facts.fresh_from_user(db, project.id, _FRESH_FACTS):
-            self.facts[fact.id] = fact
-            yield Entry(fact.text, (fact.id,))
-        yield from self._said_again()
-        if not project.is_global:
+            else:
+                overflow.append(entry)
+        pending = [fact for fact in self.facts.values() if fact.state == "pending"]
+        for fact in sorted(pending, key=lambda fact: -fact.said_at):
+            if fact.is_users or fact.pinned:
+                yield Entry(fact.text, (fact.id,))
+        placed = [placed.entry for placed in self._book.placed()]
+        yield from self._said_again(placed)
+        if not self._memory.project.is_global:
             yield from Book(self._memory.shared.head_files()).page(LEARNED).entries()
         yield from self._book.page(SUMMARY).entries()
-        # A rule must not go unseen because an agent left it out of the summary.
-        rules = [
-            placed.entry for placed in self._book.placed() if any(map(_is_due, self.cited(placed.entry)))
-        ]
-        yield from sorted(rules, key=self._weight, reverse=True)
+        yield from sorted([*placed, *overflow], key=self._users_and_latest, reverse=True)
 
-    def _weight(self, entry: Entry) -> tuple[int, int, float]:
-        """Rules first, then habits by their count, then the rest; among equals, the latest."""
-        standing, said_at = layout.importance(entry, self.facts)
-        return standing, max(self.habit_sessions.get(id_, 0) for id_ in entry.ids), said_at
+    def _users_and_latest(self, entry: Entry) -> tuple[bool, float]:
+        cited = self._cited(entry)
+        return any(fact.is_users for fact in cited), max((fact.said_at for fact in cited), default=0)
 
-    def _said_again(self) -> Iterator[Entry]:
+    def _said_again(self, entries: list[Entry]) -> Iterator[Entry]:
         """The user's facts that were merged into an entry with other words, and said again since."""
-        for placed in self._book.placed():
-            cited = self.cited(placed.entry)
-            if len(cited) > 1 and (worded := [fact for fact in cited if fact.text == placed.entry.text]):
+        for entry in entries:
+            cited = self._cited(entry)
+            if len(cited) > 1 and (worded := [fact for fact in cited if fact.text == entry.text]):
                 for fact in cited:
-                    if fact.source == "user" and fact.said_at > worded[0].said_at:
+                    if fact.is_users and fact.said_at > worded[0].said_at:
                         yield Entry(fact.text, (fact.id,))
 
-    def told(self, entry: Entry) -> str:
-        """The entry's text, and the notes on its facts."""
-        return entry.text + "".join(dict.fromkeys(self.notes.get(id_, "") for id_ in entry.ids))
-
-    def cited(self, entry: Entry) -> list[Fact]:
+    def _cited(self, entry: Entry) -> list[Fact]:
         return [self.facts[id_] for id_ in entry.ids if id_ in self.facts]
 
-    def _has_faded(self, entry: Entry) -> bool:
-        cited = self.cited(entry)
-        return bool(cited) and all(
-            not fact.protected and time.time() - fact.used_at > FADE_SECONDS for fact in cited
-        )
+    def _group(self, fact: Fact) -> Group:
+        is_global = self.scopes[fact.id].project.is_global
+        return group_of(fact.kind, fact.source, fact.protected, fact.pinned, is_global)
 
-    def fitting(self, room: int) -> tuple[list[Entry], int]:
-        """The entries that fit, each fact once, and how many of memory's entries are not among them."""
-        chosen: dict[str, Entry] = {}
-        included: set[str] = set()
-        candidates = list(self._candidates())
-        for entry in candidates:
-            if entry.text in chosen:
-                included.update(entry.ids)
-            elif (
-                not included.issuperset(entry.ids)
-                and (needed := size(self.told(entry)) + 3) <= room
-                and not self._has_faded(entry)
-            ):
-                chosen[entry.text] = entry
-                included.update(entry.ids)
-                room -= needed
-        everything = [
-            *(placed.entry for placed in self._book.placed()),
-            *self._book.page(LEARNED).entries(),
-            *candidates,
-        ]
-        return list(chosen.values()), len(
-            {entry.ids[0] for entry in everything if not included.issuperset(entry.ids)}
-        )
+    def _ranked(self, entry: Entry) -> Ranked:
+        cited = self._cited(entry)
+        group: Group = min(map(self._group, cited), key=_BY_STANDING.index, default="note")
+        text = entry.text + "".join(dict.fromkeys(self.notes.get(id_, "") for id_ in entry.ids))
+        paths = "\n".join(fact.paths for fact in cited if fact.paths)
+        hosts = {fact.native for fact in cited}
+        line = line_of(text, list(entry.ids), group, paths, hosts.pop() if len(hosts) == 1 else None)
+        if cited and group == "note":
+            line["share"] = cited[0].kind
+        if cited and group != "pinned" and all(map(triggers.can_wait, cited)):
+            line["waits"] = True
+        is_unused = all(self._now - fact.used_at > FADE_SECONDS for fact in cited)
+        return Ranked(line, cited, has_faded=bool(cited) and is_unused and group in ("note", "habit"))
 
 
-def _is_due(fact: Fact) -> bool:
-    """Whether every session needs it: a rule, a habit, or another fact of the user's with no `when`."""
-    return fact.protected or fact.is_request or (fact.is_users and not fact.applies_when)
+def _standing(fact: Fact) -> tuple[bool, bool]:
+    return fact.pinned, fact.protected
 
 
-def _native_to(cited: list[Fact]) -> str | None:
-    hosts = {fact.native for fact in cited}
-    return hosts.pop() if len(hosts) == 1 else None
-
-
-def _wording(
-    memory: ProjectMemory, approved_skills: list[str], *, has_habits: bool
-) -> dict[Occasion, Wording]:
-    command = Installation.load(memory.data_dir).command
-
-    def part(name: str, occasion: Occasion) -> str:
-        return render(
-            "context.md",
-            part=name,
-            occasion=occasion,
-            root=memory.root,
-            command=command,
-            skills=approved_skills,
-            has_habits=has_habits,
-        )
-
-    return {
-        occasion: Wording(
-            opening=part("opening", occasion),
-            after_count=part("after_count", occasion),
-            closing=part("closing", occasion),
-        )
-        for occasion in get_args(Occasion)
-    }
-
-
-def build(memory: ProjectMemory, max_bytes: int) -> Snapshot:
-    """The part of a snapshot from which `hook.injection.compose` makes the text."""
-    selection = _Selection(memory)
-    approved = [skill.name for skill in skills.of(memory, selection.files) if skill.approved][:10]
-    wording = _wording(memory, approved, has_habits=bool(selection.habit_sessions))
-    longest = wording["partial"]
-    around_entries = size(longest["opening"] + longest["after_count"] + longest["closing"]) + _COUNT_BYTES
-    entries, left_out = selection.fitting(max_bytes - around_entries)
-    lines = [
-        Line(
-            text=selection.told(entry),
-            ids=list(entry.ids),
-            native=_native_to(selection.cited(entry)),
-            paths=[path for fact in selection.cited(entry) for path in paths.named(fact)],
-        )
-        for entry in entries
-    ]
-    return Snapshot(
-        wording=wording, entries=lines, left_out=left_out, notes=selection.notes, max_bytes=max_bytes
-    )
+def _said_at(ranked: Ranked) -> float:
+    return max(fact.said_at for fact in ranked.facts)

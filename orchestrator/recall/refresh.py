@@ -3,6 +3,7 @@
 Call `refresh` after anything that may have changed memory, the settings or the installation.
 """
 
+import os
 from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
@@ -42,6 +43,7 @@ def _is_current(memory: ProjectMemory) -> bool:
         stored.get("built_from") == snapshot.inputs(memory)
         and stored.get("settings") == settings_mark(data_dir.config_file)
         and stored.get("settings_stamp") == json_files.stamp(data_dir.settings_file)
+        and os.path.exists(data_dir.for_tools(snapshot.file_of(memory)))
         and stored.get("stuck") == snapshot.stuck_notice(memory)
         and stored.get("stamps") == data_dir.stamps(memory.project.id)
     )
@@ -55,6 +57,6 @@ def _reaches_every_project(shared: ProjectMemory, config: "Config") -> bool:
         return True
     return (
         then["global_version"] != now["global_version"]
-        or then["command"] != now["command"]
+        or (then["command"], then.get("tool_hosts")) != (now["command"], now["tool_hosts"])
         or stored.get("settings") != config.mark
     )

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from orchestrator.files import settings_mark, write_if_changed
-from orchestrator.hook import injection, json_files
+from orchestrator.hook import injection, json_files, snapshots
 from orchestrator.hook.repository import working_tree
 from orchestrator.hook.snapshot_shape import Budget, BuiltFrom, HookSettings, Snapshot, Stuck
 from orchestrator.memory import daily_log, skills
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
-from orchestrator.recall import export, notice, ranking
+from orchestrator.recall import contents, export, notice
 from orchestrator.store import capture, jobs, projects
 from orchestrator.store.installation import Installation
 
@@ -21,22 +21,24 @@ if TYPE_CHECKING:
     from orchestrator.settings.schema import Settings
 
 
-def _file(memory: ProjectMemory) -> str:
+def file_of(memory: ProjectMemory) -> str:
     return (
         memory.data_dir.general if memory.project.is_global else memory.data_dir.recall(memory.project.root)
     )
 
 
 def read(memory: ProjectMemory) -> Snapshot:
-    return injection.read_snapshot(_file(memory))
+    return snapshots.read_snapshot(file_of(memory))
 
 
 def inputs(memory: ProjectMemory) -> BuiltFrom:
     """What a snapshot would be built from now."""
+    installation = Installation.load(memory.data_dir)
     return BuiltFrom(
         version=projects.version(memory.db, memory.project),
         global_version=projects.version(memory.db, GLOBAL),
-        command=Installation.load(memory.data_dir).command,
+        command=installation.command,
+        tool_hosts=installation.tool_hosts,
         day=int(time.time() // 86_400),
     )
 
@@ -65,6 +67,8 @@ def _for_hooks(settings: "Settings") -> HookSettings:
         enabled=settings.recall.enabled,
         max_bytes=settings.recall.max_bytes,
         per_prompt=settings.recall.per_prompt,
+        tool_calls=settings.recall.tool_calls,
+        subagents=settings.recall.subagents,
         every_n_turns=settings.capture.every_n_turns,
     )
 
@@ -88,16 +92,25 @@ def write(memory: ProjectMemory, config: "Config") -> None:
     max_bytes = settings.recall.max_bytes
     # In a transaction, or a slow writer could replace a newer file with an older one.
     with memory.db.transaction():
-        snapshot = read(memory)
-        if (snapshot.get("built_from"), snapshot.get("max_bytes")) != (inputs(memory), max_bytes):
-            snapshot = ranking.build(memory, max_bytes)
-            snapshot.update({"built_from": inputs(memory), "changed": notice.untold(memory)})
+        tools_file = memory.data_dir.for_tools(file_of(memory))
+        snapshot, for_tools = read(memory), snapshots.read_snapshot(tools_file)
+        built_from = inputs(memory)
+        if any(
+            (each.get("built_from"), each.get("max_bytes")) != (built_from, max_bytes)
+            for each in (snapshot, for_tools)
+        ):
+            snapshot, for_tools = contents.build(memory, max_bytes)
+            snapshot["changed"] = notice.untold(memory)
             _update_other_copies(memory, settings)
+        common = Snapshot(root=project.root, id=project.id, built_from=built_from)
+        common = {**common, **_for_hooks(settings)}
+        if project.is_global:
+            common["folders"] = [(str(folder), _for_hooks(each)) for folder, each in config.by_folder()]
+        write_if_changed(Path(tools_file), json.dumps(for_tools | common))
         snapshot = {
             **snapshot,
-            **_for_hooks(settings),
-            "root": project.root,
-            "id": project.id,
+            **common,
+            "tool_hosts": built_from["tool_hosts"],
             "settings": config.mark,
             "settings_stamp": _settings_stamp(memory, config),
             "stuck": stuck_notice(memory),
@@ -108,8 +121,7 @@ def write(memory: ProjectMemory, config: "Config") -> None:
             snapshot["stamps"] = stamps if _is_unedited(memory) else None
         if project.is_global:
             snapshot["budget"] = budget_in(settings)
-            snapshot["folders"] = [(str(folder), _for_hooks(each)) for folder, each in config.by_folder()]
-        write_if_changed(Path(_file(memory)), json.dumps(snapshot))
+        write_if_changed(Path(file_of(memory)), json.dumps(snapshot))
 
 
 def _update_other_copies(memory: ProjectMemory, settings: "Settings") -> None:
@@ -121,8 +133,8 @@ def _update_other_copies(memory: ProjectMemory, settings: "Settings") -> None:
 
 def injected_text(memory: ProjectMemory, directory: Path) -> str:
     """What the hook would give a session that starts there now."""
-    snapshot = injection.load(memory.data_dir, memory.project.root)
-    return injection.compose(snapshot, (working_tree(str(directory)), memory.project.root))[0]
+    snapshot = snapshots.load(memory.data_dir, memory.project.root)
+    return injection.opening_text(snapshot, (working_tree(str(directory)), memory.project.root))
 
 
 def stuck_notice(memory: ProjectMemory) -> Stuck | None:

@@ -83,6 +83,8 @@ class Recall(Section):
     enabled: bool
     max_bytes: int = Field(ge=1000, le=9000)
     per_prompt: bool
+    tool_calls: bool
+    subagents: bool
 
 
 class Budget(Section):
@@ -129,7 +131,7 @@ class ErrorPatterns(Section):
 
 class Hooks(Section):
     file: str
-    events: dict[str, dict[str, int]]
+    events: dict[str, dict[str, int | str]]  # The fields of each handler, and its `matcher`.
 
 
 class Agent(Section):

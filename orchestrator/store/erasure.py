@@ -54,7 +54,7 @@ def delete_summaries(
 
 def delete_session(db: Database, project_id: str, thread_id: str) -> None:
     delete_summaries(db, project_id, lambda thread, *_: thread == thread_id)
-    for table in ("receipts", "objections", "sessions", "jobs"):
+    for table in ("receipts", "objections", "sessions", "jobs", "deliveries"):
         db.execute(f"DELETE FROM {table} WHERE project_id = ? AND thread_id = ?", project_id, thread_id)
     db.execute(
         "UPDATE facts SET thread_id = '' WHERE project_id = ? AND thread_id = ?", project_id, thread_id

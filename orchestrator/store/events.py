@@ -23,6 +23,8 @@ Event = Literal[
     "fell_back",
     "damaged",
     "injected",
+    "stopped",
+    "sent_back",
     "imported",
     "rewound",
     "paused",

@@ -193,6 +193,12 @@ def from_teammates(db: Database, project_id: str) -> list[Fact]:
     )
 
 
+def lately_withdrawn(db: Database, project_id: str, limit: int) -> list[Fact]:
+    """Retired facts that a session may have been told, latest first. One that was dropped is still true."""
+    condition = "state = 'retired' AND trusted = 1 AND kind != 'ask' AND retired_as != 'dropped'"
+    return list(_select(db, project_id, f"{condition} ORDER BY retired_at DESC LIMIT ?", limit))
+
+
 def naming_paths(db: Database, project_id: str) -> list[Fact]:
     return [
         fact
@@ -240,10 +246,11 @@ def save(db: Database, project_id: str, fact: Fact) -> None:
         project_id,
         *(getattr(fact, name) for name in _NAMES),
     )
+    topic = (fact.applies_when or "").partition("topic:")[2]
     db.execute(
         "INSERT OR REPLACE INTO fact_index (rowid, terms) VALUES (?, ?)",
         seq,
-        indexed(f"{fact.text} {fact.symptom or ''}"),
+        indexed(f"{fact.text} {fact.symptom or ''} {topic}"),
     )
 
 

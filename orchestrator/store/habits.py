@@ -1,7 +1,9 @@
 """Counting the sessions in which the user asked for something, and making a habit of what recurs."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache, partial
 
 from orchestrator.store import facts, receipts
 from orchestrator.store.database import Database
@@ -29,6 +31,16 @@ def session_counts(db: Database, project_id: str) -> dict[str, int]:
     query = "SELECT id FROM facts WHERE project_id = ? AND kind = 'habit' AND state != 'retired'"
     ids = [row["id"] for row in db.execute(query, project_id)]
     return {id_: count_sessions(db, receipts.of_fact(db, project_id, id_)) for id_ in ids}
+
+
+def sessions_by_fact(db: Database, project_id: str, *, only_users: bool = False) -> dict[str, int]:
+    """In how many sessions each fact was heard, by its id."""
+    query = "SELECT fact_id, thread_id FROM receipts WHERE project_id = ? AND thread_id != ''"
+    origin = cache(partial(_origin, db))
+    origins = defaultdict(set)
+    for id_, thread_id in db.execute(query + " AND source = 'user'" * only_users, project_id).fetchall():
+        origins[id_].add(origin(thread_id))
+    return {id_: len(each) for id_, each in origins.items()}
 
 
 def has_recurred(db: Database, project_id: str, id_: str, sessions_needed: int) -> bool:

@@ -27,6 +27,7 @@ class Installation:
     files: dict[str, EditedFile] = field(default_factory=dict)
     command: str = "afterword"  # How a session can call us.
     watched_since: float = 0  # When `watch` first ran.
+    tool_hosts: list[str] = field(default_factory=list)  # Those that were given the hooks around tool calls.
     links: list[str] = field(default_factory=list)  # To skills, in the hosts' folders.
 
     @classmethod

@@ -15,12 +15,19 @@ from orchestrator.extraction.selection import Selector
 from orchestrator.extraction.unread import Unread
 from orchestrator.hook import json_files
 from orchestrator.project import Project
-from orchestrator.store import capture, events, facts, jobs, projects
+from orchestrator.store import capture, deliveries, events, facts, jobs, projects
 from orchestrator.store.database import Database
 from orchestrator.store.installation import Installation
 from orchestrator.store.ledger import DAY_SECONDS
 from orchestrator.text.plain import one_line
-from orchestrator.worker.spool_records import HookFailure, Injection, SessionEvent, SpoolRecord, parse_record
+from orchestrator.worker.spool_records import (
+    HookFailure,
+    Injection,
+    SessionEvent,
+    SpoolRecord,
+    Stop,
+    parse_record,
+)
 
 # What became of a session that a hook named.
 Verdict = Literal["captured", "coalesced", "paused"] | SkipReason
@@ -81,8 +88,13 @@ class Intake:
         capture.note_environment(self._db, project.id, environment)
         if isinstance(record, Injection):
             facts.note_use(self._db, project.id, record.matched)
+            how: deliveries.How = "reminded" if record.source == "call" else "given"
+            deliveries.add(self._db, project.id, record.session_id, how, record.given, record.at)
             injected = {**about, "source": record.source, "bytes": record.bytes}
             events.add(self._db, project.id, "injected", injected, record.at)
+        elif isinstance(record, Stop):
+            deliveries.add(self._db, project.id, record.session_id, record.kind, [record.by], record.at)
+            events.add(self._db, project.id, record.kind, {**about, "facts": record.by}, record.at)
         elif record.kind != "start":
             verdict = self._take_event(record, project, environment)
             if record.kind == "end" and verdict in ("captured", "coalesced"):

@@ -28,14 +28,20 @@ class Injection(_SessionRecord):
     kind: Literal["injected"]
     source: str
     bytes: int
-    matched: list[str] = []  # The ids of the entries that matched a prompt.
+    given: list[list[str]] = []  # The ids of each entry.
+    matched: list[str] = []  # The ids of the entries that matched a prompt or a call.
+
+
+class Stop(_SessionRecord):
+    kind: Literal["stopped", "sent_back"]
+    by: list[str]  # The ids of the rules whose checks did it.
 
 
 class SessionEvent(_SessionRecord):
     kind: Literal["start", "turn", "turns", "end"]  # `turns` is every nth turn, when a live session is read.
 
 
-SpoolRecord = HookFailure | Injection | SessionEvent
+SpoolRecord = HookFailure | Injection | Stop | SessionEvent
 _ANY_RECORD: TypeAdapter[SpoolRecord] = TypeAdapter(
     Annotated[SpoolRecord, Field(discriminator="kind")], config=ConfigDict(defer_build=True)
 )

@@ -65,8 +65,8 @@ def test_only_the_users_words_cast_doubt_on_the_users(world):
     world.json("remember", "--by-agent", NEW)
     add_conflict(world)
     assert injected(world) == [
-        f'{NEW} (This may conflict with the user\'s older words, which outrank it: "{OLD}")',
         OLD,
+        f'{NEW} (This may conflict with the user\'s older words, which outrank it: "{OLD}")',
     ]
 
 

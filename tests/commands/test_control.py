@@ -259,7 +259,7 @@ def test_an_agents_notes_cannot_crowd_out_the_users_rules(world):
     world.afterword("remember", "My rule.")
     for number in range(6):
         world.afterword("remember", "--by-agent", f"Note {number} {'x' * 1500}")
-    assert [text[:8] for text in injected(world)] == ["Note 5 x", "My rule."]
+    assert [text[:8] for text in injected(world)] == ["My rule.", *(f"Note {n} x" for n in (5, 4, 3, 2, 1))]
 
 
 def test_rolling_back_the_filing_of_a_remembered_fact_launches_nothing(world):

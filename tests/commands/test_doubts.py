@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from orchestrator.hook import injection
+from orchestrator.hook import snapshots
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.injection import Teller
 from orchestrator.hook.state import Given
 from orchestrator.store.facts import Doubt, fact_id
 from tests.support.memories import add, injected, publish
@@ -74,6 +75,6 @@ def test_a_fact_that_matches_a_prompt_comes_with_its_quote_too(world):
     add(world, TEXT, source="user", doubt=Doubt("loosely_related", "you forgot the linter"))
     world.json("status")
     data_dir, root = DataDir.at(world.data), str(world.project)
-    snapshot, state = injection.load(data_dir, root), Given()
-    text, _ = injection.matching(data_dir, snapshot, state, (root, root), "linter, then pushing", 1000, "")
+    teller = Teller(snapshots.load(data_dir, root), Given(), (root, root))
+    text, _ = teller.matching(data_dir, "linter, then pushing")
     assert f'- {TEXT} (The user\'s words: "you forgot the linter")\n' in text

@@ -68,27 +68,27 @@ def test_a_global_entry_leaves_every_project_and_can_be_brought_back(world, comm
 
 def test_a_global_rule_can_replace_the_projects(world):
     world.json("remember", "--global", NEW, "--replaces", fact_id(OLD))
-    assert injected(world) == [NEW, EVERYWHERE, OTHER]
+    assert injected(world) == [OTHER, NEW, EVERYWHERE]
 
 
 def test_the_command_can_be_repeated_with_replaces(world):
     world.json("remember", NEW)
     world.json("remember", NEW, "--replaces", fact_id(OLD))
-    assert injected(world) == [NEW, EVERYWHERE, OTHER]
+    assert injected(world) == [NEW, OTHER, EVERYWHERE]
 
 
 def test_a_replaced_rule_that_was_never_filed_comes_back_with_a_rollback(world):
     add(world, "Fresh.", source="user")
     world.json("remember", NEW, "--replaces", fact_id("Fresh."))
     world.json("rollback")
-    assert injected(world) == ["Fresh.", EVERYWHERE, OTHER, OLD]
+    assert injected(world) == ["Fresh.", OTHER, OLD, EVERYWHERE]
 
 
 def test_a_rollback_to_before_a_replaced_rule_was_remembered_does_not_bring_it_back(world):
     world.json("remember", "Short-lived.")
     world.json("remember", NEW, "--replaces", fact_id("Short-lived."))
     world.json("rollback", 1)
-    assert injected(world) == [EVERYWHERE, OTHER, OLD]
+    assert injected(world) == [OTHER, OLD, EVERYWHERE]
 
 
 def twins():
@@ -137,7 +137,7 @@ def test_replaces_goes_only_with_approving_one_item(world, words):
 @pytest.mark.parametrize("text", [OLD, EVERYWHERE])
 def test_an_agent_cannot_replace_the_users_words(world, text):
     assert world.afterword("remember", "--by-agent", NEW, "--replaces", fact_id(text)).code == 2
-    assert injected(world) == [EVERYWHERE, OTHER, OLD]
+    assert injected(world) == [OTHER, OLD, EVERYWHERE]
 
 
 def test_an_agent_can_replace_its_own_note(world):

@@ -62,12 +62,12 @@ def test_a_line_that_the_user_added_to_the_summary_stays(world, added, summary):
     assert "<!-- mine -->" in file.read_text()
 
 
-def test_the_users_decision_is_injected_though_the_summary_leaves_it_out(world):
+def test_the_summarys_choice_comes_first_then_the_users_decision_then_the_rest(world):
     add(world, DECISION, source="user", kind="decision")
     add(world, SLOW, DOCKER)
     handbook = entry(DECISION) + entry(SLOW) + entry(DOCKER)
     consolidate_writing(world, {"MEMORY.md": handbook, "memory_summary.md": entry(SLOW)})
-    assert injected(world) == [SLOW, DECISION]
+    assert injected(world) == [SLOW, DECISION, DOCKER]
 
 
 def test_an_id_is_enough_for_a_line_of_the_summary():

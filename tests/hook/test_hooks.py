@@ -214,25 +214,30 @@ def pass_five_minutes(world):
         json_files.write(str(file), json_files.read(str(file)) | {"started_at": time.time() - 301})
 
 
-def test_prompts_bring_what_is_new_only_early_in_a_session(world):
+def advise(world, text):
+    add(world, text)
+    world.json("consolidate")
+
+
+def test_prompts_bring_new_advice_only_early_in_a_session(world):
     session = world.session("hello")
     assert world.injected(session=session) and not world.injected("UserPromptSubmit", session)
-    learn(world, "Second rule.")
+    advise(world, "Second entry.")
     text = world.injected("UserPromptSubmit", session)
-    assert ("Second rule." in text, "First rule." in text) == (True, False)
+    assert ("Second entry." in text, "First rule." in text) == (True, False)
     pass_five_minutes(world)
-    learn(world, "Third rule.")
+    advise(world, "Third entry.")
     assert world.injected("UserPromptSubmit", session) == ""
 
 
-def test_the_first_prompt_brings_what_is_new_however_late_it_comes(world):
+def test_the_first_prompt_brings_new_advice_however_late_it_comes(world):
     session = world.session()
     world.injected(session=session, source="startup")
     pass_five_minutes(world)
-    learn(world, "Second rule.")
+    advise(world, "Second entry.")
     update = world.injected("UserPromptSubmit", session)
-    assert ("Second rule." in update, "First rule." in update) == (True, False)
-    learn(world, "Third rule.")
+    assert ("Second entry." in update, "First rule." in update) == (True, False)
+    advise(world, "Third entry.")
     assert world.injected("UserPromptSubmit", session) == ""
 
 

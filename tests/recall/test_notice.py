@@ -2,7 +2,7 @@
 
 import pytest
 
-from orchestrator.hook import injection, notices
+from orchestrator.hook import notices, snapshots
 from orchestrator.hook.data_dir import DataDir
 from tests.support.memories import add, cite, publish
 from tests.support.world import files_holding
@@ -15,7 +15,7 @@ def shown(world, project=None):
     """The lines that a session which starts now shows the user."""
     world.json("status")
     data_dir, root = DataDir.at(world.data), str(project or world.project)
-    return notices.notice(data_dir, root, injection.load(data_dir, root)).splitlines()
+    return notices.notice(data_dir, root, snapshots.load(data_dir, root)).splitlines()
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from orchestrator.commands.opening import opened
-from orchestrator.hook import injection
+from orchestrator.hook import injection, snapshots
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory import control
 from orchestrator.project import Project
@@ -16,8 +16,8 @@ from orchestrator.settings.loading import Config
 
 def told(world, folder):
     """What a hook would inject now, with nothing rebuilt first."""
-    snapshot = injection.load(DataDir.at(world.data), str(folder))
-    return injection.compose(snapshot, (str(folder), str(folder)))[0]
+    snapshot = snapshots.load(DataDir.at(world.data), str(folder))
+    return injection.opening_text(snapshot, (str(folder), str(folder)))
 
 
 @pytest.fixture

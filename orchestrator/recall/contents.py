@@ -1,0 +1,95 @@
+"""What a snapshot holds of memory. The hook does the last fitting, since only it knows the session."""
+
+from typing import get_args
+
+from orchestrator.hook.blocks import fitting
+from orchestrator.hook.lines import marked
+from orchestrator.hook.snapshot_shape import Group, Line, Occasion, Snapshot, Wording
+from orchestrator.memory import skills
+from orchestrator.memory.root import ProjectMemory
+from orchestrator.recall import triggers
+from orchestrator.recall.ranking import Ranking
+from orchestrator.store import checks, facts
+from orchestrator.store.installation import Installation
+from orchestrator.text.plain import size
+from orchestrator.text.templates import render
+
+_SPARE = 3  # Times the room. Entries drop out when their paths are gone or the host's files say them.
+_SHORTEST = 30  # They fill what room is left.
+_WITHDRAWN = 50  # Of each scope.
+
+
+def build(memory: ProjectMemory, max_bytes: int) -> tuple[Snapshot, Snapshot]:
+    """The part for a session's start and prompts, and the part for its tool calls."""
+    ranking = Ranking(memory)
+    approved = [skill.name for skill in skills.of(memory, ranking.files) if skill.approved][:10]
+    wording = _wording(memory, approved)
+    headings = {group: render("context.md", part=group) for group in get_args(Group)}
+    ranked = ranking.entries()
+    lines = _candidates([each.line for each in ranked if not each.has_faded], headings, max_bytes)
+    for_sessions = Snapshot(
+        wording=wording,
+        headings=headings,
+        entries=list(map(marked, lines)),
+        left_out=len(ranked) - len(lines),
+        withdrawn=_withdrawn(memory, ranking),
+        notes=ranking.notes,
+    )
+    triggered = triggers.having_one(ranking.facts.values())
+    for_tools = Snapshot(
+        wording={"reminder": wording["reminder"]},
+        headings=headings,
+        entries=[marked(ranking.line(fact)) for fact in triggered],
+        triggers=triggers.index(triggered),
+        checks=checks.for_hooks(memory.db, memory.project.id),
+    )
+    return for_sessions, for_tools
+
+
+def _candidates(lines: list[Line], headings: dict[Group, str], max_bytes: int) -> list[Line]:
+    """The entries that could get room in any host. A snapshot must stay small however large memory is."""
+    kept = {
+        id(line)
+        for has_tool_hooks in (False, True)
+        for line in fitting(lines, headings, _SPARE * max_bytes, has_tool_hooks=has_tool_hooks)
+    }
+    others = sorted((line for line in lines if id(line) not in kept), key=lambda line: size(line["text"]))
+    kept.update(map(id, others[:_SHORTEST]))
+    return [line for line in lines if id(line) in kept]
+
+
+def _withdrawn(memory: ProjectMemory, ranking: Ranking) -> list[Line]:
+    """The facts that an open session may hold, and that no longer do."""
+    erased = render("context.md", part="erased")
+    lines = []
+    for scope in dict.fromkeys([memory, memory.shared]):
+        for fact in facts.lately_withdrawn(scope.db, scope.project.id, _WITHDRAWN):
+            line = Line(
+                text=fact.text or erased, ids=[fact.id], group="withdrawn", successor=fact.superseded_by
+            )
+            if fact.id not in ranking.facts:
+                lines.append(line if fact.text else {**line, "is_erased": True})
+    return list(map(marked, lines))
+
+
+def _wording(memory: ProjectMemory, approved_skills: list[str]) -> dict[Occasion, Wording]:
+    command = Installation.load(memory.data_dir).command
+
+    def part(name: str, occasion: Occasion) -> str:
+        return render(
+            "context.md",
+            part=name,
+            occasion=occasion,
+            root=memory.root,
+            command=command,
+            skills=approved_skills,
+        )
+
+    return {
+        occasion: Wording(
+            opening=part("opening", occasion),
+            after_count=part("after_count", occasion),
+            closing=part("closing", occasion),
+        )
+        for occasion in get_args(Occasion)
+    }
