@@ -76,3 +76,7 @@ hooks:
     UserPromptSubmit: {timeout: 5}
     Stop: {timeout: 5}
     SessionEnd: {timeout: 5}
+    PreToolUse: {timeout: 5, matcher: Bash|Edit|MultiEdit|Write|NotebookEdit}
+    PostToolUse: {timeout: 5, matcher: Bash|Edit|MultiEdit|Write|NotebookEdit|Read}
+    PostToolUseFailure: {timeout: 5, matcher: Bash|Edit|MultiEdit|Write|NotebookEdit|Read}
+    SubagentStart: {timeout: 5}

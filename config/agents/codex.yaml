@@ -95,3 +95,6 @@ hooks:
     UserPromptSubmit: {timeout: 5, additionalContextLimit: 4000}
     Stop: {timeout: 5}
     SessionEnd: {timeout: 3}
+    PreToolUse: {timeout: 5, matcher: ^(Bash|apply_patch)$}
+    PostToolUse: {timeout: 5, matcher: ^(Bash|apply_patch)$}
+    SubagentStart: {timeout: 5, additionalContextLimit: 4000}

@@ -47,3 +47,5 @@ hooks:
     BeforeAgent: {timeout: 5000}
     AfterAgent: {timeout: 5000}
     SessionEnd: {timeout: 5000}
+    BeforeTool: {timeout: 5000, matcher: ^(run_shell_command|replace|write_file)$}
+    AfterTool: {timeout: 5000, matcher: ^(run_shell_command|replace|write_file|read_file)$}

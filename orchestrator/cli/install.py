@@ -66,6 +66,8 @@ def _what_to_expect(settings: "Settings", left_to_do: list[str]) -> str:
         f"{whom(settings.consolidate.agent, 'the tool you used last')}, and its facts to each new session.",
         f"This runs on your own logins, at most {settings.budget.runs_per_day} launches and "
         f"{settings.budget.tokens_per_day:,} tokens a day. `afterword pause` stops it.",
+        "Hooks also see each call of the shell and the file tools, and send nothing anywhere.",
+        "They add the entry for that file, command or error, and stop a call only after `afterword enforce`.",
         "Older sessions are not read until you run `afterword run` in a project.",
         *left_to_do,
         "`afterword doctor` checks the set-up.",

@@ -8,6 +8,7 @@ from typing import Any
 from orchestrator.agents.choice import find_executable
 from orchestrator.commands.round_trip import round_trip
 from orchestrator.errors import AfterwordError
+from orchestrator.hook.dialects import dialect_of
 from orchestrator.hosts.checks import Checks, Finding
 from orchestrator.hosts.edits import jsonc
 from orchestrator.hosts.edits.base import read_settings
@@ -16,6 +17,10 @@ from orchestrator.hosts.registry import host
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.schema import Agent
 from orchestrator.store import events
+from orchestrator.text.lists import in_words
+
+# Version 0.1 did not install these, and works without them. So their lack is no problem.
+_LATER_HOOKS = {"before_call": "checks", "after_call": "reminders", "subagent": "rules for subagents"}
 
 
 def checks_for(name: str, agent: Agent, memory: ProjectMemory, folder: Path) -> Checks:
@@ -49,6 +54,11 @@ def of_hooks(checks: Checks, memory: ProjectMemory) -> Iterator[Finding]:
     else:
         hooks = _entries(checks, settings)
     yield hooks
+    if not hooks.fix and (missing := _missing(checks, settings)):
+        lacks = in_words(dict.fromkeys(_LATER_HOOKS[kind] for kind in missing.values()), "and")
+        yield checks.finding(
+            "tool hooks", f"its sessions miss {lacks}; `afterword install {checks.host}` adds them"
+        )
     yield from checks.of_hooks(are_enabled=not hooks.fix)
     for command in dict.fromkeys(handler["command"] for _, handler in our_handlers(settings)):
         yield _round_trip(checks, command, memory)
@@ -57,12 +67,17 @@ def of_hooks(checks: Checks, memory: ProjectMemory) -> Iterator[Finding]:
         yield checks.finding(check, events.last_time(memory.db, event, checks.host) or "none yet")
 
 
-def _entries(checks: Checks, settings: Any) -> Finding:
-    """Whether each event has our hook, and nothing switches it off."""
+def _missing(checks: Checks, settings: Any) -> dict[str, str]:
+    """The kind of each event that lacks our hook, by the host's name for it."""
     assert checks.agent.hooks
-    present = {path[1] for path, _ in our_handlers(settings)}
-    if missing := [event for event in checks.agent.hooks.events if event not in present]:
-        found = f"missing for {', '.join(missing)}" if present else "not installed"
+    present, kinds = {path[1] for path, _ in our_handlers(settings)}, dialect_of(checks.host).events
+    return {event: kinds.get(event, "") for event in checks.agent.hooks.events if event not in present}
+
+
+def _entries(checks: Checks, settings: Any) -> Finding:
+    """Whether each event that memory needs has our hook, and nothing switches it off."""
+    if missing := [event for event, kind in _missing(checks, settings).items() if kind not in _LATER_HOOKS]:
+        found = f"missing for {', '.join(missing)}" if any(our_handlers(settings)) else "not installed"
         return checks.finding("hooks", found, f"Run `afterword install {checks.host}`.")
     if switch := checks.hook_switch():
         return checks.finding("hooks", f"switched off by {switch.setting} in {switch.file}", switch.fix)

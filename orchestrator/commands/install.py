@@ -13,6 +13,7 @@ from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.files import require_replaceable
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.dialects import dialect_of
 from orchestrator.hook.environment import provider_environment
 from orchestrator.hosts.edits import entries, jsonc, plan
 from orchestrator.hosts.edits.base import Change, Setup, read_settings
@@ -161,7 +162,10 @@ def _apply(action: Action, setup: Setup, changes: list[Change], installation: In
         raise AfterwordError(f"{error} Make the change at its source: `{preview}` shows it.") from None
     for change in changes:
         plan.apply(change, installation, setup.data_dir)
+    installation.tool_hosts = [name for name in installation.tool_hosts if name != setup.host]
     if action == "install":
+        kinds = map(dialect_of(setup.host).events.get, setup.agent.hooks.events if setup.agent.hooks else ())
+        installation.tool_hosts = sorted([*installation.tool_hosts, *[setup.host] * ("after_call" in kinds)])
         installation.since.setdefault(setup.host, time.time())
         installation.command = entries.session_command()
     else:

@@ -20,6 +20,7 @@ class JsonEdit(Edit):
     """Our hooks, rules and MCP server in a JSON file of the user's."""
 
     handlers: dict[str, dict[str, Any]] = field(default_factory=dict)  # By event.
+    matchers: dict[str, object] = field(default_factory=dict)  # The tools for which an event's hook runs.
     rules: list[str] = field(default_factory=list)
     former_rules: list[str] = field(default_factory=list)  # As version 0.1 spelled them.
     server: dict[str, Any] | None = None
@@ -55,7 +56,8 @@ def hooks_edit(setup: Setup) -> JsonEdit:
     assert setup.agent.hooks
     command = {"type": "command", "command": hook_command(setup.host, setup.data_dir)}
     handlers = {event: command | options for event, options in setup.agent.hooks.events.items()}
-    return JsonEdit(setup.host, settings_file(setup.agent), handlers)
+    matchers = {event: handler.pop("matcher") for event, handler in handlers.items() if "matcher" in handler}
+    return JsonEdit(setup.host, settings_file(setup.agent), handlers, dict(matchers))
 
 
 def hooks_from_yaml(setup: Setup) -> list[Edit]:
@@ -137,7 +139,8 @@ def _with_ours(text: str, wanted: JsonEdit, record: EditedFile) -> str:
     for event, handler in wanted.handlers.items():
         if event not in placed:
             editor.ensure(["hooks", event], [])
-            editor.text = jsonc.append(editor.text, ["hooks", event], {"hooks": [handler]})
+            matcher = {"matcher": wanted.matchers[event]} if event in wanted.matchers else {}
+            editor.text = jsonc.append(editor.text, ["hooks", event], {**matcher, "hooks": [handler]})
     editor.remove_rules(keep=wanted.rules)
     for rule in wanted.rules:
         editor.ensure(_RULES, [])

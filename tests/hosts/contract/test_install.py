@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from orchestrator.hosts.registry import WITH_HOOKS
-from tests.support.hosts import hooks_file
+from tests.support.hosts import AGENTS, hooks_file
 
 pytestmark = pytest.mark.parametrize("host", WITH_HOOKS)
 
@@ -39,7 +39,7 @@ def test_install_only_adds_is_idempotent_and_is_undone_exactly(world, host, text
     file = place(world, host, text)
     assert world.afterword("install").code == 0
     installed = file.read_bytes().decode()
-    assert installed.count("afterword-hook") == 4
+    assert installed.count("afterword-hook") == len(AGENTS[host].hooks.events)
     assert is_subsequence(text, installed)
     assert "\r" not in text or "\n" not in installed.replace("\r\n", "")
     assert f"{host}: nothing to change" in world.afterword("install").out

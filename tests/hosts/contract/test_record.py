@@ -31,9 +31,10 @@ def test_the_hosts_with_a_dialect_are_those_whose_yaml_has_hooks():
 
 
 @pytest.mark.parametrize("host", WITH_HOOKS)
-def test_its_installed_events_are_one_of_each_kind(host):
+def test_its_installed_events_cover_a_session_once_and_its_calls(host):
     kinds = [DIALECTS[host].events[event] for event in AGENTS[host].hooks.events]
-    assert sorted(kinds) == ["end", "prompt", "start", "turn"]
+    assert [kinds.count(kind) for kind in ("start", "prompt", "turn", "end", "before_call")] == [1] * 5
+    assert "after_call" in kinds
 
 
 @pytest.mark.parametrize("host", WITH_HOOKS)
