@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from orchestrator.hook.journal import Marks
     from orchestrator.hook.programs import Simple
 
+DENIAL_OPENING = "Afterword stopped this call, so none of it ran."  # Readers know a denial by it.
 _EDITED, _RAN, _FAILED, _STOPPED, _SENT_BACK = "edited", "ran", "failed", "stopped", "sent back"
 _ONCE = "Follow the rule. Repeat this very call only if the user has asked for just that; it then passes."
 _ALWAYS = "It is always denied. Follow the rule, and do not work around it. If you cannot, tell the user."
@@ -40,7 +41,7 @@ class Guard:
         first = self._marks.claim([marks[check["id"]] for check, _ in broken if not check["block"]])
         broken = [(check, why) for check, why in broken if check["block"] or marks[check["id"]] in first]
         closing = _ALWAYS if any(check["block"] for check, _ in broken) else _ONCE
-        return self._told("Afterword stopped this call, so none of it ran.", broken, closing)
+        return self._told(DENIAL_OPENING, broken, closing)
 
     def after(self, call: Call) -> None:
         """Note an edit, or a command that a check waits for."""

@@ -73,7 +73,9 @@ class _Step:
 def _steps(turns: Iterable[Turn]) -> Iterator[_Step]:
     call = None
     for turn in turns:
-        if call and turn.role == "output":
+        if turn.is_denial:  # The call never ran, and our own check is no trap.
+            pass
+        elif call and turn.role == "output":
             yield _Step(call, turn)
         else:
             # A question form has no output. Its words follow as the assistant's.

@@ -6,12 +6,14 @@ import shlex
 from functools import lru_cache
 from typing import Any
 
+from orchestrator.hook.call import patched_files
 from orchestrator.text.plain import clean
 from orchestrator.transcripts.agent_notes import note_of_call, note_of_command
 from orchestrator.transcripts.model import Action, Record, Turn
 
 _SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", "run_shell_command"}
 _EDIT_TOOLS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "replace"}
+_FILE_ARGUMENTS = ("file_path", "absolute_path", "path", "notebook_path")
 _LEADING_ARGUMENTS = (
     "file_path",
     "absolute_path",
@@ -112,4 +114,11 @@ def command_turn(name: object, arguments: object, at: float, anchor: str) -> Tur
         anchor,
         action=action,
         note=note_of_call(tool, values),
+        paths=_edited_files(arguments) if action == "edit" else (),
     )
+
+
+def _edited_files(arguments: object) -> tuple[str, ...]:
+    values = mapping(arguments)
+    named = [path for key in _FILE_ARGUMENTS if (path := string(values.get(key)))]
+    return tuple(named or patched_files(string(values.get("input", arguments))))

@@ -41,6 +41,8 @@ class Turn:
     cwd: str | None = None  # Where the session stood, if the format records that for each turn.
     keyed_text: str | None = None  # What the key is made from, if not the text.
     is_rewound: bool = False  # The user took it back.
+    is_denial: bool = False  # An output that only says that a check stopped the call.
+    paths: tuple[str, ...] = ()  # The files that an edit changes, as it names them.
 
 
 @dataclass

@@ -4,14 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from orchestrator.hook.checks import DENIAL_OPENING
 from orchestrator.text.error_lines import hides_a_failure
 from orchestrator.text.plain import CITATION, digest
 from orchestrator.text.private import PrivateSpans
+from orchestrator.transcripts.content import split_tagged
 from orchestrator.transcripts.model import HIDDEN_ROLES, Damage, Header, Turn
 from orchestrator.transcripts.records import Source
 from orchestrator.transcripts.segments import Segment, SegmentBuilder
 
-MEMORY_TAG = "<afterword-memory>"
+MEMORY_TAG = "afterword-memory"
+_DENIAL = f"<{MEMORY_TAG}>\n{DENIAL_OPENING}"
+_DENIAL_WITHIN = 500  # Characters. A host puts a few words of its own before it.
 
 
 @dataclass
@@ -88,13 +92,18 @@ class Transcript:
         command = ""
         for turn in self.read_turns(source, self.header):
             if turn.role == "output":
-                turn.failed = turn.failed or hides_a_failure(command, turn.text)
+                turn.is_denial = _DENIAL in turn.text[:_DENIAL_WITHIN]
+                turn.failed = turn.failed or turn.is_denial or hides_a_failure(command, turn.text)
                 # A session that looks into its memory must not learn it a second time.
-                if MEMORY_TAG in turn.text or CITATION.search(turn.text):
+                if f"<{MEMORY_TAG}>" in turn.text or CITATION.search(turn.text):
                     yield replace(turn, role="attached")
                     turn.text, turn.keyed_text = "", None
             elif not turn.text or turn.text.isspace():
                 continue
+            elif turn.role == "user" and f"</{MEMORY_TAG}>" in turn.text:  # Pasted, or sent back by a host.
+                typed, ours = split_tagged(turn.text, MEMORY_TAG)
+                yield replace(turn, role="attached", text=ours)
+                turn.text, turn.keyed_text = typed, turn.keyed_text or turn.text
             command = turn.text if turn.role == "command" and turn.action == "shell" else ""
             yield turn
 

@@ -304,7 +304,9 @@ class _Rollout:
         for call_id in (string(item.get("id")), *self._scripts):
             if self._calls.close(call_id):
                 self._told_by_events.add(call_id)
-        yield self._command(name, arguments)
+        command = self._command(name, arguments)
+        command.paths = tuple(mapping(item.get("changes")))
+        yield command
         yield self._turn("output", output, failed=failed)
 
     def _model_message(self, message: Record) -> Iterator[Turn]:

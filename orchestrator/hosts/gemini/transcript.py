@@ -21,6 +21,7 @@ from orchestrator.transcripts.envelopes import split_message
 from orchestrator.transcripts.model import Damage, Header, Record, Role, Turn
 from orchestrator.transcripts.questions import answer_turns
 from orchestrator.transcripts.records import Source
+from orchestrator.transcripts.transcript import MEMORY_TAG
 
 HOST = "gemini"
 
@@ -34,7 +35,7 @@ _HARNESS_PREFIXES = (
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
 )
-_HARNESS_TAGS = ("state_snapshot", "session_context", "hook_context")
+_HARNESS_TAGS = ("state_snapshot", "session_context", "hook_context", MEMORY_TAG)
 _SEND_BACK_WARNING = "Agent execution blocked: "
 _PLAN_FEEDBACK = re.compile(r"Plan rejected\. User feedback: (.*?)(?:\n\nThe plan is stored at.*)?", re.S)
 _CANNED_REPLIES = ("Got it. Thanks for the additional context!", "Got it. Thanks for the context!")
@@ -210,7 +211,7 @@ def _model(message: Record, at: float, anchor: str, *, has_a_person: bool) -> It
     for call in map(mapping, items(message.get("toolCalls"))):
         command = command_turn(call.get("name"), call.get("args"), at, anchor)
         yield command
-        output = _responses(call.get("result")).strip()
+        output, added_by_hooks = _split_hook_context(_responses(call.get("result")).strip())
         output = output.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
         failed = call.get("status") in ("error", "cancelled")
         # A command that failed still has the status "success".
@@ -224,6 +225,15 @@ def _model(message: Record, at: float, anchor: str, *, has_a_person: bool) -> It
             yield from (Turn(role, words, at, anchor) for role, words in replies)
         elif call.get("result") is not None:
             yield Turn("output", output, at, anchor, failed=failed)
+        yield Turn("attached", added_by_hooks, at, anchor)
+
+
+def _split_hook_context(output: str) -> tuple[str, str]:
+    """A tool's own output, and what hooks added behind it."""
+    own, opening, added = output.rpartition("<hook_context>")
+    if not (opening and added.endswith("</hook_context>")):
+        return output, ""
+    return own.strip(), html.unescape(added.removesuffix("</hook_context>"))
 
 
 def _responses(parts: object) -> str:
