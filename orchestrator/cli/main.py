@@ -16,6 +16,7 @@ from orchestrator.cli import (
     background,
     backup,
     control,
+    enforce,
     exchange,
     inspecting,
     install,
@@ -38,7 +39,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 100},
 )
-for group in (install, background, pipeline, reading, control, review, exchange, backup, inspecting):
+for group in (install, background, pipeline, reading, control, enforce, review, exchange, backup, inspecting):
     app.add_typer(group.commands)
 
 

@@ -104,6 +104,10 @@ def explanation(fact: "Explanation") -> str:
     ]
     if "when" in fact:
         lines.append(f"  applies when: {fact['when']}")
+    if "check" in fact:
+        from orchestrator.store.checks import as_arguments
+
+        lines.append(f"  check: {as_arguments(fact['check'])}")
     if "doubt" in fact:
         lines.append(f"  {fact['doubt']['message']}")
     if fact["author"]:

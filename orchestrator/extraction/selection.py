@@ -105,6 +105,13 @@ class Selector:
         self._selection.sessions.sort(key=lambda each: (each.began_at, each.modified_at))
         return self._selection
 
+    def recent_or_read(self, project: Project, since: float) -> list[Selected]:
+        """A project's sessions that may be read: those active after a time, and any that it learned from."""
+        found = {each.file.path: each for each in self.span(project, since, redo=True).sessions}
+        read = {file.path for file in self.catalog.files.values() if file.read_for == project.id}
+        older = (self._still_wanted(address, project) for address in sorted(read - found.keys()))
+        return [*found.values(), *filter(None, older)]
+
     def _too_old(
         self, only: Project | None, queued: set[tuple[str, Project]], *, redo: bool
     ) -> list[Selected]:

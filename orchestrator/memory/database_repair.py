@@ -14,7 +14,7 @@ from orchestrator.memory import restoring
 from orchestrator.memory.recovery import adopt
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL, Project
-from orchestrator.store import backup, integrity
+from orchestrator.store import backup, checks, integrity
 from orchestrator.store.database import Database
 from orchestrator.text.plain import count
 
@@ -70,6 +70,7 @@ def _recover(data_dir: DataDir) -> str | None:
         with closing(Database(fresh)) as db, db.transaction():
             backup.restore(db)
             recovered = sum(adopt(ProjectMemory(db, data_dir, project)) for project in known)
+            lost_checks = checks.remove_orphans(db)
         kept = data_dir.database.with_name(_SET_ASIDE.format(time.time_ns()))
         for suffix in ("-wal", "-shm", ""):
             if (file := Path(f"{data_dir.database}{suffix}")).exists():
@@ -85,5 +86,7 @@ def _recover(data_dir: DataDir) -> str | None:
         "What could not: evidence, history, pending facts, reviews, spending and sync remotes. "
         "Entries are protected only in learned.md and under a heading of rules or preferences."
     )
+    if lost_checks:
+        news += f" {count(lost_checks, 'check')} ended, since the rule did not come back."
     json_files.write(data_dir.news, {"line": news, "at": time.time()})
     return f"{news} Run the command again."

@@ -2,9 +2,10 @@
 
 from typing import TypedDict
 
+from orchestrator.hook.check_shape import Flags
 from orchestrator.memory.lookup import Hit, hit
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import doubts, facts, habits, objections, receipts
+from orchestrator.store import checks, doubts, facts, habits, objections, receipts
 from orchestrator.store.facts import Doubt, Fact
 from orchestrator.text.plain import iso_time, one_line
 
@@ -50,6 +51,7 @@ class _Particulars(TypedDict, total=False):
 
     doubt: DoubtReport
     when: str
+    check: Flags
     private: bool
     sessions: int  # For an ask or a habit.
     objections: list[ObjectionReport]
@@ -104,6 +106,8 @@ def _particulars(memory: ProjectMemory, fact: Fact, evidence: list[receipts.Rece
         found["doubt"] = _doubt_report(doubt)
     if fact.applies_when:
         found["when"] = fact.applies_when
+    if check := checks.of_fact(memory.db, memory.project.id, fact.id):
+        found["check"] = check
     if fact.private:
         found["private"] = True
     if fact.is_request:

@@ -17,7 +17,17 @@ from orchestrator.memory.abridged_history import AbridgedHistory
 from orchestrator.memory.book import HANDBOOK, HEADINGS, Book, is_topic, skill_name
 from orchestrator.memory.pages import Comment, Entry, Link
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import backup, erasure, events, facts, notices, packed_revisions, receipts, revisions
+from orchestrator.store import (
+    backup,
+    checks,
+    erasure,
+    events,
+    facts,
+    notices,
+    packed_revisions,
+    receipts,
+    revisions,
+)
 from orchestrator.store.facts import Fact
 from orchestrator.store.receipts import Receipt
 from orchestrator.store.revisions import Files
@@ -94,6 +104,7 @@ def erase(
         to_erase = [fact for id_ in ids if (fact := facts.get(db, project_id, id_))]
         evidence = [each for fact in to_erase for each in receipts.of_fact(db, project_id, fact.id)]
         words = _Words(to_erase, evidence, by_words=by_words)
+        checked = words.ids & checks.of_project(db, project_id).keys()
         for fact in to_erase:
             erasure.blank_fact(db, project_id, fact.id)
         quoted = [quote.turn_key for each in evidence for quote in each.quotes]
@@ -101,6 +112,8 @@ def erase(
         if thread_id:
             erasure.delete_session(db, project_id, thread_id)
         _erase_from_the_rest(memory, words, evidence)
+        for id_ in sorted(checked):
+            notices.add(db, project_id, f"check {id_} erased", f"A check was forgotten with its rule, {id_}.")
         head = memory.head_files()
         rewritten = _erase_from_the_revisions(memory, words)
         details = {"facts": sorted(words.ids), "thread_id": thread_id, "revisions": rewritten}

@@ -4,7 +4,7 @@ from orchestrator.errors import UsageError
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import conflicts, facts, jobs, revisions
+from orchestrator.store import checks, conflicts, facts, jobs, revisions
 from orchestrator.store.facts import Retirement
 
 
@@ -26,6 +26,7 @@ def restore(memory: ProjectMemory, target: int | None) -> tuple[int, int]:
         replaced, brought_back = _unfiled_changes(memory, target)
         gone = (now.filed_ids() | now.learned_ids() | {id_ for id_ in brought_back if earlier[id_]}) - live
         pending = {id_ for id_ in replaced if not earlier[id_]} - live
+        checks.resume(db, project_id, live | pending)
         number = memory.commit(
             files,
             cause="rollback",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from orchestrator.files import settings_mark
 from orchestrator.hook import json_files
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.recall import notice, snapshot
+from orchestrator.recall import check_notices, notice, snapshot
 from orchestrator.store import projects
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def refresh(memory: ProjectMemory, load_config: Callable[[], "Config"], *, is_ur
     for scope in dict.fromkeys(scopes):
         if not _is_current(scope):
             snapshot.write(scope, config())
+    check_notices.queue_endings(memory)
     notice.hand_over_queue(memory)
 
 

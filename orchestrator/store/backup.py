@@ -1,6 +1,6 @@
-"""A second copy of the promises that must outlive the database: pauses, forgettings and exports.
+"""A second copy of the promises that must outlive the database: pauses, forgettings, exports and checks.
 
-It holds ids, times and paths, never the words of a fact.
+It holds ids, times, paths and the flags of checks, never the words of a fact.
 """
 
 import json
@@ -17,6 +17,7 @@ _ROWS = {
     "read_turns": "reader = 'forgotten'",
     "facts": "retired_as = 'forgotten'",
     "exports": "1",
+    "checks": "NOT has_ended",
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict
 
 from orchestrator.errors import AfterwordError
-from orchestrator.store import packed_revisions
+from orchestrator.store import checks, packed_revisions
 from orchestrator.store.database import Database
 from orchestrator.store.facts import Quote
 from orchestrator.store.receipts import Receipt
@@ -14,6 +14,7 @@ from orchestrator.store.receipts import Receipt
 
 def blank_fact(db: Database, project_id: str, id_: str) -> None:
     """Erase a fact's words. Its id stays, as a marker against learning it again."""
+    checks.erase(db, project_id, id_)
     seq = db.value(
         "UPDATE facts SET text = '', symptom = NULL, paths = NULL, applies_when = NULL, retired_note = NULL,"
         " superseded_by = NULL, state = 'retired', retired_as = 'forgotten', retired_at = ?,"
@@ -21,7 +22,7 @@ def blank_fact(db: Database, project_id: str, id_: str) -> None:
         *(time.time(), project_id, id_),
     )
     db.execute("DELETE FROM fact_index WHERE rowid = ?", seq)
-    for table in ("receipts", "objections", "revision_facts", "checks"):
+    for table in ("receipts", "objections", "revision_facts"):
         db.execute(f"DELETE FROM {table} WHERE project_id = ? AND fact_id = ?", project_id, id_)
 
 

@@ -32,6 +32,7 @@ Event = Literal[
     "edited",
     "remembered",
     "replaced",
+    "enforced",
     "corrected",
     "settled",
     "approved",

@@ -1,0 +1,73 @@
+"""`enforce`: giving a rule a check, after a trial on recent sessions."""
+
+from collections.abc import Callable
+from typing import Literal, TypedDict
+
+from orchestrator.commands.check_replay import Replay, replay
+from orchestrator.errors import UsageError
+from orchestrator.hook.check_shape import Flags
+from orchestrator.memory import check_flags, enforcing, lookup
+from orchestrator.memory.root import ProjectMemory
+from orchestrator.settings.loading import Config
+from orchestrator.store import checks
+from orchestrator.store.facts import Fact
+
+Enforced = TypedDict(
+    "Enforced",
+    {
+        "status": Literal["added", "removed", "unchanged"],
+        "id": str,
+        "text": str,
+        "global": bool,
+        "check": Flags | None,  # The one that was asked for.
+        "previous": Flags | None,
+        "replay": Replay | None,
+    },
+)
+
+
+def enforce(
+    memory: ProjectMemory, config: Config, reference: str, given: Flags, agrees: Callable[[Enforced], bool]
+) -> Enforced:
+    """Try a check, and make it if the user agrees. Without flags, it is the rule's or its predecessor's."""
+    scope, fact = enforcing.find_rule(memory, reference)
+    report = _report(memory, scope, fact)
+    if given == check_flags.NONE:
+        flags = report["previous"] or _inherited(memory, fact)
+    else:
+        flags = check_flags.validated(given, memory.project.root)
+    report["check"] = flags
+    report["replay"] = replay(memory, config, {**flags, "id": fact.id, "rule": fact.text})
+    if agrees(report):
+        enforcing.give(memory, fact.id, flags)
+        report["status"] = "added"
+    return report
+
+
+def switch_off(memory: ProjectMemory, reference: str, *, dry_run: bool) -> Enforced:
+    scope, fact = lookup.by_id(memory, reference)[-1]
+    report = _report(memory, scope, fact)
+    if report["previous"] and not dry_run:
+        enforcing.take_away(memory, fact.id)
+        report["status"] = "removed"
+    return report
+
+
+def _report(memory: ProjectMemory, scope: ProjectMemory, fact: Fact) -> Enforced:
+    return {
+        "status": "unchanged",
+        "id": fact.id,
+        "text": fact.text,
+        "global": scope.project.is_global,
+        "check": None,
+        "previous": enforcing.current(memory, fact.id),
+        "replay": None,
+    }
+
+
+def _inherited(memory: ProjectMemory, fact: Fact) -> Flags:
+    if flags := checks.ended_before(memory.db, memory.project.id, fact.id):
+        return flags
+    suggested = check_flags.suggested(fact.applies_when)
+    example = f" For this rule, try {checks.as_arguments(suggested)}." if suggested else ""
+    raise UsageError(f"Say what to stop with one of --command, --edit and --finish.{example}")
