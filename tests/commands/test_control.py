@@ -206,25 +206,25 @@ def test_in_a_terminal_review_asks_about_each_item(world, queue):
     assert (state(world, PLANTED), [item["type"] for item in world.json("review")]) == ("rejected", ["skill"])
 
 
-def test_an_entry_whose_path_is_gone_is_flagged_and_left_out_until_it_returns(world):
+def test_advice_whose_path_is_gone_is_left_out_until_it_returns_and_a_rule_is_not(world):
     script = make_repository(world.project) / "scripts/deploy.sh"
     script.parent.mkdir()
     script.touch()
-    texts = ["Rule: deploy with `./scripts/deploy.sh --fast`.", "Rule: never create docs/todo.md."]
-    world.agent()
-    world.session(*texts)
-    world.json("run")
+    advice, rule = "Deploy with `./scripts/deploy.sh --fast`.", "Never edit scripts/deploy.sh."
+    world.json("remember", "--by-agent", advice)
+    world.json("remember", rule)
     world.afterword("install", "claude")
     script.unlink()
-    assert "deploy.sh" not in world.injected()
-    assert (injected(world), [each["paths"] for each in world.json("status")["stale"]]) == (
-        texts[1:],
-        [["scripts/deploy.sh"]],
-    )
+    assert world.sql("SELECT DISTINCT paths FROM facts") == [{"paths": "scripts/deploy.sh"}]
+    assert advice not in world.injected()
+    assert injected(world) == [rule]
+    assert [(each["text"], each["paths"]) for each in world.json("status")["stale"]] == [
+        (advice, ["scripts/deploy.sh"])
+    ]
     git(world.project, "worktree", "add", world.folder / "tree")
     (world.folder / "tree/scripts").mkdir()
     (world.folder / "tree/scripts/deploy.sh").touch()
-    assert "deploy.sh" in world.injected(cwd=str(world.folder / "tree"))
+    assert advice in world.injected(cwd=str(world.folder / "tree"))
     world.settle()
 
 
