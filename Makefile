@@ -41,10 +41,13 @@ clis:
 	@if command -v npm >/dev/null; then $(MAKE) --no-print-directory .tools/installed; \
 	else echo "NOTICE: Node.js is not installed, so the tests of the real CLIs will be skipped."; fi
 
+# Some CLIs run themselves while they are installed, so they get a home of their own. npm keeps its settings.
 .tools/installed: tests/clis/package.json
-	mkdir -p .tools
+	mkdir -p .tools/home
 	cp $< .tools/package.json
-	cd .tools && npm install --no-audit --no-fund --no-package-lock --loglevel=error
+	cd .tools && env -u XDG_CONFIG_HOME -u XDG_DATA_HOME -u XDG_CACHE_HOME -u XDG_STATE_HOME HOME="$$PWD/home" \
+		npm install --userconfig "$$(npm config get userconfig)" --cache "$$(npm config get cache)" \
+		--no-audit --no-fund --no-package-lock --loglevel=error
 	touch $@
 
 .venv/installed: pyproject.toml

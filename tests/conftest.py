@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from orchestrator.hosts.registry import WITH_DRIVER
-from tests.support.real_clis import REAL_CLIS, require_pinned_clis
+from tests.support.real_clis import PINNED_BIN, REAL_CLIS, require_pinned_clis
 from tests.support.world import World
 
 IN_CI = os.environ.get("CI") == "true"
@@ -47,7 +47,8 @@ def system_bin(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bin")
     (folder / "python3").symlink_to(os.path.realpath(sys.executable))
     for name in PROGRAMS:
-        if found := shutil.which(name):
+        # Some of the CLIs need a newer Node.js than the system may have, so that is pinned too.
+        if found := shutil.which(name, path=PINNED_BIN) or shutil.which(name):
             (folder / name).symlink_to(os.path.realpath(found))
     return folder
 
