@@ -17,7 +17,7 @@ from orchestrator.cli.options import (
 )
 from orchestrator.cli.output import is_interactive, say, say_json, warn
 from orchestrator.errors import AfterwordError, UsageError
-from orchestrator.text.plain import count
+from orchestrator.text.plain import count, shorten
 
 if TYPE_CHECKING:
     from orchestrator.commands.sync import SyncPlan
@@ -90,6 +90,11 @@ def export(
         say(f"{file} is no longer kept up to date, and holds no block of ours.")
     elif file:
         say(f"{file} is written, and kept up to date.")
+        if said := result["already_said"]:
+            say(f"Left out, since the file says so already: {count(said, 'entry', 'entries')}.")
+        for each in result["contradictions"]:
+            warn(f"Line {each['line']} may contradict [f:{each['id']}]:")
+            warn(f"  the file: {shorten(each['text'], 200)}\n  memory:   {shorten(each['entry'], 200)}")
     else:
         say(result["markdown"], end="")
 

@@ -4,25 +4,39 @@ from pathlib import Path
 from typing import TypedDict
 
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.recall.export import as_markdown, remove_block, write_block
+from orchestrator.recall.export import (
+    Contradiction,
+    as_markdown,
+    contradictions,
+    count_said,
+    remove_block,
+    write_block,
+)
 from orchestrator.store import exports, projects
 
 
 class Exported(TypedDict):
     markdown: str
     file: str | None
+    already_said: int  # How many entries were left out, since the file says them.
+    contradictions: list[Contradiction]
 
 
 def export(memory: ProjectMemory, file: Path | None, *, stop: bool) -> Exported:
     """Keep the rules in a block of the file from now on, or with `stop` take that block out."""
-    markdown = as_markdown(memory)
-    if file is None:
-        return Exported(markdown=markdown, file=None)
-    if stop:
-        exports.remove(memory.db, file.resolve())
-        remove_block(file)
-    else:
-        write_block(file, markdown, may_add=True)
-        projects.register(memory.db, memory.project)
-        exports.add(memory.db, memory.project.id, file.resolve())
-    return Exported(markdown=markdown, file=str(file.resolve()))
+    if file is None or stop:
+        if file:
+            exports.remove(memory.db, file.resolve())
+            remove_block(file)
+        place = str(file.resolve()) if file else None
+        return Exported(markdown=as_markdown(memory), file=place, already_said=0, contradictions=[])
+    markdown = as_markdown(memory, file)
+    write_block(file, markdown, may_add=True)
+    projects.register(memory.db, memory.project)
+    exports.add(memory.db, memory.project.id, file.resolve())
+    return Exported(
+        markdown=markdown,
+        file=str(file.resolve()),
+        already_said=count_said(memory, file),
+        contradictions=contradictions(memory, file),
+    )

@@ -41,7 +41,7 @@ def normal(text: str) -> str:
 
 def items(text: str) -> set[str]:
     """The list items and paragraphs that hold as they stand, each in its `normal` form."""
-    return {normal(statement) for _, statement, holds in statements(text) if holds}
+    return {normal(statement) for _, statement, qualifier in statements(text) if not qualifier}
 
 
 def items_in(file: str) -> set[str]:
@@ -55,30 +55,28 @@ def items_in(file: str) -> set[str]:
         return set()
 
 
-def statements(text: str) -> Iterator[tuple[int, str, bool]]:
-    """Each item and paragraph: its line, its text, and whether nothing above it negates or narrows it."""
-    headings: dict[int, bool] = {}  # Whether each one above qualifies, by its level.
+def statements(text: str) -> Iterator[tuple[int, str, str]]:
+    """Each item and paragraph: its line, its text, and the words above that negate or narrow it, if any."""
+    headings: dict[int, str] = {}  # Those above, by their level.
     parents: dict[int, str] = {}  # The items above, by their indent.
-    paragraph, by_label, label_awaits_text = "", False, False
+    paragraph, label, label_awaits_text = "", "", False
     qualifies = cache(_qualifies)
     for block in _blocks(text):
         words, depth = " ".join(block.lines), block.depth
         if block.kind == "exported":
-            yield block.number, words, True
+            yield block.number, words, ""
             continue
         if block.kind == "heading":
-            headings = {level: each for level, each in headings.items() if level < depth}
-            headings[depth] = _qualifies(words)
-            parents, paragraph, by_label = {}, "", False
+            headings = {level: each for level, each in headings.items() if level < depth} | {depth: words}
+            parents, paragraph, label = {}, "", ""
             continue
         parents = {indent: each for indent, each in parents.items() if indent < depth}
         is_item, is_label = block.kind == "item", not parents and _is_label(words, block.kind)
-        is_code = depth >= 4 and not parents
-        lead_ins = [*parents.values(), paragraph if is_item else ""]
-        is_qualified = by_label or True in headings.values() or any(map(qualifies, lead_ins))
-        yield block.number, words, not (is_qualified or is_code)
-        if is_label:
-            by_label = _qualifies(words) or (by_label and label_awaits_text)
+        above = [*headings.values(), label, paragraph if is_item else "", *parents.values()]
+        if depth < 4 or parents:  # Otherwise it is indented code.
+            yield block.number, words, next(filter(qualifies, reversed(above)), "")
+        if is_label and not (label_awaits_text and qualifies(label)):
+            label = words
         if is_item:
             parents[depth] = words
         elif not parents:

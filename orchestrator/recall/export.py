@@ -1,10 +1,13 @@
 """The current rules as plain Markdown, for any tool that reads an instruction file."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TypedDict
 
 from orchestrator.errors import AfterwordError
 from orchestrator.files import rewrite_users_file
+from orchestrator.hook import instructions
 from orchestrator.hook.lines import all_exist
 from orchestrator.memory import paths
 from orchestrator.memory.book import HEADINGS, LEARNED, Book
@@ -18,7 +21,57 @@ _BEGINS = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(<!-- afterword:begin\b[^\r\n]*)")
 _ENDS = re.compile(rb"(?m)^<!-- afterword:end -->")
 
 
-def as_markdown(memory: ProjectMemory) -> str:
+class Contradiction(TypedDict):
+    """A line of the user's file that may say the opposite of an entry."""
+
+    line: int
+    text: str
+    id: str
+    entry: str
+
+
+def as_markdown(memory: ProjectMemory, file: Path | None = None) -> str:
+    """The entries under their headings, without those that the file says word for word."""
+    said = instructions.items(_outside_block(file)) if file else set()
+    sections: dict[str, list[str]] = {}
+    for heading, entry in _entries(memory):
+        if instructions.normal(entry.text) not in said:
+            sections.setdefault(heading, []).append(f"- {entry.text}\n")
+    return "\n".join(f"## {heading}\n{''.join(lines)}" for heading, lines in sections.items())
+
+
+def count_said(memory: ProjectMemory, file: Path) -> int:
+    """How many entries are left out because the file says them."""
+    said = instructions.items(_outside_block(file))
+    return sum(instructions.normal(entry.text) in said for _, entry in _entries(memory))
+
+
+def contradictions(memory: ProjectMemory, file: Path) -> list[Contradiction]:
+    from orchestrator.text.clauses import contradicts  # These are slow to import, and seldom needed.
+    from orchestrator.text.content_words import content_words
+    from orchestrator.text.gist import NOT, gist, is_about
+
+    entries = [(entry, content_words(entry.text)) for _, entry in _entries(memory)]
+    found = []
+    for line, text, lead_in in instructions.statements(_outside_block(file)):
+        is_banned = NOT in gist(lead_in) and not lead_in.endswith(".") and NOT not in gist(text)
+        said, words = f"Never {text}" if is_banned else text, content_words(text)
+        for entry in (entry for entry, own_words in entries if words & own_words):
+            if (is_about(text, entry.text) or is_about(entry.text, text)) and contradicts(said, entry.text):
+                found.append(Contradiction(line=line, text=text, id=entry.ids[0], entry=entry.text))
+    return found
+
+
+def _outside_block(file: Path) -> str:
+    """The file's text with the block blank, so that the lines keep their numbers."""
+    content = file.read_bytes() if file.exists() else b""
+    if around := _around_block(file, content):
+        content = (b"\n" * (content.count(b"\n") - sum(part.count(b"\n") for part in around))).join(around)
+    return content.decode(errors="replace")
+
+
+def _entries(memory: ProjectMemory) -> Iterator[tuple[str, Entry]]:
+    """Each entry that may be exported, with its heading."""
     db, project = memory.db, memory.project
     book = Book(memory.head_files())
     entries = [(placed.heading or "Notes", placed.entry) for placed in book.placed()]
@@ -30,12 +83,10 @@ def as_markdown(memory: ProjectMemory) -> str:
     trees = (project.root, project.root)
     done = {fact.id for fact in facts.naming_paths(db, project.id) if not all_exist(paths.named(fact), trees)}
     done |= {fact.id for fact in facts.standing(db, project.id) if fact.private or fact.is_request}
-    sections: dict[str, list[str]] = {}
     for heading, entry in entries:
         if done.isdisjoint(entry.ids):
             done.update(entry.ids)
-            sections.setdefault(heading, []).append(f"- {entry.text}\n")
-    return "\n".join(f"## {heading}\n{''.join(lines)}" for heading, lines in sections.items())
+            yield heading, entry
 
 
 def write_block(file: Path, markdown: str, *, may_add: bool) -> bool:
@@ -90,6 +141,6 @@ def update_files(memory: ProjectMemory) -> None:
     """Rewrite each exported block. One that is not there, as on another branch, is not put back."""
     for file in exports.of_project(memory.db, memory.project.id):
         try:
-            write_block(file, as_markdown(memory), may_add=False)
+            write_block(file, as_markdown(memory, file), may_add=False)
         except (AfterwordError, OSError):
             events.add(memory.db, memory.project.id, "failed", {"stage": "export", "path": str(file)})
