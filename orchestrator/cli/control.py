@@ -1,6 +1,6 @@
-"""The commands that change memory: remember, forget and rollback."""
+"""The commands that change memory: remember, edit, forget and rollback."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,7 +18,32 @@ from orchestrator.errors import UsageError
 from orchestrator.text.plain import count
 from orchestrator.text.redaction import REDACTED
 
+if TYPE_CHECKING:
+    from orchestrator.commands.edit import Edited
+    from orchestrator.memory.root import ProjectMemory
+    from orchestrator.store.fact_edits import Traits
+
 commands = typer.Typer()
+_WhenOption = Annotated[
+    str | None,
+    typer.Option("--when", metavar="WHEN", help="When it applies: path:GLOB, command:WORDS or topic:WORDS."),
+]
+_PIN_HELP = "Tell it first to every session."
+_PRIVATE_HELP = "Keep it out of `export` and `sync`."
+
+
+def _traits(memory: "ProjectMemory", when: str | None, pin: bool | None, private: bool | None) -> "Traits":
+    """What the options ask for. One that is None asks for nothing."""
+    from orchestrator.memory.traits import checked_when
+
+    traits: Traits = {}
+    if when is not None:
+        traits["applies_when"] = checked_when(when, memory.project.root)
+    if pin is not None:
+        traits["pinned"] = pin
+    if private is not None:
+        traits["private"] = private
+    return traits
 
 
 @commands.command(context_settings=ANY_TEXT)
@@ -29,6 +54,9 @@ def remember(
         bool, typer.Option("--by-agent", help="An agent is saving this: it is not protected.")
     ] = False,
     replaces: ReplacesOption = None,
+    when: _WhenOption = None,
+    pin: Annotated[bool, typer.Option("--pin", help=_PIN_HELP)] = False,
+    private: Annotated[bool, typer.Option("--private", help=_PRIVATE_HELP)] = False,
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -40,7 +68,10 @@ def remember(
     ):
         raise UsageError(f"No such option: {stray}. If it is part of the text, put the whole text in quotes.")
     with open_memory(project) as memory:
-        fact = save(memory, " ".join(text), by_agent=by_agent, shared=shared, replaces=replaces or ())
+        traits = _traits(memory, when, pin or None, private or None)
+        fact = save(
+            memory, " ".join(text), by_agent=by_agent, shared=shared, replaces=replaces or (), traits=traits
+        )
     if as_json:
         say_json(fact)
         return
@@ -51,6 +82,58 @@ def remember(
         say("If it replaces one of these, repeat the command with --replaces ID.")
     if REDACTED in fact["text"]:
         warn(f"A secret was left out: {fact['text']}")
+
+
+@commands.command()
+def edit(
+    id_: Annotated[str, typer.Argument(metavar="ID", help="A fact of this project, or a global one.")],
+    text: Annotated[str | None, typer.Option(metavar="TEXT", help="New words for it.")] = None,
+    when: _WhenOption = None,
+    always: Annotated[bool, typer.Option("--no-when", help="It applies always.")] = False,
+    pin: Annotated[bool | None, typer.Option("--pin/--no-pin", help=_PIN_HELP)] = None,
+    private: Annotated[bool | None, typer.Option("--private/--no-private", help=_PRIVATE_HELP)] = None,
+    retire: Annotated[bool, typer.Option("--retire", help="Take it out of memory.")] = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Reword, pin or retire a fact, or say when it applies. `rollback` undoes it."""
+    from orchestrator.commands.edit import edit as change
+
+    if always and when is not None:
+        raise UsageError("Give either --when or --no-when. Nothing was changed.")
+    with open_memory(project) as memory:
+        traits = _traits(memory, when, pin, private)
+        if always:
+            traits["applies_when"] = None
+        if text is not None:
+            traits["text"] = text
+        edited = change(memory, id_, traits, retire=retire, is_attended=is_interactive())
+    if as_json:
+        say_json(edited)
+    else:
+        say("\n".join(map(_outcome, edited)))
+    if text and REDACTED in edited[0]["text"]:
+        warn(f"A secret was left out: {edited[0]['text']}")
+    if private and any(each["was_synced"] for each in edited):
+        warn("It was synced before, and stays on the remote. Only `afterword forget` takes it from there.")
+
+
+def _outcome(fact: "Edited") -> str:
+    lines = [f"[f:{fact['id']}] {fact['text']}{' (in every project)' if fact['global'] else ''}"]
+    lines += [
+        f"  in place of [f:{old['id']}] {old['text']}"
+        for old in fact["retired"]
+        if fact["state"] != "deleted"
+    ]
+    lines += [
+        f"  with [f:{old['id']}] {old['text']}" for old in fact["retired"][1:] if fact["state"] == "deleted"
+    ]
+    if not fact["revision"]:
+        return f"{lines[0]}\nIt is so already. Nothing was changed."
+    undo = "`afterword rollback --global`" if fact["global"] else in_scope("`afterword rollback`")
+    return "\n".join(
+        [*lines, f"Revision {fact['revision']}: {', '.join(fact['changes'])}. {undo} undoes it."]
+    )
 
 
 @commands.command()

@@ -92,8 +92,7 @@ def explanation(fact: "Explanation") -> str:
     traits = [fact["kind"], fact["state"]]
     if fact["protected"]:
         traits.append("protected")
-    if "private" in fact:
-        traits.append("private")
+    traits += [name for name in ("pinned", "private") if name in fact]
     if fact["global"]:
         traits.append("global")
     lines = [
@@ -123,6 +122,8 @@ def explanation(fact: "Explanation") -> str:
     for each in fact.get("objections", ()):
         lines.append(f"  {local_time(each['date'])}, said against it in session {each['session']}")
         lines.append(f'      {each["speaker"]}: "{each["quote"] or "[forgotten]"}"')
+    for edit in fact.get("edits", ()):
+        lines.append(f"  {local_time(edit['date'])}, revision {edit['revision']}: {edit['change']}")
     if fact["symptom"]:
         lines.append(f"  symptom: {fact['symptom']}")
     lines += [f"  superseded [f:{old['id']}] {old['text']}" for old in fact["superseded"]]
@@ -166,6 +167,8 @@ def history(
             f"{each['revision']:>4}  {local_time(each['time'])}  {cause} by {each['by']}  "
             f"+{each['added']} -{each['removed']}"
         )
+        for change in each.get("changes", ()):
+            say(f"      {change}")
     if revision is not None:
         say(found[0]["diff"])
     elif not found:

@@ -116,11 +116,13 @@ def _listed(item: "ItemReport") -> str:
     elif item["type"] != "skill" and "doubt" in item:
         lines = [item["text"], item["doubt"]["message"]]
     else:
-        lines = [item["text"], *_conflicts(item)]
+        lines = [item["text"], *_remarks(item)]
     return start + f"\n{' ' * len(start)}".join(lines)
 
 
-def _conflicts(item: "ItemReport") -> list[str]:
+def _remarks(item: "ItemReport") -> list[str]:
+    if item["type"] == "global" and "project" in item:
+        return [f"said in {item['project']}"]
     yours = item["conflicts_with"] if item["type"] == "teammate" else []
     return [f"may conflict with your [f:{each['id']}] {each['text']}" for each in yours]
 
@@ -130,7 +132,7 @@ def _whole(item: "ItemReport") -> str:
         return "\n".join(f"--- {path}\n{text}" for path, text in item["files"].items())
     if item["type"] == "conflict":
         return f"Older: {explanation(item['older'])}\nNewer: {explanation(item['newer'])}"
-    lines = [explanation(item), *_conflicts(item), listing("Close entries", item["close"])]
+    lines = [explanation(item), *_remarks(item), listing("Close entries", item["close"])]
     return "\n".join(lines).rstrip()
 
 

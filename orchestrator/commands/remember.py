@@ -7,6 +7,7 @@ from orchestrator.errors import UsageError
 from orchestrator.memory import control, replacing
 from orchestrator.memory.lookup import Hit
 from orchestrator.memory.root import ProjectMemory
+from orchestrator.store.fact_edits import Traits
 from orchestrator.store.facts import fact_id
 
 Remembered = TypedDict(
@@ -16,16 +17,24 @@ Remembered = TypedDict(
 
 
 def remember(
-    memory: ProjectMemory, text: str, *, by_agent: bool, shared: bool = False, replaces: Iterable[str] = ()
+    memory: ProjectMemory,
+    text: str,
+    *,
+    by_agent: bool,
+    shared: bool = False,
+    replaces: Iterable[str] = (),
+    traits: Traits | None = None,
 ) -> Remembered:
     """Save a fact in the project, or in global memory. It can replace entries of either."""
     target = memory.shared if shared else memory
     replaced = replacing.find(memory, replaces, fact_id(control.entry_text(text)))
     if by_agent and any(
-        scope.project.is_global or fact.source == "user" for scope, old in replaced.items() for fact in old
+        scope.project.is_global or fact.is_guarded for scope, old in replaced.items() for fact in old
     ):
-        raise UsageError("An agent cannot replace the user's words or a global entry. Nothing was changed.")
-    fact = control.remember(target, text, by_agent=by_agent, replaces=replaced.get(target, []))
+        raise UsageError(
+            "An agent cannot replace the user's words, or a pinned or global entry. Nothing was changed."
+        )
+    fact = control.remember(target, text, by_agent=by_agent, replaces=replaced.get(target, []), traits=traits)
     for scope in replaced.keys() - {target}:
         replacing.supersede(scope, replaced[scope], fact.id, "remember")
     return {

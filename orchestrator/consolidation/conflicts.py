@@ -22,7 +22,7 @@ def among(
         (fact, successor)
         for id_, retirement in listed.items()
         if (fact := staying.get(id_))
-        and fact.is_users
+        and fact.is_guarded
         and (successor := staying.get(retirement.successor or ""))
     ]
     pairs += [

@@ -82,10 +82,10 @@ def _allowed(
     if (fact := facts.get(id_)) is None:
         return False
     if retirement.how == "dropped":
-        return not fact.is_users
+        return not fact.is_guarded
     if (successor := facts.get(retirement.successor or "")) is None:
         return False
-    return not fact.is_users or may_supersede(successor, fact, loose_quotes.get(successor.id))
+    return not fact.is_guarded or may_supersede(successor, fact, loose_quotes.get(successor.id))
 
 
 def _too_many_for_one(
@@ -94,7 +94,7 @@ def _too_many_for_one(
     """The user's facts beyond the closest three of each successor. Wordings of one rule count once."""
     taken: dict[str, list[Fact]] = defaultdict(list)
     for id_, retirement in retired.items():
-        if retirement.successor and facts[id_].is_users:
+        if retirement.successor and facts[id_].is_guarded:
             taken[retirement.successor].append(facts[id_])
     excess = []
     for successor, old in taken.items():

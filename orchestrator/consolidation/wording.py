@@ -39,7 +39,8 @@ def mend(book: Book, before: Book, facts: Mapping[str, Fact], mends: Mends) -> N
 
 def _entries(text: str, cited: list[Fact]) -> list[Entry]:
     """The entry that these facts may share, or else as few entries as keep all their words."""
-    if len(cited) > 1 and not _latest_from_user(cited) and is_fair_blend(text, [fact.text for fact in cited]):
+    may_blend = len(cited) > 1 and not any(fact.is_guarded for fact in cited)
+    if may_blend and is_fair_blend(text, [fact.text for fact in cited]):
         return [Entry(text, tuple(fact.id for fact in cited))]
     entries = []
     while cited:

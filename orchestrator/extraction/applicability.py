@@ -3,10 +3,9 @@
 import re
 from fnmatch import fnmatchcase
 
-from orchestrator.text import triggers
+from orchestrator.memory.traits import trigger_of
 from orchestrator.text.content_words import content_words
 from orchestrator.text.plain import fold, occurs
-from orchestrator.text.redaction import redact
 from orchestrator.transcripts.model import Turn
 
 _PATH = re.compile(r"[^\s`'\"()<>,;:=@]+")
@@ -15,8 +14,8 @@ _MAX_WILDCARDS = 4
 
 def borne_out(when: object, turns: list[Turn]) -> str | None:
     """The `when` in its plain form, if what was said or done names such a path, command or topic."""
-    trigger = triggers.parse(when)
-    if trigger is None or redact(trigger.value) != trigger.value:
+    trigger = trigger_of(when)
+    if trigger is None:
         return None
     text = "\n".join(turn.text for turn in turns if turn.role != "output")
     if trigger.about == "path":

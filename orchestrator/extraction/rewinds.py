@@ -35,7 +35,7 @@ def take_back(memory: ProjectMemory, rewound_keys: list[int], habit_sessions: in
                 is_habit = fact.kind == "habit" and fact.state != "retired"
                 if is_habit and not habits.has_recurred(db, project_id, id_, habit_sessions):
                     asks.append(replace(fact, kind="ask", state="pending"))
-            elif fact.state != "retired":
+            elif fact.state != "retired" and not fact.pinned:
                 retired[id_] = Retirement("rewound")
         restored = [id_ for successor in retired for id_ in _displaced(memory, successor, keys)]
         disputed = (

@@ -11,7 +11,8 @@ from orchestrator.memory.pages import Entry, without_citations
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import claims, facts, jobs, projects
+from orchestrator.store import claims, fact_edits, facts, jobs, projects
+from orchestrator.store.fact_edits import Traits
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.store.revisions import Cause
 from orchestrator.text.plain import one_line
@@ -26,9 +27,8 @@ def entry_text(words: str) -> str:
     return without_citations(redact(one_line(without_private(words))))
 
 
-def remember(
-    memory: ProjectMemory, words: str, *, by_agent: bool = False, replaces: Iterable[Fact] = ()
-) -> Fact:
+def checked_text(words: str) -> str:
+    """The words as an entry holds them, or an error if it cannot."""
     text = entry_text(words)
     if not any(character.isalnum() for character in text):
         raise UsageError("There is nothing to remember: the text has no words.")
@@ -36,6 +36,20 @@ def remember(
         raise UsageError(
             f"The text has {len(text):,} characters; an entry holds {MAX_CHARACTERS:,}. Split it."
         )
+    return text
+
+
+def remember(
+    memory: ProjectMemory,
+    words: str,
+    *,
+    by_agent: bool = False,
+    replaces: Iterable[Fact] = (),
+    traits: Traits | None = None,
+) -> Fact:
+    text = checked_text(words)
+    if by_agent and traits and traits.get("pinned"):
+        raise UsageError("An agent cannot pin. Nothing was changed.")
     if by_agent and memory.project.is_global:
         raise UsageError(
             "An agent cannot add to global memory. Ask the user to run `afterword remember --global`."
@@ -46,15 +60,19 @@ def remember(
         fact = Fact(facts.fact_id(text), "preference", text, "user", time.time(), protected=True)
     if not memory.project.is_global:
         fact = with_paths(fact, [memory.project.root])
-    return add_to_learned(memory, fact, replaces)
+    return add_to_learned(memory, fact, replaces, traits)
 
 
-def add_to_learned(memory: ProjectMemory, said: Fact, replaces: Iterable[Fact] = ()) -> Fact:
+def add_to_learned(
+    memory: ProjectMemory, said: Fact, replaces: Iterable[Fact] = (), traits: Traits | None = None
+) -> Fact:
     db, project_id = memory.db, memory.project.id
     with changing(memory):
         known = facts.get(db, project_id, said.id)
         if known and not known.trusted and said.source != "user":
             raise UsageError("That text is held back until the user approves it in `afterword review`.")
+        if known and known.is_guarded and not said.is_users and fact_edits.differing(known, traits or {}):
+            raise UsageError("An agent cannot change what the user said or pinned. Nothing was changed.")
         projects.register(db, memory.project)
         claims.record(db, project_id, Claim(replace(said, said_at=time.time()), turn_key=time.time_ns()))
         fact = facts.get(db, project_id, said.id) or said
@@ -68,13 +86,14 @@ def add_to_learned(memory: ProjectMemory, said: Fact, replaces: Iterable[Fact] =
         is_new = fact.id not in book.learned_ids()
         if is_new:
             book.page(LEARNED).sections[-1].items.insert(0, Entry(fact.text, (fact.id,)))
-        if is_new or retired:
+        if is_new or retired or fact_edits.differing(fact, traits or {}):
             memory.commit(
                 book.files() if retired else head | book.files(),
                 cause="remember",
                 author=said.source,
                 live=[fact.id] if memory.project.is_global else [],
                 retired=retired,
+                traits={fact.id: traits or {}},
                 event="remembered",
                 details={"fact": fact.id, "source": said.source, "retired": sorted(retired)},
             )

@@ -5,7 +5,8 @@ from typing import TypedDict
 from orchestrator.hook.check_shape import Flags
 from orchestrator.memory.lookup import Hit, hit
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import checks, doubts, facts, habits, objections, receipts
+from orchestrator.memory.traits import in_words
+from orchestrator.store import checks, doubts, fact_edits, facts, habits, objections, receipts
 from orchestrator.store.facts import Doubt, Fact
 from orchestrator.text.plain import iso_time, one_line
 
@@ -46,6 +47,12 @@ class ObjectionReport(TypedDict):
     quote: str
 
 
+class EditReport(TypedDict):
+    revision: int
+    date: str
+    change: str
+
+
 class _Particulars(TypedDict, total=False):
     """Fields that a fact has only if they say something."""
 
@@ -53,6 +60,8 @@ class _Particulars(TypedDict, total=False):
     when: str
     check: Flags
     private: bool
+    pinned: bool
+    edits: list[EditReport]
     sessions: int  # For an ask or a habit.
     objections: list[ObjectionReport]
 
@@ -110,6 +119,15 @@ def _particulars(memory: ProjectMemory, fact: Fact, evidence: list[receipts.Rece
         found["check"] = check
     if fact.private:
         found["private"] = True
+    if fact.pinned:
+        found["pinned"] = True
+    if edits := fact_edits.of_fact(memory.db, memory.project.id, fact.id):
+        found["edits"] = [
+            EditReport(
+                revision=each.number, date=iso_time(each.made_at), change=in_words(each.name, each.now)
+            )
+            for each in edits
+        ]
     if fact.is_request:
         found["sessions"] = habits.count_sessions(memory.db, evidence)
     if against := objections.of_fact(memory.db, memory.project.id, fact.id):

@@ -42,7 +42,7 @@ def _retirement(
     """A rule or decision of the user's leaves only for a successor that the same turn states."""
     from orchestrator.memory.succession import may_supersede  # Too slow to import for `status`.
 
-    if fact.is_request or not fact.is_users:
+    if fact.is_request or not fact.is_guarded:
         return Retirement("contradicted")
     taken = facts.count_users_predecessors(memory.db, memory.project.id)
     quotes = doubts.loose_quotes(memory.db, memory.project.id)

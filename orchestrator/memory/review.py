@@ -8,7 +8,7 @@ from orchestrator.memory import conflicts, control, explaining, lookup, objectio
 from orchestrator.memory.conflicts import Pair
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.memory.skills import Skill
-from orchestrator.store import events, facts, jobs, reviews, sync
+from orchestrator.store import events, facts, jobs, projects, reviews, sync
 from orchestrator.store.facts import Fact, Retirement
 from orchestrator.store.revisions import Files
 from orchestrator.text.plain import shorten
@@ -23,9 +23,14 @@ class Item:
     type: ItemType
     text: str
     subject: Fact | Pair | Skill
+    home: ProjectMemory | None = None  # Set if it belongs to another project.
 
 
-class FactInReview(explaining.Explanation):
+class _Elsewhere(TypedDict, total=False):
+    project: str  # Where it was said, if that was another project.
+
+
+class FactInReview(explaining.Explanation, _Elsewhere):
     type: FactType
     close: list[lookup.Hit]  # Looked for only when it is shown or approved.
     conflicts_with: list[dict[str, str]]  # For a teammate's fact: the id and text of each.
@@ -63,12 +68,26 @@ def queue(memory: ProjectMemory) -> list[Item]:
     # Whether a fact holds at all comes before whether it holds everywhere.
     by_fact |= {fact.id: Item(fact.id, "objection", fact.text, fact) for fact in objections.waiting(memory)}
     items = list(by_fact.values())
+    items += [item for item in _proposed_elsewhere(memory) if item.id not in by_fact]
     items += [
         Item(pair.id, "conflict", f'"{pair.older.text}" and, newer, "{pair.newer.text}"', pair)
         for pair in conflicts.waiting(memory)
     ]
     drafts = [skill for skill in skills.of(memory, memory.head_files()) if skill.approved is None]
     return items + [Item(skill.digest, "skill", skill.name, skill) for skill in drafts]
+
+
+def _proposed_elsewhere(memory: ProjectMemory) -> list[Item]:
+    """The rules that the user said in other projects, for all of them."""
+    if not (proposed := facts.said_for_all_projects(memory.db)):
+        return []
+    others = {each.id: each for each in projects.known(memory.db) if each.id != memory.project.id}
+    by_fact = {
+        fact.id: Item(fact.id, "global", fact.text, fact, replace(memory, project=others[project_id]))
+        for project_id, fact in proposed
+        if project_id in others
+    }
+    return list(by_fact.values())
 
 
 def pick(memory: ProjectMemory, references: list[str]) -> list[Item]:
@@ -106,10 +125,12 @@ def details(memory: ProjectMemory, item: Item) -> ItemReport:
         return ConflictInReview(
             id=item.id, type="conflict", text=item.text, older=older, newer=newer, replaced=[]
         )
-    explained = explaining.explain(memory, item.subject)
+    explained = explaining.explain(item.home or memory, item.subject)
     opposing = _opposing(memory, item.subject) if item.type == "teammate" else []
+    place = _Elsewhere(project=item.home.project.root) if item.home else _Elsewhere()
     return {
         **explained,
+        **place,
         "type": cast(FactType, item.type),
         "close": [],
         "conflicts_with": [{"id": mine.id, "text": mine.text} for mine in opposing],
@@ -125,6 +146,7 @@ def _opposing(memory: ProjectMemory, theirs: Fact) -> list[Fact]:
 
 def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> bool:
     """Give a verdict; on a conflict, either keeps both facts. False if the item has left meanwhile."""
+    memory = item.home or memory
     db, project_id, subject = memory.db, memory.project.id, item.subject
     if isinstance(subject, Pair):
         return conflicts.settle(memory, subject, leaving=None)
@@ -139,6 +161,7 @@ def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> bool:
             subject.said_at,
             protected=True,
             private=subject.private,
+            pinned=subject.pinned,
         )
         control.add_to_learned(memory.shared, shared)
     with db.transaction():
@@ -147,7 +170,7 @@ def decide(memory: ProjectMemory, item: Item, *, approved: bool) -> bool:
         elif (fact := facts.get(db, project_id, subject.id)) is None or fact.state == "retired":
             return False
         elif item.type == "global":
-            facts.save(db, project_id, replace(fact, scope="reviewed"))
+            facts.close_proposal(db, fact.id)
         elif approved and memory.project.is_global:
             facts.save(db, project_id, replace(fact, trusted=True))
             control.apply_from_elsewhere(memory, [fact], {})

@@ -4,8 +4,10 @@ from orchestrator.errors import UsageError
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import checks, conflicts, facts, jobs, revisions
+from orchestrator.store import checks, conflicts, fact_edits, facts, jobs, revisions
 from orchestrator.store.facts import Retirement
+
+_RETIRE_UNFILED = ("remember", "edit", "review", "correction", "rollback")
 
 
 def restore(memory: ProjectMemory, target: int | None) -> tuple[int, int]:
@@ -27,6 +29,7 @@ def restore(memory: ProjectMemory, target: int | None) -> tuple[int, int]:
         gone = (now.filed_ids() | now.learned_ids() | {id_ for id_ in brought_back if earlier[id_]}) - live
         pending = {id_ for id_ in replaced if not earlier[id_]} - live
         checks.resume(db, project_id, live | pending)
+        traits = fact_edits.traits_at(db, project_id, target)
         number = memory.commit(
             files,
             cause="rollback",
@@ -34,12 +37,13 @@ def restore(memory: ProjectMemory, target: int | None) -> tuple[int, int]:
             live=live - facts.live(db, project_id).keys(),
             pending=pending,
             retired={id_: earlier.get(id_) or Retirement("rolled_back") for id_ in gone},
+            traits=traits,
             restores=target,
             event="rolled_back",
             details={"restores": target, "retired": len(gone)},
         )
         conflicts.settle_only_in(db, project_id, _in_effect(memory, target))
-        if pending and facts.count(db, project_id, "pending"):  # An ask starts no consolidation.
+        if (pending or traits) and facts.count(db, project_id, "pending"):  # An ask starts no consolidation.
             jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
     return target, number
 
@@ -55,10 +59,7 @@ def _unfiled_changes(memory: ProjectMemory, since: int) -> tuple[set[str], set[s
         states = change.was, change.now
         if change.cause == "rollback" and states == ("retired", "pending"):
             brought_back.add(change.fact_id)
-        elif change.cause in ("remember", "review", "correction", "rollback") and states == (
-            "pending",
-            "retired",
-        ):
+        elif change.cause in _RETIRE_UNFILED and states == ("pending", "retired"):
             learned = revisions.files(db, project_id, change.number - 1).get(LEARNED, "")
             if change.fact_id not in learned:
                 replaced.add(change.fact_id)

@@ -10,8 +10,9 @@ from orchestrator.files import rewrite_users_file
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.book import HANDBOOK, LEARNED, SUMMARY, is_page, skill_name
 from orchestrator.project import GLOBAL, Project
-from orchestrator.store import events, facts, revisions
+from orchestrator.store import events, fact_edits, facts, revisions
 from orchestrator.store.database import Database
+from orchestrator.store.fact_edits import Traits
 from orchestrator.store.facts import Retirement
 from orchestrator.store.revisions import Cause, Files
 from orchestrator.text.plain import decode_unicode
@@ -45,11 +46,12 @@ class ProjectMemory:
         live: Collection[str] = (),
         pending: Collection[str] = (),
         retired: Mapping[str, Retirement] | None = None,
+        traits: Mapping[str, Traits] | None = None,
         restores: int | None = None,
         event: events.Event | None = None,
         details: Mapping[str, object] | None = None,
     ) -> int:
-        """Make `files` the latest revision, give facts their new states, and log `event` with `details`.
+        """Make `files` the latest revision, give facts their new states and traits, and log `event`.
 
         Without `files`, no revision is added. Returns the number of the latest one.
         Call it inside `reconcile.changing`, which writes the revision to disk.
@@ -62,6 +64,8 @@ class ProjectMemory:
             facts.make_live(db, project_id, live)
             facts.make_pending(db, project_id, pending)
             number = revisions.head(db, project_id).number
+            for id_, each in (traits or {}).items():
+                fact_edits.apply(db, project_id, number, id_, each)
             if event:
                 events.add(db, project_id, event, {"revision": number, **(details or {})})
         return number

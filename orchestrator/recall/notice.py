@@ -8,18 +8,25 @@ from orchestrator.hook import json_files
 from orchestrator.hook.notices import last_told_revision, shown_from_queue
 from orchestrator.hook.snapshot_shape import Changed
 from orchestrator.memory.root import ProjectMemory
+from orchestrator.project import GLOBAL
 from orchestrator.store import facts, notices, revisions
+from orchestrator.store.database import Database
 from orchestrator.store.facts import Fact
 from orchestrator.store.revisions import Cause
 from orchestrator.text.plain import count
 
 _UNASKED: tuple[Cause, ...] = ("consolidate", "sync", "rewind", "correction")
+_PROPOSED = "proposed "
 _QUOTED_RULES = 20  # Any more are named by their ids.
 
 
 def hand_over_queue(memory: ProjectMemory) -> None:
     """Write the lines that wait in `store.notices`, for every project, to where hooks find them."""
     db, data_dir = memory.db, memory.data_dir
+    if _news_of_proposals(db):
+        with db.transaction():
+            for subject, line in _news_of_proposals(db).items():
+                notices.add(db, GLOBAL.id, subject, line)
     lines, shown = notices.next_lines(db), shown_from_queue(data_dir)
     handed_over = json_files.read(data_dir.queued).get("lines", [])
     if lines == handed_over and not any(each["at"] in shown for each in lines):
@@ -27,6 +34,18 @@ def hand_over_queue(memory: ProjectMemory) -> None:
     with db.transaction():  # Or a slow writer could put back words that were forgotten.
         notices.close(db, shown)
         write_if_changed(Path(data_dir.queued), json.dumps({"lines": notices.next_lines(db)}))
+
+
+def _news_of_proposals(db: Database) -> dict[str, str]:
+    """By subject: a line for each rule newly said for all projects, and a blank if one no longer waits."""
+    known = notices.subjects(db, GLOBAL.id, _PROPOSED)
+    proposed = {_PROPOSED + fact.id: fact for _, fact in facts.said_for_all_projects(db)}
+    return {subject: "" for subject, waits in known.items() if waits and subject not in proposed} | {
+        subject: f"You said that this holds in all your projects: {notices.named(fact)}. "
+        f"Only one has it until you run `afterword review approve {fact.id}`."
+        for subject, fact in proposed.items()
+        if subject not in known
+    }
 
 
 def untold(memory: ProjectMemory) -> Changed | None:
@@ -60,7 +79,7 @@ def since(memory: ProjectMemory, number: int) -> Changed | None:
 
 
 def _rules_that_left(memory: ProjectMemory, retired: list[Fact]) -> list[str]:
-    rules = [fact for fact in retired if fact.source == "user"]
+    rules = [fact for fact in retired if fact.is_guarded]
     if not rules:
         return []
     lines = ["These words of yours no longer hold. Say one again to bring it back."]

@@ -18,7 +18,7 @@ def blank_fact(db: Database, project_id: str, id_: str) -> None:
     seq = db.value(
         "UPDATE facts SET text = '', symptom = NULL, paths = NULL, applies_when = NULL, retired_note = NULL,"
         " superseded_by = NULL, state = 'retired', retired_as = 'forgotten', retired_at = ?,"
-        " scope = 'project', thread_id = '' WHERE project_id = ? AND id = ? RETURNING seq",
+        " scope = 'project', thread_id = '', pinned = 0 WHERE project_id = ? AND id = ? RETURNING seq",
         *(time.time(), project_id, id_),
     )
     db.execute("DELETE FROM fact_index WHERE rowid = ?", seq)

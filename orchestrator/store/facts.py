@@ -79,6 +79,11 @@ class Fact:
         return self.source == "teammate"
 
     @property
+    def is_guarded(self) -> bool:
+        """Whether only the user's word may take it out of memory."""
+        return self.is_users or bool(self.pinned)
+
+    @property
     def is_request(self) -> bool:
         """Whether the user only asked for it, once or often, and never made it a rule."""
         return self.kind in ("ask", "habit")
@@ -214,6 +219,21 @@ def awaiting_review(db: Database, project_id: str) -> list[Fact]:
         if fact.trusted and fact.state != "retired"
     ]
     return [*_select(db, project_id, "state = 'pending' AND trusted = 0"), *proposed]
+
+
+def said_for_all_projects(db: Database) -> list[tuple[str, Fact]]:
+    """The user's facts that await a verdict on whether they are global, each with its project's id."""
+    query = (
+        f"SELECT project_id, {COLUMNS} FROM facts INDEXED BY facts_proposed_as_global"
+        " WHERE scope = 'global' AND source = 'user' AND trusted AND state != 'retired' AND id NOT IN"
+        " (SELECT id FROM facts WHERE project_id = 'global' AND trusted AND state != 'retired')"
+    )
+    return [(project_id, Fact(*row)) for project_id, *row in db.execute(query)]
+
+
+def close_proposal(db: Database, id_: str) -> None:
+    """One verdict serves every project in which the fact was proposed as global."""
+    db.execute("UPDATE facts SET scope = 'reviewed' WHERE scope = 'global' AND id = ?", id_)
 
 
 def note_use(db: Database, project_id: str, ids: Iterable[str]) -> None:

@@ -44,6 +44,12 @@ def withdraw(db: Database, project_id: str, subject: str) -> None:
     db.execute("UPDATE notices SET line = '' WHERE project_id = ? AND subject = ?", project_id, subject)
 
 
+def subjects(db: Database, project_id: str, start: str) -> dict[str, bool]:
+    """The subjects that start so and have had a line, and whether it still waits."""
+    query = "SELECT subject, line != '' FROM notices WHERE project_id = ? AND instr(subject, ?) = 1"
+    return {subject: bool(waits) for subject, waits in db.execute(query, project_id, start)}
+
+
 def next_lines(db: Database) -> list[Queued]:
     """The oldest lines of each project that still wait."""
     query = (

@@ -68,3 +68,12 @@ def remove(db: Database, project_id: str, fact_id: str, turn_keys: Iterable[int]
         "DELETE FROM receipts WHERE project_id = ? AND fact_id = ? AND turn_key = ?",
         ((project_id, fact_id, key) for key in turn_keys),
     )
+
+
+def copy(db: Database, project_id: str, from_id: str, to_id: str) -> None:
+    """Give a fact the evidence of the one that it rewords. A repetition still counts only once."""
+    db.execute(
+        "INSERT OR IGNORE INTO receipts SELECT project_id, ?, turn_key, thread_id, source, said_at, quotes, 0"
+        " FROM receipts WHERE project_id = ? AND fact_id = ?",
+        *(to_id, project_id, from_id),
+    )

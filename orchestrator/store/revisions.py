@@ -132,6 +132,12 @@ def last_changes(db: Database, project_id: str, since: int) -> list[Change]:
     return [Change(*row) for row in db.execute(query, project_id, since)]
 
 
+def changed_facts(db: Database, project_id: str, number: int) -> list[str]:
+    """The pending facts to which a revision gave another state."""
+    query = "SELECT fact_id FROM revision_facts WHERE project_id = ? AND number = ? AND state = 'pending'"
+    return [id_ for [id_] in db.execute(query, project_id, number)]
+
+
 def replace_files(db: Database, project_id: str, number: int, content: Files) -> None:
     """Set the files of a revision that is not packed."""
     db.execute("DELETE FROM revision_files WHERE project_id = ? AND number = ?", project_id, number)

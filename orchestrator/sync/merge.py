@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from orchestrator.memory import control, forgetting, teammates
 from orchestrator.memory.root import ProjectMemory
+from orchestrator.memory.traits import trigger_of
 from orchestrator.store import claims, erasure, facts, sync
 from orchestrator.store.facts import Claim, Fact, RetiredAs, Retirement
 from orchestrator.store.sync import Standing, Status
 from orchestrator.sync.records import SyncRecord
-from orchestrator.text import triggers
 from orchestrator.text.plain import digest, one_line
 from orchestrator.text.redaction import redact
 
@@ -105,7 +105,7 @@ class Merge:
             protected=record.protected and record.source == "user",
             author=one_line(record.author).casefold(),
             machine=one_line(record.machine),
-            applies_when=str(trigger) if (trigger := triggers.parse(redact(record.when or ""))) else None,
+            applies_when=str(trigger) if (trigger := trigger_of(record.when)) else None,
             private=record.private,
         )
 
