@@ -114,8 +114,6 @@ def edit(
         say("\n".join(map(_outcome, edited)))
     if text and REDACTED in edited[0]["text"]:
         warn(f"A secret was left out: {edited[0]['text']}")
-    if private and any(each["was_synced"] for each in edited):
-        warn("It was synced before, and stays on the remote. Only `afterword forget` takes it from there.")
 
 
 def _outcome(fact: "Edited") -> str:

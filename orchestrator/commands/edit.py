@@ -8,7 +8,7 @@ from orchestrator.memory.amending import Amended
 from orchestrator.memory.lookup import Hit
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import notices, sync
+from orchestrator.store import notices
 from orchestrator.store.fact_edits import Traits
 from orchestrator.store.facts import Fact
 
@@ -20,7 +20,6 @@ class _Outcome(TypedDict):
     revision: int | None  # None if there was nothing to change.
     changes: list[str]
     retired: list[Hit]
-    was_synced: bool  # Whether a sync remote has had the fact.
 
 
 class Edited(Hit, _Outcome):
@@ -95,7 +94,4 @@ def _report(scope: ProjectMemory, old: Fact, amended: Amended) -> Edited:
             {**lookup.hit(each, project_id), "state": "deleted" if fact.id == old.id else "superseded"}
             for each in amended.left
         ],
-        "was_synced": any(
-            each.is_shared for each in sync.standings_on(scope.db, project_id, old.id).values()
-        ),
     }

@@ -15,11 +15,14 @@ from orchestrator.recall.export import (
 from orchestrator.store import exports, projects
 
 
-class Exported(TypedDict):
-    markdown: str
-    file: str | None
+class _OfFile(TypedDict, total=False):
     already_said: int  # How many entries were left out, since the file says them.
     contradictions: list[Contradiction]
+
+
+class Exported(_OfFile):
+    markdown: str
+    file: str | None
 
 
 def export(memory: ProjectMemory, file: Path | None, *, stop: bool) -> Exported:
@@ -29,7 +32,7 @@ def export(memory: ProjectMemory, file: Path | None, *, stop: bool) -> Exported:
             exports.remove(memory.db, file.resolve())
             remove_block(file)
         place = str(file.resolve()) if file else None
-        return Exported(markdown=as_markdown(memory), file=place, already_said=0, contradictions=[])
+        return Exported(markdown=as_markdown(memory), file=place)
     markdown = as_markdown(memory, file)
     write_block(file, markdown, may_add=True)
     projects.register(memory.db, memory.project)

@@ -29,7 +29,10 @@ def restore(memory: ProjectMemory, target: int | None) -> tuple[int, int]:
         gone = (now.filed_ids() | now.learned_ids() | {id_ for id_ in brought_back if earlier[id_]}) - live
         pending = {id_ for id_ in replaced if not earlier[id_]} - live
         checks.resume(db, project_id, live | pending)
-        traits = fact_edits.traits_at(db, project_id, target)
+        # A fact that leaves keeps its traits, so that it is still private if it is said again.
+        traits = {
+            id_: was for id_, was in fact_edits.traits_at(db, project_id, target).items() if id_ not in gone
+        }
         number = memory.commit(
             files,
             cause="rollback",

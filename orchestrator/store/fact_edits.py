@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from orchestrator.store import facts
 from orchestrator.store.database import Database
@@ -31,8 +31,7 @@ class FactEdit:
 
 def differing(fact: Fact, traits: Traits) -> Traits:
     """Those of the traits that the fact does not have yet."""
-    found: Any = {name: value for name, value in traits.items() if getattr(fact, name) != value}
-    return Traits(**found)
+    return cast(Traits, {name: value for name, value in traits.items() if getattr(fact, name) != value})
 
 
 def apply(db: Database, project_id: str, number: int, fact_id: str, traits: Traits) -> None:

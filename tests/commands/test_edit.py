@@ -1,9 +1,12 @@
 """`edit`, and the traits that `remember` gives."""
 
+from contextlib import closing
 from unittest import mock
 
 import pytest
 
+from orchestrator.store import checks
+from orchestrator.store.database import Database
 from orchestrator.store.facts import Doubt, fact_id
 from tests.recall.test_notice import shown
 from tests.support.learning import hear, learn, proposal
@@ -254,3 +257,19 @@ def test_an_agent_can_neither_pin_nor_narrow_the_users_rule(world):
     assert traits(world, RULE) == (None, False, False)
     world.json("remember", NOTE, "--by-agent", "--when", "topic:staging", "--private")
     assert traits(world, NOTE) == ("topic:staging", False, True)
+
+
+def test_a_private_fact_that_was_rolled_back_is_private_when_it_returns(world):
+    world.json("remember", RULE, "--private")
+    world.json("rollback")
+    world.json("remember", RULE)
+    assert traits(world, RULE) == (None, False, True)
+
+
+def test_new_words_keep_the_check(world):
+    world.json("remember", RULE)
+    flags = {"command": ["git push"], "edit": [], "unless": [], "after": [], "finish": False, "block": True}
+    with closing(Database(world.data / "afterword.db")) as db:
+        checks.save(db, world.root.name, ID, flags)
+        world.json("edit", ID, "--text", NEW)
+        assert checks.of_project(db, world.root.name) == {fact_id(NEW): flags}

@@ -370,3 +370,21 @@ def test_private_holds_for_one_sync_and_not_for_the_next_remote(world, machines)
         assert "A rule." in everything_on(team) and mine not in everything_on(team)
         assert machine.json("sync", "--private")["leaving"] == [mine]
         assert mine in everything_on(team)
+
+
+def test_new_words_and_retirements_travel_but_not_those_of_a_private_fact(machines, remote):
+    one, other = machines("me@example.com", "me@example.com")
+    old, gone, secret = "Use tabs.", "Deploy on Fridays.", "Kim is slow to review."
+    one.json("remember", old, "--when", "path:*.go")
+    one.json("remember", gone)
+    one.json("remember", secret, "--private")
+    one.json("sync")
+    other.json("sync")
+    one.json("edit", fact_id(gone), "--retire")
+    one.json("edit", fact_id(old), "--text", "Indent with tabs.")
+    one.json("edit", fact_id(secret), "--text", "Kim is very slow to review.")
+    one.json("sync")
+    other.json("sync")
+    assert other.held() == {"Indent with tabs."}
+    assert other.facts()["Indent with tabs."]["applies_when"] == "path:*.go"
+    assert "slow to review" not in everything_on(remote)
