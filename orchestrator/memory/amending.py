@@ -10,7 +10,7 @@ from orchestrator.memory.pages import Entry
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import checks, claims, fact_edits, facts, jobs, receipts, summary_lines
+from orchestrator.store import backup, checks, claims, fact_edits, facts, jobs, receipts, summary_lines
 from orchestrator.store.fact_edits import Traits
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.text.gist import gist
@@ -58,6 +58,8 @@ def amend(memory: ProjectMemory, id_: str, traits: Traits, *, retire: bool) -> A
             event="edited",
             details={"fact": wanted.id, "retired": [each.id for each in left]},
         )
+        if is_reworded and checks.of_fact(db, project_id, wanted.id):
+            backup.save(db)
         now = _current(memory, wanted.id)
         if now.state == "pending" and (is_reworded or "kind" in changed) and not memory.project.is_global:
             jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))
@@ -100,8 +102,7 @@ def _successor(memory: ProjectMemory, old: Fact, wanted: Fact) -> tuple[Fact, Tr
     said = with_paths(said, [] if memory.project.is_global else [memory.project.root])
     claims.record(db, project_id, Claim(said, turn_key=time.time_ns()))
     receipts.copy(db, project_id, old.id, said.id)
-    if (check := checks.of_fact(db, project_id, old.id)) and not checks.of_fact(db, project_id, said.id):
-        checks.save(db, project_id, said.id, check)
+    checks.pass_on(db, project_id, old.id, said.id)
     if old.id in summary_lines.added_by_user(db, project_id):
         summary_lines.note_edit(db, project_id, added={said.id}, removed=set())
     stored = _current(memory, said.id)

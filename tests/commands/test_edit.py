@@ -1,12 +1,9 @@
 """`edit`, and the traits that `remember` gives."""
 
-from contextlib import closing
 from unittest import mock
 
 import pytest
 
-from orchestrator.store import checks
-from orchestrator.store.database import Database
 from orchestrator.store.facts import Doubt, fact_id
 from tests.recall.test_notice import shown
 from tests.support.learning import hear, learn, proposal
@@ -268,8 +265,18 @@ def test_a_private_fact_that_was_rolled_back_is_private_when_it_returns(world):
 
 def test_new_words_keep_the_check(world):
     world.json("remember", RULE)
-    flags = {"command": ["git push"], "edit": [], "unless": [], "after": [], "finish": False, "block": True}
-    with closing(Database(world.data / "afterword.db")) as db:
-        checks.save(db, world.root.name, ID, flags)
-        world.json("edit", ID, "--text", NEW)
-        assert checks.of_project(db, world.root.name) == {fact_id(NEW): flags}
+    world.json("enforce", ID, "--command", "git push", "--yes")
+    check = why(world, RULE)["check"]
+    world.json("edit", ID, "--text", NEW)
+    assert why(world, NEW)["check"] == check
+    assert "ended" not in "".join(shown(world))
+    world.json("rollback")
+    assert why(world, RULE)["check"] == check
+
+
+def test_a_pinned_fact_does_not_fade(world):
+    add(world, NOTE, "The tests need Docker.")
+    publish(world)
+    world.sql("UPDATE facts SET used_at = 1")
+    world.json("edit", fact_id(NOTE), "--pin")
+    assert (NOTE in context(world), "Docker" in context(world)) == (True, False)
