@@ -50,11 +50,9 @@ class Guard:
         if call.kind == "edit" and call.paths and not call.failed:
             if self._marks.read()[-1:] != [_EDITED]:
                 self._marks.add(_EDITED)
-        elif call.kind == "shell":
-            commands = shell.split(call.command)
-            if ran := [each for each in self._awaited if _indexes(commands, each)]:
-                outcome = _FAILED if _has_visibly_failed(call) else _RAN
-                self._marks.add(*(f"{outcome} {key(each)}" for each in ran))
+        elif ran := [each for each in self._awaited if _indexes(call.commands, each)]:
+            outcome = _FAILED if _has_visibly_failed(call) else _RAN
+            self._marks.add(*(f"{outcome} {key(each)}" for each in ran))
 
     def finish(self) -> str:
         """The reason to send the agent back at the end of a turn, or nothing. It is given once a turn."""
@@ -70,15 +68,13 @@ class Guard:
     def _broken_by(self, call: Call) -> list[tuple[Check, str]]:
         if call.kind == "edit":
             found = [(check, _against_edit(check, call.paths)) for check in self._checks]
-        elif call.kind == "shell" and any(check["command"] for check in self._checks):
-            commands = shell.split(call.command)
-            found = [(check, self._against_commands(check, commands)) for check in self._checks]
         else:
-            return []
+            found = [(check, self._against_command(check, call)) for check in self._checks]
         return [(check, why) for check, why in found if why]
 
-    def _against_commands(self, check: Check, commands: list[Simple]) -> str:
+    def _against_command(self, check: Check, call: Call) -> str:
         for wanted in check["command"]:
+            commands = call.commands
             matches = [commands[index] for index in _indexes(commands, wanted)]
             matches = [each for each in matches if not any(map(each.has_argument, check["unless"]))]
             if not matches:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _MAX_STEPS = 50_000  # A step takes a character, a text in single quotes or a line of a here-document.
 _MAX_DEPTH = 30
+_MAX_FOLDER = 4096  # Characters. Each later command would copy a longer one.
 _ENDS_A_WORD = frozenset(" \t\n;&|()<>")
 _NOT_PLAIN = frozenset("\n;&|()<>'\"`\\#")
 _REDIRECTIONS = ("&>>", "<<<", "<<-", "&>", "<<", ">>", "<&", ">&", "<>", ">|", "<", ">")
@@ -191,6 +192,8 @@ class _Parser:
         if simple.program in ("cd", "pushd"):
             folder = next((each for each in simple.arguments if not each.startswith("-")), "~")
             place.folder = folder if folder.startswith(("~", "$")) else os.path.join(place.folder, folder)
+            if len(place.folder) > _MAX_FOLDER:
+                raise _Unparsable
         elif script := simple.script():
             self._script(script)
 
@@ -277,8 +280,9 @@ class _Parser:
         if following == "'":
             return self._escaped_up_to("'")
         if following == "{":
-            return "${" + self._up_to("}", is_quoted=is_quoted) + "}"
-        self._parentheses()
+            self._up_to("}", is_quoted=is_quoted)
+        else:
+            self._parentheses()
         return _UNKNOWN
 
     def _up_to(self, closer: str, *, is_quoted: bool) -> str:

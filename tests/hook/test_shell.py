@@ -154,6 +154,15 @@ def test_no_command_takes_long(piece):
     assert time.process_time() - start < 1
 
 
+@pytest.mark.parametrize(
+    ("before", "after"), [("${a:-" * 200, "}" * 200), ("cd ", "; cd a" * 100)], ids=["value", "cd"]
+)
+def test_a_vast_word_is_not_copied_again_and_again(before, after):
+    start = time.process_time()
+    shell.split(f"{before}'{'x' * 10_000_000}'{after}")
+    assert time.process_time() - start < 0.3
+
+
 PIECES = [
     *"'\"`\\$(){}<>|&;#= \n-a2",
     "<<",
