@@ -77,6 +77,8 @@ def enforce(
         say_json(report)
     else:
         say(_outcome(report))
+    for warning in report["warnings"]:
+        warn(warning)
 
 
 def _trial(report: "Enforced") -> str:

@@ -1,6 +1,6 @@
 """`enforce`: giving a rule a check, after a trial on recent sessions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal, TypedDict
 
 from orchestrator.commands.check_replay import Replay, replay
@@ -11,6 +11,8 @@ from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.loading import Config
 from orchestrator.store import checks
 from orchestrator.store.facts import Fact
+from orchestrator.store.installation import Installation
+from orchestrator.text.lists import in_words
 
 Enforced = TypedDict(
     "Enforced",
@@ -22,6 +24,7 @@ Enforced = TypedDict(
         "check": Flags | None,  # The one that was asked for.
         "previous": Flags | None,
         "replay": Replay | None,
+        "warnings": list[str],  # Why the check would not hold.
     },
 )
 
@@ -38,6 +41,7 @@ def enforce(
         flags = check_flags.validated(given, memory.project.root)
     report["check"] = flags
     report["replay"] = replay(memory, config, {**flags, "id": fact.id, "rule": fact.text})
+    report["warnings"] = list(_obstacles(memory, config))
     if agrees(report):
         enforcing.give(memory, fact.id, flags)
         report["status"] = "added"
@@ -62,7 +66,18 @@ def _report(memory: ProjectMemory, scope: ProjectMemory, fact: Fact) -> Enforced
         "check": None,
         "previous": enforcing.current(memory, fact.id),
         "replay": None,
+        "warnings": [],
     }
+
+
+def _obstacles(memory: ProjectMemory, config: Config) -> Iterator[str]:
+    installation = Installation.load(memory.data_dir)
+    if lacking := sorted(installation.since.keys() - set(installation.tool_hosts)):
+        yield f"Checks do not hold in {in_words(lacking, 'and')} until you run `afterword install` again."
+    elif not installation.tool_hosts:
+        yield "Checks do not hold until you run `afterword install`."
+    if not config.for_project(memory.project).recall.enabled:
+        yield "Checks do not hold here while recall.enabled is false."
 
 
 def _inherited(memory: ProjectMemory, fact: Fact) -> Flags:

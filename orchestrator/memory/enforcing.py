@@ -39,7 +39,7 @@ def give(memory: ProjectMemory, fact_id: str, flags: Flags) -> None:
             return
         take_away(memory, fact.id)
         checks.save(db, scope.project.id, fact.id, flags)
-        notices.withdraw(db, scope.project.id, suggestion_subject(fact.id))
+        notices.withdraw(db, memory.project.id, suggestion_subject(fact.id))
         _record(scope, fact, flags, "added")
 
 

@@ -19,6 +19,7 @@ from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
+from orchestrator.recall import check_notices
 from orchestrator.recall.refresh import refresh
 from orchestrator.settings.loading import Config
 from orchestrator.store import events, jobs, sync
@@ -79,6 +80,7 @@ def _memory(schedule: Schedule, project: Project) -> ProjectMemory:
 
 def _refresh_recall(schedule: Schedule, projects: Iterable[Project]) -> None:
     for project in projects:
+        check_notices.queue_suggestions(_memory(schedule, project))
         refresh(_memory(schedule, project), schedule.current_config)
 
 

@@ -1,14 +1,18 @@
 """Giving a rule a check: the trial on past sessions, the user's consent, and how a check ends."""
 
 import io
+import json
+import re
 import shlex
 import shutil
+import time
 from unittest import mock
 
 import pytest
 
 from orchestrator.hook import json_files
-from orchestrator.store import checks
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.store import checks, deliveries
 from orchestrator.store.facts import Doubt, fact_id
 from tests.support.memories import add, memory_of, publish
 from tests.support.sessions import WRITERS, ran, said
@@ -40,7 +44,7 @@ def in_force(world):
 
 
 def queued(world):
-    return "\n".join(each["line"] for each in json_files.read(f"{world.data}/recall/queued.json")["lines"])
+    return "\n".join(each["line"] for each in json_files.read(DataDir.locate().queued).get("lines", ()))
 
 
 def edited(session, path):
@@ -188,6 +192,48 @@ def test_a_check_is_shown_replaced_and_removed_and_a_notice_names_each_step(worl
     told = [("added" in line, "removed" in line, "yarn" in line) for line in lines if RULE in line]
     assert told == [(True, False, False), (False, True, False), (True, False, True), (False, True, True)]
     assert "systemMessage" not in world.fire("SessionStart", session_id="next")
+
+
+def test_the_user_is_told_where_a_check_would_not_hold(world):
+    assert "until you run `afterword install`" in enforce(world)["warnings"][0]
+    world.afterword("install", "claude")
+    assert enforce(world)["warnings"] == []
+    record = DataDir.locate().installation
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"tool_hosts": []}))
+    world.configure(recall={"enabled": False})
+    outdated, switched_off = world.afterword("enforce", ID, "--yes").err.splitlines()
+    assert ("in claude until" in outdated, "recall.enabled" in switched_off) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("when", "has_a_check", "suggestion"),
+    [
+        ("command:npm install", False, "--command 'npm install'`"),
+        ("path:*.lock", False, "--edit '*.lock'`"),
+        ("topic:packages", False, "--help`"),
+        ("command:npm", True, None),
+    ],
+)
+def test_a_rule_that_was_said_again_although_the_session_had_it_gets_one_suggestion(
+    world, when, has_a_check, suggestion
+):
+    def suggestions_after_saying_it(*, had_it):
+        session = world.session("I told you to install with pnpm", said("Sorry."), start=time.time())
+        with memory_of(world) as memory:
+            deliveries.add(memory.db, memory.project.id, session.thread_id, "given", [[ID]] * had_it, start)
+        world.json("extract")
+        return re.findall(rf"had to say .*`afterword enforce {ID} (.*`)", queued(world))
+
+    start = time.time()
+    world.sql("UPDATE facts SET applies_when = ?", when)
+    reply = {"rollout_summary": "Talk.", "facts": [], "again": [{"id": ID, "quote": "to install with pnpm"}]}
+    world.agent(extract=f"print({json.dumps(reply)!r})")
+    if has_a_check:
+        enforce(world)
+    assert suggestions_after_saying_it(had_it=False) == []
+    assert suggestions_after_saying_it(had_it=True) == [suggestion] * (not has_a_check)
+    world.sql("UPDATE notices SET line = ''")
+    assert suggestions_after_saying_it(had_it=True) == []
 
 
 def test_a_global_rules_check_holds_in_every_project(world):
