@@ -12,7 +12,7 @@ from typing import Self
 
 from orchestrator.commands.context import Conversation
 from orchestrator.commands.lookup import search
-from orchestrator.commands.opening import opened
+from orchestrator.commands.opening import opened, project_of
 from orchestrator.commands.remember import remember
 from orchestrator.commands.switch import switch_sessions
 from orchestrator.errors import AfterwordError, UsageError
@@ -24,7 +24,6 @@ from orchestrator.hosts.api import transcript as submitted
 from orchestrator.hosts.api.transcript import SubmittedTurn as Turn
 from orchestrator.jobs.outcome import Outcome
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.project import Project
 from orchestrator.settings.live import settings_in_force
 from orchestrator.settings.loading import Config
 from orchestrator.text.plain import clean, one_line
@@ -61,8 +60,8 @@ class Memory:
         if not os.path.isdir(project):
             raise UsageError(f"{project} is not a folder.")
         self._directory = os.path.realpath(project)
-        self._project = Project.containing(project)
         self._data_dir = DataDir.at(home) if home else DataDir.locate()
+        self._project = project_of(self._data_dir, project)
         self._config = settings_in_force(self._data_dir)[0]
         self._records = not (subagent or os.environ.get("AFTERWORD_INTERNAL") or is_private())
         self._lock = threading.RLock()
@@ -185,7 +184,7 @@ class Memory:
         """Have all that was submitted read and consolidated now. On a timeout, the status is `running`."""
         with self._open() as root:
             return (
-                drain(self._data_dir, root.db, self._project, timeout, lambda _: None)
+                drain(self._data_dir, root.db, root.project, timeout, lambda _: None)
                 if self._records
                 else Outcome("idle")
             )
@@ -210,7 +209,7 @@ class Memory:
 
     def _open(self) -> AbstractContextManager[ProjectMemory]:
         self._check_open()
-        return opened(self._data_dir, self._project, lambda: self._config)
+        return opened(self._data_dir, self._directory, lambda: self._config)
 
     def _begin(self, session_id: str | None) -> None:
         self._session_ids.append(one_line(session_id or "")[:200] or str(uuid.uuid4()))

@@ -21,7 +21,19 @@ SOURCE = REPOSITORY / "orchestrator"
 # Every package and loose module. Each may import only those that come after it.
 LAYERS = [
     *("api", "cli", "commands", "background", "worker", "extraction", "consolidation", "agents", "hosts"),
-    *("recall", "sync", "memory", "jobs", "transcripts", "store", "settings", "project", "files", "hook"),
+    *(
+        "recall",
+        "sync",
+        "memory",
+        "identity",
+        "jobs",
+        "transcripts",
+        "store",
+        "settings",
+        "project",
+        "files",
+        "hook",
+    ),
     *("text", "shipped", "errors"),
 ]
 

@@ -15,7 +15,6 @@ from orchestrator.cli.options import (
 )
 from orchestrator.cli.output import local_time, say, say_json, warn
 from orchestrator.hook.data_dir import DataDir
-from orchestrator.project import Project
 from orchestrator.text.plain import count
 
 if TYPE_CHECKING:
@@ -178,8 +177,10 @@ def config(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Print the settings in force for the project, and where to change them."""
     import yaml
 
+    from orchestrator.commands.opening import project_of
+
     loaded = load_config()
-    settings = loaded.for_project(Project.containing(directory(project))).for_display()
+    settings = loaded.for_project(project_of(DataDir.locate(), directory(project))).for_display()
     if as_json:
         say_json(settings)
         return

@@ -13,7 +13,6 @@ import typer
 from orchestrator.cli.output import warn
 from orchestrator.errors import UsageError
 from orchestrator.hook.data_dir import DataDir
-from orchestrator.project import Project
 
 if TYPE_CHECKING:
     from orchestrator.memory.root import ProjectMemory
@@ -78,9 +77,15 @@ def directory(option: Path | None) -> Path:
         return Path.cwd()
     given.project = chosen
     chosen = Path(os.path.expanduser(chosen))
-    if not chosen.is_dir() and not DataDir.locate().memory_root(Project.containing(chosen).id).is_dir():
+    if not chosen.is_dir() and not _has_memory(chosen):
         raise UsageError(f"--project {chosen} is not a folder. Name the project's folder, or one inside it.")
     return chosen
+
+
+def _has_memory(folder: Path) -> bool:
+    from orchestrator.commands.path import locate
+
+    return os.path.isdir(locate(DataDir.locate(), folder)["memory_root"])
 
 
 def load_config(agent: str | None = None) -> "Config":
@@ -105,7 +110,7 @@ def open_memory(
 
     return opened(
         DataDir.locate(),
-        Project.containing(directory(option)),
+        directory(option),
         lambda: config or settings_in_force()[0],
         reads_only=reads_only,
         warn=warn,

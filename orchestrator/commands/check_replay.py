@@ -56,7 +56,9 @@ def replay(memory: ProjectMemory, config: Config, check: Check) -> Replay:
     for selected in nlargest(_SESSIONS, recent, key=lambda each: each.modified_at):
         with suppress(JobError, OSError):  # A run reports a bad file.
             first = selector.catalog.project_of(selected.file) or selected.project
-            attribution = Attribution(selected.file, first, config.captures)
+            attribution = Attribution(
+                selected.file, first, selector.catalog.locator(selected.file), config.captures
+            )
             wanted = None if selected.share == "whole" else selected.project
             turns = (turn for turn in selected.open().turns() if attribution.belongs_to(wanted, turn))
             for turn, call, is_stopped in _judged(turns, Guard([check], Marks()), selected):

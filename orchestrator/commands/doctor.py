@@ -13,7 +13,6 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.hosts.checks import Finding
 from orchestrator.hosts.registry import WITH_DRIVER, WITH_HOOKS
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.project import Project
 from orchestrator.settings.live import settings_in_force
 from orchestrator.settings.loading import BUILTIN, Config
 from orchestrator.settings.schema import Budget, Settings
@@ -59,7 +58,7 @@ def doctor(
     """Check all that a session in this folder would depend on."""
     config, problem = settings_in_force(data_dir, or_defaults=True)
     findings = []
-    with opened(data_dir, Project.containing(folder), lambda: config, warn=warn) as memory:
+    with opened(data_dir, folder, lambda: config, warn=warn) as memory:
         if problem:
             findings.append(Finding("afterword", "settings", problem, "Mend the file."))
         elif stopped := data_dir.read_problem():

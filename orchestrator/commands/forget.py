@@ -13,7 +13,7 @@ from orchestrator.jobs.lease import end_abandoned_runs, is_held
 from orchestrator.memory import database_repair, forgetting, lookup
 from orchestrator.memory.reconcile import changing, reconcile
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import erasure, facts, jobs, projects, sessions, transcripts
+from orchestrator.store import erasure, facts, jobs, places, projects, sessions, transcripts
 from orchestrator.store.facts import Fact
 
 _WAIT_SECONDS = 10
@@ -53,10 +53,9 @@ class Forgetting:
     @classmethod
     def of_session(cls, memory: ProjectMemory, reference: str) -> "Forgetting":
         threads = {session.thread_id for session in sessions.of_project(memory.db, memory.project.id)}
+        roots = places.roots(memory.db, memory.project)
         threads |= {
-            file.thread_id
-            for file in transcripts.known(memory.db).values()
-            if file.project_root == memory.project.root
+            file.thread_id for file in transcripts.known(memory.db).values() if file.project_root in roots
         }
         thread_id = lookup.one_session(threads, reference)
         return cls(memory, forgetting.facts_only_from(memory, thread_id), thread_id)

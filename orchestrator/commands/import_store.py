@@ -1,8 +1,10 @@
 """`import --from`: a host's own memory, each part into its own project."""
 
 import os
+import time
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from orchestrator.errors import JobError, UsageError
@@ -10,12 +12,13 @@ from orchestrator.extraction import importing
 from orchestrator.hosts.reader import open_transcript
 from orchestrator.hosts.registry import WITH_NOTES, host
 from orchestrator.hosts.stores import NoteSearch, StoredNote
+from orchestrator.identity.resolver import Resolver
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.recall.refresh import refresh
 from orchestrator.settings.loading import Config
 from orchestrator.settings.schema import Agent
-from orchestrator.store import projects, transcripts
+from orchestrator.store import places, projects, transcripts
 
 
 @dataclass
@@ -33,7 +36,8 @@ def import_store(
         raise UsageError(f"{store!r} is not a store. Use one of: {', '.join(WITH_NOTES)}.")
     folders = {here.project.root, *(project.root for project in projects.known(here.db))}
     folders |= {file.project_root for file in transcripts.known(here.db).values() if file.project_root}
-    result = StoreImport()
+    folders |= {place.path for place in places.every(here.db)}
+    result, resolver = StoreImport(), Resolver(here.db, here.data_dir)
     placed: dict[Project, list[StoredNote]] = defaultdict(list)
     search = NoteSearch(store, config.general.agents.get(store, Agent()), sorted(folders), _directory_of)
     # All is read before anything is stored, so a store that fails half way changes nothing.
@@ -41,7 +45,9 @@ def import_store(
         if note.is_user_wide:
             placed[here.project].append(note)
         elif note.directory and os.path.isabs(note.directory) and "\0" not in note.directory:
-            placed[Project.containing(note.directory)].append(note)
+            project = resolver.containing(note.directory, partial(_written_at, note))
+            if config.captures(project):
+                placed[project].append(note)
         else:
             result.unplaced.append(_output(note).thread_id)
     for project, notes in placed.items():
@@ -55,6 +61,10 @@ def import_store(
             )
             refresh(memory, lambda: config)
     return result
+
+
+def _written_at(note: StoredNote) -> float:
+    return note.updated_at or time.time()
 
 
 def _directory_of(transcript: Path) -> str | None:

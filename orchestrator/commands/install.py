@@ -19,7 +19,6 @@ from orchestrator.hosts.edits import entries, jsonc, plan
 from orchestrator.hosts.edits.base import Change, Setup, read_settings
 from orchestrator.hosts.edits.json_settings import our_handlers
 from orchestrator.hosts.registry import WITH_HOOKS, host
-from orchestrator.project import Project
 from orchestrator.recall import export
 from orchestrator.settings.live import LiveConfig, settings_in_force
 from orchestrator.settings.loading import Config
@@ -93,7 +92,7 @@ def install(
     if dry_run or not done:
         return Installed(results, is_live=False, left_to_do=[])
     LiveConfig(data_dir).current()  # This keeps a copy of the settings, for the day that they break.
-    with opened(data_dir, Project.containing(Path.cwd()), lambda: config, warn=warn) as memory:
+    with opened(data_dir, Path.cwd(), lambda: config, warn=warn) as memory:
         capture.note_environment(memory.db, "", provider_environment())
     return Installed(
         results, is_live=True, left_to_do=[each.after_install for each in done if each.after_install]

@@ -1,8 +1,9 @@
-"""`path`: where a project's memory lies. It opens nothing, so it works whatever else is broken."""
+"""`path`: where a project's memory lies. It works whatever else is broken."""
 
 from pathlib import Path
 from typing import TypedDict
 
+from orchestrator.commands.opening import project_of
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.project import Project
 
@@ -13,7 +14,7 @@ class Location(TypedDict):
 
 
 def locate(data_dir: DataDir, directory: Path) -> Location:
-    return of_project(data_dir, Project.containing(directory))
+    return of_project(data_dir, project_of(data_dir, directory))
 
 
 def of_project(data_dir: DataDir, project: Project) -> Location:

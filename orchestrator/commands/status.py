@@ -17,7 +17,7 @@ from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.recall import snapshot
 from orchestrator.settings.stages import Stage
-from orchestrator.store import capture, facts, jobs, ledger, receipts, sessions, tallies, transcripts
+from orchestrator.store import capture, facts, jobs, ledger, places, receipts, sessions, tallies, transcripts
 from orchestrator.store.database import Database
 from orchestrator.text.plain import iso_time
 
@@ -92,7 +92,9 @@ def status(memory: ProjectMemory, directory: Path) -> StatusReport:
         **state_of(db, memory.data_dir, [project], standing(db, project)),
         "stale": stale(memory, directory),
         "repeated_rules": receipts.count_repeated_rules(db, project.id),
-        "unread_headless": transcripts.count_unread_headless(db, project.root),
+        "unread_headless": sum(
+            transcripts.count_unread_headless(db, root) for root in places.roots(db, project)
+        ),
         "hosts_without_typed_turns": list(warnings),
         "asks": len(facts.asks(db, project.id)),
         "in_review": len(queue),

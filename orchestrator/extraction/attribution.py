@@ -11,7 +11,9 @@ from orchestrator.store.transcripts import TranscriptFile
 from orchestrator.transcripts.model import Turn
 
 
-def project_at(cwd: str | None, file: TranscriptFile, first_project: Project) -> Project:
+def project_at(
+    cwd: str | None, file: TranscriptFile, first_project: Project, locate: Callable[[str], Project]
+) -> Project:
     """The project of a folder that the session stood in.
 
     An agent's `cd` below the start is no move, unless it leads from a plain folder into a repository.
@@ -22,7 +24,7 @@ def project_at(cwd: str | None, file: TranscriptFile, first_project: Project) ->
     starts = {file.cwd or first_project.root, first_project.root} - {os.path.realpath(Path.home())}
     is_below_the_start = any(Path(cwd).is_relative_to(start) for start in starts)
     enters_a_repository = _is_in_a_repository(cwd) and not _is_in_a_repository(first_project.root)
-    return first_project if is_below_the_start and not enters_a_repository else Project.containing(cwd)
+    return first_project if is_below_the_start and not enters_a_repository else locate(cwd)
 
 
 def _is_in_a_repository(folder: str) -> bool:
@@ -31,10 +33,14 @@ def _is_in_a_repository(folder: str) -> bool:
 
 class Attribution:
     def __init__(
-        self, file: TranscriptFile, first_project: Project, captures: Callable[[Project, str | None], bool]
+        self,
+        file: TranscriptFile,
+        first_project: Project,
+        locate: Callable[[str], Project],
+        captures: Callable[[Project, str | None], bool],
     ) -> None:
         self.projects: set[Project] = set()  # Those in which the turns seen so far were said.
-        self._project_at = cache(lambda cwd: project_at(cwd, file, first_project))
+        self._project_at = cache(lambda cwd: project_at(cwd, file, first_project, locate))
         self._is_captured = cache(lambda cwd: not cwd or captures(self._project_at(cwd), cwd))
         self._exchange: tuple[Project, bool] | None = None  # Its project, and whether that is captured.
 

@@ -2,21 +2,26 @@
 
 import hashlib
 import os
-from collections.abc import Callable
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from orchestrator.errors import JobError
 from orchestrator.extraction.attribution import project_at
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.repository import project_root
 from orchestrator.hosts import registry
 from orchestrator.hosts.homes import Homes
 from orchestrator.hosts.reader import open_transcript
 from orchestrator.hosts.sessions import FILES, Sessions, Status
+from orchestrator.identity.resolver import Resolver
 from orchestrator.project import Project
 from orchestrator.settings.schema import Settings
-from orchestrator.store import events, projects, transcripts, visits
+from orchestrator.store import events, places, projects, transcripts, visits
 from orchestrator.store.database import Database
-from orchestrator.store.transcripts import Origin, TranscriptFile
+from orchestrator.store.transcripts import Origin, Reader, TranscriptFile
+from orchestrator.transcripts.model import Header
 from orchestrator.transcripts.transcript import Transcript
 
 
@@ -30,6 +35,17 @@ def open_session(address: str, origin: Origin | None) -> Transcript:
     return open_transcript(_keeper(origin).open(address), origin.host if origin else None)
 
 
+def locator(resolver: Resolver, file: TranscriptFile) -> Callable[[str], Project]:
+    """What tells the project of a folder as a session found it. Another may stand there now."""
+
+    def began_at() -> float:
+        with suppress(JobError, OSError, StopIteration):
+            return next(open_session(file.path, file.origin).turns()).at
+        return 0
+
+    return lambda folder: resolver.containing(folder, began_at)
+
+
 def _keeper(origin: Origin | None) -> Sessions:
     """What holds a session. One that has no origin is a file."""
     return registry.host(origin.host).sessions if origin else FILES
@@ -37,9 +53,17 @@ def _keeper(origin: Origin | None) -> Sessions:
 
 class Catalog:
     def __init__(
-        self, db: Database, settings: Settings, here: Path | None, note: Callable[[str], None], *, quiet: bool
+        self,
+        db: Database,
+        data_dir: DataDir,
+        settings: Settings,
+        here: Path | None,
+        note: Callable[[str], None],
+        *,
+        quiet: bool,
     ) -> None:
         self._db, self._note, self._quiet = db, note, quiet
+        self.resolver = Resolver(db, data_dir)
         self.homes = Homes(settings)
         self.files = transcripts.known(db)
         self.visits = visits.known(db)
@@ -47,9 +71,9 @@ class Catalog:
         # Old Gemini sessions name their directory only by its hash.
         roots = [project.root for project in projects.known(db)]
         if here:
-            roots += [str(here.resolve()), Project.containing(here).root]
+            roots += [str(here.resolve()), self.resolver.containing(here).root]
+        roots += [each.path for each in places.every(db)]
         self._roots_by_hash = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in roots}
-        self._project = cache(Project)
 
     def remember(self, file: TranscriptFile) -> None:
         self.files[file.path] = file
@@ -99,9 +123,7 @@ class Catalog:
         except JobError as error:
             self._report(address, status, error)
             return None
-        root = Project.containing(header.cwd).root if header.cwd and os.path.isabs(header.cwd) else None
-        if known and known.cwd == header.cwd and not (header.cwd and os.path.isdir(header.cwd)):
-            root = known.project_root  # A worktree that has been removed since, or what a hook told us.
+        root = self._root_of(header, known)
         file = TranscriptFile(
             address,
             status.stamp,
@@ -118,10 +140,26 @@ class Catalog:
             file = file._replace(read_by=known.read_by, read_for=known.read_for, offered=known.offered)
         self.remember(file)
         first = self.project_of(file)
-        if first and (last := project_at(header.last_cwd, file, first)) != first:
+        if first and (last := project_at(header.last_cwd, file, first, self.locator(file))) != first:
             visits.add(self._db, address, last.root)
             self.visits.setdefault(address, {}).setdefault(last.root, visits.Visit())
         return file
+
+    def _root_of(self, header: Header, known: TranscriptFile | None) -> str | None:
+        """The root at which a session began. The resolver tells whose that was."""
+        cwd = header.cwd
+        if known and known.cwd == cwd and not (cwd and os.path.isdir(cwd)):
+            return known.project_root  # A worktree that has been removed since, or what a hook told us.
+        if not (cwd and os.path.isabs(cwd)):
+            return None
+        if os.path.isdir(cwd):
+            return project_root(cwd)
+        if self.resolver.is_stray(cwd):
+            if header.main_tree and os.path.isabs(header.main_tree):
+                return project_root(header.main_tree)
+            if header.origin_url and (project := self.resolver.with_origin(header.origin_url)):
+                return project.root
+        return self.resolver.root_of(cwd)
 
     def _report(self, address: str, status: Status, error: JobError) -> None:
         self.errors.append(error)
@@ -134,18 +172,30 @@ class Catalog:
     def with_project_of_hook(self, file: TranscriptFile, cwd: str, project: Project) -> TranscriptFile:
         """Give a session whose folder is gone the project that its hook saw while the folder stood."""
         is_gone = not (file.cwd and os.path.isdir(file.cwd))
-        if is_gone and (file.project_root in (None, file.cwd) or os.path.isdir(cwd)):
+        is_open = is_gone and (file.project_root in (None, file.cwd) or os.path.isdir(cwd))
+        if is_open and self.project_of(file) != project:
             file = file._replace(project_root=project.root)
             self.remember(file)
         return file
 
     def later_projects(self, file: TranscriptFile) -> list[Project]:
         """The projects that the session is known to have moved to."""
-        return [self._project(root) for root in self.visits.get(file.path, ()) if root != file.project_root]
+        if not (roots := self.visits.get(file.path)):
+            return []
+        return [each for each in self.projects_at(file, roots) if each != self.project_of(file)]
+
+    def projects_at(self, file: TranscriptFile, roots: Iterable[str]) -> list[Project]:
+        return list(dict.fromkeys(map(self.locator(file), roots)))
+
+    def reader_of_visit(self, file: TranscriptFile, project: Project) -> Reader | None:
+        """Who has read the session, as it is now, for a later project."""
+        read = [(root, each) for root, each in self.visits[file.path].items() if each.stamp == file.stamp]
+        return next((each.read_by for root, each in read if self.locator(file)(root) == project), None)
+
+    def locator(self, file: TranscriptFile) -> Callable[[str], Project]:
+        return locator(self.resolver, file)
 
     def project_of(self, file: TranscriptFile) -> Project | None:
         """The project in which the session began, if that can be told."""
-        if file.project_root:
-            return self._project(file.project_root)
-        root = self._roots_by_hash.get(file.cwd_hash or "")
-        return Project.containing(root) if root else None
+        root = file.project_root or self._roots_by_hash.get(file.cwd_hash or "")
+        return self.locator(file)(root) if root else None

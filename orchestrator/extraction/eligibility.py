@@ -8,6 +8,7 @@ from orchestrator.agents.runtime import Runtime
 from orchestrator.extraction.catalog import Catalog
 from orchestrator.extraction.selected import Selected, reader_of
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.project import Project
 from orchestrator.store import erasure, transcripts
 from orchestrator.store.database import Database
 from orchestrator.store.transcripts import TranscriptFile
@@ -33,20 +34,27 @@ def is_private(data_dir: DataDir, file: TranscriptFile) -> bool:
 class Eligibility:
     def __init__(self, runtime: Runtime, db: Database, catalog: Catalog) -> None:
         self._runtime, self._db, self._catalog = runtime, db, catalog
-        self.captures = cache(runtime.config.captures)
+        # Clones are equal, but their settings may differ. So the answers are kept by folder too.
+        self._captures = cache(lambda folders, project, cwd: runtime.config.captures(project, cwd))
         self._is_agents_folder = cache(runtime.data_dir.is_agents_folder)
-        self._reader = cache(lambda project, host: reader_of(runtime.agents(project, "extract", host)[0]))
+        self._reader = cache(
+            lambda folders, project, host: reader_of(runtime.agents(project, "extract", host)[0])
+        )
+
+    def captures(self, project: Project, cwd: str | None) -> bool:
+        return self._captures(project.folders, project, cwd)
 
     def is_unchanged_since_read(self, selected: Selected) -> bool:
         """Whether the session has the stamp with which it was read to its end for this project."""
         file = selected.file
         read_by = file.read_by if file.read_for == selected.project.id else None
         if selected.share == "later":
-            visit = self._catalog.visits[file.path][selected.project.root]
-            read_by = visit.read_by if visit.stamp == file.stamp else None
+            read_by = self._catalog.reader_of_visit(file, selected.project)
         if read_by in (None, "model"):
             return read_by == "model"
-        return transcripts.covers(read_by, self._reader(selected.project, file.host))
+        return transcripts.covers(
+            read_by, self._reader(selected.project.folders, selected.project, file.host)
+        )
 
     def reason_to_skip(self, selected: Selected, *, is_asked_for: bool) -> SkipReason | None:
         """Why a session is not to be read. A headless one is read if the user or a job asks for it."""

@@ -12,7 +12,7 @@ from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
 from orchestrator.extraction.catalog import Catalog, status_of
 from orchestrator.extraction.eligibility import Eligibility, SkipReason
-from orchestrator.extraction.selected import Selected, Share
+from orchestrator.extraction.selected import Selected
 from orchestrator.hosts.sessions import named_files
 from orchestrator.project import Project
 from orchestrator.store import events, jobs, projects, visits
@@ -37,7 +37,9 @@ class Selection:
 class Selector:
     def __init__(self, runtime: Runtime, db: Database, here: Path | None, *, dry_run: bool = False) -> None:
         self._runtime, self._db, self._here, self._dry_run = runtime, db, here, dry_run
-        self.catalog = Catalog(db, runtime.config.general, here, runtime.note, quiet=dry_run)
+        self.catalog = Catalog(
+            db, runtime.data_dir, runtime.config.general, here, runtime.note, quiet=dry_run
+        )
         self._eligibility = Eligibility(runtime, db, self.catalog)
         self._selection = Selection(errors=self.catalog.errors)
         self._passed_over: dict[str, Origin] = {}  # The addresses that were too old, with their homes.
@@ -67,7 +69,8 @@ class Selector:
             later
             for first in read
             for later in self._in_each_project(first)[1:]
-            if later.project.root not in known_before.get(first.file.path, ())
+            if later.project
+            not in self.catalog.projects_at(first.file, known_before.get(first.file.path, ()))
         )
 
     def discovered(self, only: Project | None, *, redo: bool = False) -> Selection:
@@ -159,7 +162,7 @@ class Selector:
         addresses = {
             file.path
             for file in self.catalog.files.values()
-            if file.thread_id == job.thread_id and file.offered and file.project_root == project.root
+            if file.thread_id == job.thread_id and file.offered and self.catalog.project_of(file) == project
         }
         addresses.add(os.fsdecode(job.path or b""))
         found = [each for address in sorted(addresses) if (each := self._still_wanted(address, project))]
@@ -222,10 +225,12 @@ class Selector:
         status = status_of(address, origin)
         if status is None or (file := self.catalog.look_at(address, origin, status)) is None:
             return None
-        share: Share = "later" if project in self.catalog.later_projects(file) else "whole"
-        if project == self.catalog.project_of(file):
-            share = "first"
-        return next(iter(self._wanted([Selected(file, project, status.modified_at, share=share)])), None)
+        # As the session found it, since the settings are those of its own clone.
+        first = self.catalog.project_of(file)
+        shares = self._in_each_project(Selected(file, first, status.modified_at)) if first else []
+        whole = Selected(file, project, status.modified_at, share="whole")
+        share = next((each for each in shares if each.project == project), whole)
+        return next(iter(self._wanted([share])), None)
 
     def _unfinished_jobs(self, only: Project | None) -> list[tuple[str, Project]]:
         """The address and project of each session that has a job. A job whose session is gone is closed."""

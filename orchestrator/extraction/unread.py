@@ -7,13 +7,13 @@ from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
 from orchestrator.extraction import origins, prompt, rewinds
 from orchestrator.extraction.attribution import Attribution
-from orchestrator.extraction.catalog import open_session
+from orchestrator.extraction.catalog import locator, open_session
 from orchestrator.extraction.cursor import Cursor
 from orchestrator.extraction.eligibility import is_private
 from orchestrator.extraction.selected import Selected
 from orchestrator.extraction.spans import Span
 from orchestrator.hosts import registry
-from orchestrator.project import Project
+from orchestrator.identity.resolver import Resolver
 from orchestrator.store import capture, events, jobs, projects, tallies, transcripts, visits
 from orchestrator.store.database import Database
 from orchestrator.store.transcripts import Reader
@@ -43,12 +43,13 @@ class Unread:
         self._host = registry.host(self._file.host)
         self.transcript = selected.open()
         self._cursor = Cursor(db, self.transcript, self._file.path, self._project_id, reader)
-        first = Project(self._file.project_root) if self._file.project_root else selected.project
+        locate = locator(Resolver(db, runtime.data_dir), self._file)
+        first = locate(self._file.project_root) if self._file.project_root else selected.project
         # Version 0.1 read, and forgot, all of a moved session for its first project.
         self._readers_before = (
             {self._project_id, first.id} if selected.share == "later" else {self._project_id}
         )
-        self._attribution = Attribution(self._file, first, runtime.config.captures)
+        self._attribution = Attribution(self._file, first, locate, runtime.config.captures)
         self._read_until = transcripts.read_before_recovery(db, self._project_id, self._file.thread_id)
         settings = runtime.config.for_project(selected.project).extract
         boundary = settings.boundary_tokens * BYTES_PER_TOKEN if selected.is_live else 0

@@ -67,6 +67,10 @@ class DataDir:
         """The part of a snapshot that the hooks of tool calls read."""
         return f"{self.recalls}/tools/{os.path.basename(snapshot_file)}"
 
+    def place(self, project_root: str) -> str:
+        """The mark by which a hook tells that the same repository still stands at a root."""
+        return f"{self.recalls}/places/{key(project_root)}.json"
+
     def private(self, session_id: str) -> str:
         """The empty file that marks a session as never to be read. A transcript's real path has one too."""
         return f"{self.folder}/private/{key(session_id)}"

@@ -25,6 +25,12 @@ def last_told_revision(data_dir: DataDir, root: str) -> int:
     return number if isinstance(number, int) else 0
 
 
+def set_told_revision(data_dir: DataDir, root: str, number: int) -> None:
+    """For a root that has passed to another project."""
+    if number != last_told_revision(data_dir, root):
+        write(data_dir.told, read(data_dir.told) | {_changes_of(root): number})
+
+
 def shown_from_queue(data_dir: DataDir) -> list[int]:
     """The queued lines that were shown last, by their times."""
     shown = read(data_dir.told).get("queued")

@@ -8,7 +8,7 @@ import time
 from orchestrator.hook.dialects import Event, dialect_of
 from orchestrator.hook.environment import PRIVATE_VARIABLE, is_private, provider_environment
 from orchestrator.hook.json_files import key, write
-from orchestrator.hook.repository import project_root, working_tree
+from orchestrator.hook.recognition import recognise
 from orchestrator.hook.state import State
 
 TYPE_CHECKING = False
@@ -39,11 +39,13 @@ class Run:
         self.cwd = event.cwd or os.getcwd()
         if event.kind is None or self.data_dir.is_agents_folder(self.cwd):
             return False
-        tree = working_tree(self.cwd)
-        self.root = project_root(tree)
-        self.trees = (tree, self.root)
+        self.find_project()
         self.state = State(self.data_dir, self.host, event.session_id, event.transcript)
         return True
+
+    def find_project(self) -> None:
+        tree, self.root = recognise(self.data_dir, self.cwd)
+        self.trees = (tree, self.root)
 
     def _mark_private(self) -> None:
         transcript = self.event.transcript and os.path.realpath(self.event.transcript)

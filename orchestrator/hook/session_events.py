@@ -8,6 +8,7 @@ import time
 from orchestrator.hook import snapshots
 from orchestrator.hook.environment import provider_environment
 from orchestrator.hook.json_files import key, read, write
+from orchestrator.hook.recognition import is_unsure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,16 +78,20 @@ def _prompt(run: Run) -> bool:
 
 
 def _current_snapshot(run: Run) -> Snapshot:
-    """The snapshot, rebuilt first if need be. A rule that the user has just deleted must not be given."""
+    """The snapshot, rebuilt first if need be.
+
+    A rule that the user has just deleted must not be given, and a repository that has moved must be known.
+    """
     snapshot = snapshots.load(run.data_dir, run.root)
-    edits = snapshots.unseen_edits(run.data_dir, snapshot)
+    edits = run.root if is_unsure(run.root) else snapshots.unseen_edits(run.data_dir, snapshot)
     # An edit that cannot be taken in must not hold up every prompt.
     if not edits or run.state.values.get("edits") == key(edits):
         return snapshot
     from orchestrator.hook.wake import take_in_edits
 
     run.state.values["edits"] = key(edits)
-    run.attempt(lambda: take_in_edits(run.data_dir, run.root))
+    run.attempt(lambda: take_in_edits(run.data_dir, run.trees[0]))
+    run.find_project()
     return snapshots.load(run.data_dir, run.root)
 
 

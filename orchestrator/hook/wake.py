@@ -90,9 +90,9 @@ class Errand:
         return self._output.decode(errors="replace").strip().rpartition("\n")[2]
 
 
-def take_in_edits(data_dir: DataDir, root: str) -> None:
-    """Have the user's edits taken in now, and wait briefly. The worker may be busy for minutes."""
-    with Errand("refresh", data_dir, root) as refresh:
+def take_in_edits(data_dir: DataDir, folder: str) -> None:
+    """Have a folder's project found and its edits taken in, and wait briefly. The worker may be busy."""
+    with Errand("refresh", data_dir, folder) as refresh:
         refresh.ends_within(_EDIT_SECONDS)
 
 

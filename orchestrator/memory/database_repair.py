@@ -14,7 +14,7 @@ from orchestrator.memory import restoring
 from orchestrator.memory.recovery import adopt
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL, Project
-from orchestrator.store import backup, checks, integrity
+from orchestrator.store import backup, checks, integrity, places
 from orchestrator.store.database import Database
 from orchestrator.text.plain import count
 
@@ -66,10 +66,13 @@ def _recover(data_dir: DataDir) -> str | None:
             leftover.unlink()
         recalls = {str(file): json_files.read(str(file)) for file in Path(data_dir.recalls).glob("*.json")}
         # A memory root's name is a hash. One whose project is not found here is adopted when next used.
-        known = {GLOBAL, *(Project(recall["root"]) for recall in recalls.values() if recall.get("root"))}
+        known = [Project(each["root"], each.get("id", "")) for each in recalls.values() if each.get("root")]
         with closing(Database(fresh)) as db, db.transaction():
             backup.restore(db)
-            recovered = sum(adopt(ProjectMemory(db, data_dir, project)) for project in known)
+            known += [places.project_of(db, each) for each in reversed(places.last_known(db))]
+            recovered = sum(
+                adopt(ProjectMemory(db, data_dir, each)) for each in dict.fromkeys([GLOBAL, *known])
+            )
             lost_checks = checks.remove_orphans(db)
         kept = data_dir.database.with_name(_SET_ASIDE.format(time.time_ns()))
         for suffix in ("-wal", "-shm", ""):

@@ -5,6 +5,7 @@ Call `refresh` after anything that may have changed memory, the settings or the 
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,8 @@ from orchestrator.files import settings_mark
 from orchestrator.hook import json_files
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.recall import check_notices, notice, snapshot
-from orchestrator.store import projects
+from orchestrator.store import places, projects
+from orchestrator.store.places import Place
 
 if TYPE_CHECKING:
     from orchestrator.settings.loading import Config
@@ -25,14 +27,32 @@ def refresh(memory: ProjectMemory, load_config: Callable[[], "Config"], *, is_ur
     unless a session is waiting (`is_urgent`). The settings are loaded only if something is rebuilt.
     """
     config = cache(load_config)
-    scopes = [memory.shared, memory]
-    if not is_urgent and not _is_current(memory.shared) and _reaches_every_project(memory.shared, config()):
-        scopes += [ProjectMemory(memory.db, memory.data_dir, each) for each in projects.known(memory.db)]
-    for scope in dict.fromkeys(scopes):
-        if not _is_current(scope):
-            snapshot.write(scope, config())
+    wanted = [] if memory.project.is_global else [memory.project]
+    if not _is_current(memory.shared):
+        if not is_urgent and _reaches_every_project(memory.shared, config()):
+            wanted += projects.known(memory.db)
+        snapshot.write(memory.shared, config())
+    for project in dict.fromkeys(wanted):
+        for clone, place in places.clones(memory.db, project):
+            _refresh_clone(replace(memory, project=clone), place, config)
     check_notices.queue_endings(memory)
     notice.hand_over_queue(memory)
+
+
+def _refresh_clone(memory: ProjectMemory, place: Place | None, config: Callable[[], "Config"]) -> None:
+    """Write one clone's snapshot, since its settings may differ, and the mark that hooks know it by."""
+    file = memory.data_dir.place(memory.project.root)
+    mark = {"fingerprint": place.fingerprint, "id": place.project_id} if place else {}
+    is_current = _is_current(memory)
+    if is_current and json_files.read(file) == mark:
+        return
+    with memory.db.transaction():
+        if places.present_at(memory.db, memory.project.root) != place:  # It has changed hands meanwhile.
+            return
+        if not is_current:
+            snapshot.write(memory, config())
+        if mark:
+            json_files.write(file, mark)
 
 
 def _is_current(memory: ProjectMemory) -> bool:

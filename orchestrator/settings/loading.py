@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args
@@ -44,7 +44,8 @@ class Config:
         self._named_in: dict[Path, list[Path]] = {}
         for path in self._overlays:
             self._named_in.setdefault(Path(Project.containing(path).root), []).append(path)
-        self._by_project: dict[Project, Settings] = {}
+        self._by_project: dict[tuple[str | None, ...], Settings] = {}
+        self.named_folders = list(self._overlays)
         every = [self.general, *(settings for _, settings in self.by_folder())]
         self.longest_max_age_days = max(settings.capture.max_age_days for settings in every)
         self.warnings = [
@@ -61,18 +62,30 @@ class Config:
         return [(path, self._layered_for(path)) for path in sorted({*self._overlays, *self._named_in})]
 
     def for_project(self, project: Project) -> Settings:
-        if project not in self._by_project:
-            self._by_project[project] = self._layered_for(Path(project.root))
-        return self._by_project[project]
+        """The settings of one clone. An entry that names where it stood before still holds, under its own."""
+        if project.folders not in self._by_project:
+            former = [path for root in project.former_roots for path in self._named_in.get(Path(root), ())]
+            former += [Path(root) for root in project.former_roots if Path(root) in self._overlays]
+            self._by_project[project.folders] = self._layered_for(
+                Path(project.subfolder or project.root), former
+            )
+        return self._by_project[project.folders]
 
     def captures(self, project: Project, cwd: str | None = None) -> bool:
         """Whether sessions may be read. A folder that is switched off covers all below it."""
-        folders = [Path(project.root), *([Path(os.path.realpath(cwd))] if cwd else [])]
+        below = filter(None, (project.subfolder, cwd))
+        folders = [Path(project.root), *(Path(os.path.realpath(each)) for each in below)]
+        # What was off stays off after a move, until an entry for the new root switches it on.
+        if not (self._overlays.get(folders[0], {}).get("capture") or {}).get("enabled"):
+            inside = [each.relative_to(project.root) for each in folders if each.is_relative_to(project.root)]
+            folders += [root / each for root in project.former_roots for each in inside]
         return all(_allows_capture(self._layered_for(folder), folder) for folder in folders)
 
-    def _layered_for(self, directory: Path) -> Settings:
+    def _layered_for(self, directory: Path, former: Sequence[Path] = ()) -> Settings:
         above = (folder for folder in (directory, *directory.parents) if folder in self._overlays)
         matching = sorted({*above, *self._named_in.get(directory, ())})
+        matching = [*matching, *former]
+        matching.sort(key=lambda path: path.is_relative_to(directory))
         if not matching:
             return self.general
         layers = self._layers

@@ -1,4 +1,4 @@
-"""A second copy of the promises that must outlive the database: pauses, forgettings, exports and checks.
+"""A second copy of what must outlive the database: pauses, forgettings, exports, checks and places.
 
 It holds ids, times, paths and the flags of checks, never the words of a fact.
 """
@@ -18,6 +18,7 @@ _ROWS = {
     "facts": "retired_as = 'forgotten'",
     "exports": "1",
     "checks": "NOT has_ended",
+    "places": "1",
 }
 
 
@@ -54,6 +55,8 @@ def carry_over(present: Database, restored: Database) -> None:
     for project_id, since in present.execute("SELECT project_id, since FROM pauses"):  # It may have ended.
         restored.execute("DELETE FROM pauses WHERE project_id IS ? AND since = ?", project_id, since)
     for table, condition in _ROWS.items():
+        if table == "places":  # They belong to the projects that are replaced.
+            continue
         for row in present.execute(f"SELECT * FROM {table} WHERE {condition}"):
             values = {name: value for name, value in dict(row).items() if name != "seq"}
             # A fact that is there has been erased already, and other rows know it by its number.

@@ -41,6 +41,8 @@ Event = Literal[
     "rolled_back",
     "synced",
     "recovered",
+    "moved",
+    "merged",
 ]
 
 

@@ -3,15 +3,27 @@
 import os
 from pathlib import Path
 
-from orchestrator.store import backup
+from orchestrator.store import backup, places
 from orchestrator.store.database import Database
 
 
 def of_project(db: Database, project_id: str) -> list[Path]:
-    return [
-        Path(os.fsdecode(row[0]))
-        for row in db.execute("SELECT path FROM exports WHERE project_id = ?", project_id)
-    ]
+    """Without the files at a place that it has left, which may be another repository's now."""
+    left = [each.path for each in places.of_project(db, project_id) if each.until and not each.moved_to]
+    return [file for file in _files(db, project_id) if not any(map(file.is_relative_to, left))]
+
+
+def _files(db: Database, project_id: str) -> list[Path]:
+    rows = db.execute("SELECT path FROM exports WHERE project_id = ?", project_id)
+    return [Path(os.fsdecode(row[0])) for row in rows]
+
+
+def follow(db: Database, project_id: str, old: Path, new: Path) -> None:
+    """Find a project's files again after it has moved."""
+    for file in _files(db, project_id):
+        if file.is_relative_to(old):
+            remove(db, file)
+            add(db, project_id, new / file.relative_to(old))
 
 
 def add(db: Database, project_id: str, path: Path) -> None:

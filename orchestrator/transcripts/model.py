@@ -54,6 +54,9 @@ class Header:
     kind: SessionKind = "main"
     may_have_a_person: bool = False  # Headless by its label, but editors drive the host that way too.
     last_cwd: str | None = None
+    # What the host noted of the repository. It tells whose a worktree was, after that is gone.
+    main_tree: str | None = None
+    origin_url: str | None = None
     path: Path | None = None
     lineage: str = ""  # Shared by a fork and the session whose history it copies.
 

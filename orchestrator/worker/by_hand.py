@@ -28,7 +28,7 @@ class Request:
 
 def select(selector: Selector, db: Database, request: Request) -> tuple[Selection, list[Project]]:
     """The sessions that a request covers, and its projects."""
-    here = Project.containing(request.directory)
+    here = selector.catalog.resolver.containing(request.directory)
     only = None if request.all_projects else here
     if request.paths:
         selection = selector.named(request.paths, here if request.project_is_forced else None, here)

@@ -72,14 +72,23 @@ class BackgroundSchedule:
         self.runtime.check_cancelled()
         self._follow_settings()
         self._intake = Intake(self.runtime, self.db)
+        self._survey()
         self._intake.take_spool(self.spools())
         self._intake.catch_up(watching=self._mode == "watch")
         self._end_waits_for_this_account()
         self._looked_at -= self._intake.touched
         self._has_closed_jobs = False
-        new = [project for project in (GLOBAL, *projects.known(self.db)) if project not in self._looked_at]
+        every = dict.fromkeys((GLOBAL, *projects.known(self.db), *self._intake.touched))
+        new = [project for project in every if project not in self._looked_at]
         self._looked_at.update(new)
         return new
+
+    def _survey(self) -> None:
+        """Look at the projects with memory or with settings of their own, so that both follow a move."""
+        resolver = self._intake.selector.catalog.resolver
+        resolver.survey()
+        for folder in self.runtime.config.named_folders:
+            resolver.containing(folder)
 
     def due_sessions(self) -> list[Selected]:
         if live := [selected for selected in self._intake.live.values() if self._reads_live(selected)]:

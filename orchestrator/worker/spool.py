@@ -82,7 +82,7 @@ class Intake:
             details = about | {"stage": "hook", "reason": record.reason}
             events.add(self._db, None, "failed", details, record.at)
             return
-        project = Project(record.root)
+        project = self.selector.catalog.resolver.containing(record.root, lambda: record.at)
         about["thread_id"] = one_line(record.session_id)[:200]
         self.touched.add(project)
         capture.note_environment(self._db, project.id, environment)

@@ -33,7 +33,7 @@ def other(world):
 def test_a_global_change_reaches_other_projects_unless_a_session_is_waiting(world, other, is_urgent):
     data_dir = DataDir.at(world.data)
     config = Config(data_dir.config_file)
-    with opened(data_dir, Project(str(world.project)), lambda: config) as memory:
+    with opened(data_dir, world.project, lambda: config) as memory:
         control.remember(memory.shared, "A rule everywhere.")
         refresh(memory, lambda: config, is_urgent=is_urgent)
         assert "A rule everywhere." in told(world, world.project)
@@ -47,7 +47,7 @@ def test_a_change_of_settings_reaches_other_projects(world, other):
 
 
 def test_the_settings_are_not_loaded_while_nothing_has_changed(world, other):
-    with opened(DataDir.at(world.data), Project(str(other)), lambda: pytest.fail("They were loaded.")):
+    with opened(DataDir.at(world.data), other, lambda: pytest.fail("They were loaded.")):
         assert "A rule there." in told(world, other)
 
 

@@ -68,6 +68,9 @@ def recognises(record: Record) -> bool:
 def describe(record: Record, header: Header) -> bool:
     if record.get("type") not in ("user", "assistant"):
         header.thread_id = header.thread_id or string(record.get("sessionId"))
+        header.main_tree = (
+            directory(mapping(record.get("worktreeSession")).get("originalCwd")) or header.main_tree
+        )
         return False
     header.thread_id = string(record.get("sessionId")) or header.thread_id
     header.cwd = string(record.get("cwd")) or None

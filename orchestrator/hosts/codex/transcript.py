@@ -83,6 +83,7 @@ def describe(record: Record, header: Header) -> bool:
     payload = mapping(record.get("payload"))
     if record.get("type") == "session_meta":
         header.thread_id = string(payload.get("id"))
+        header.origin_url = string(mapping(payload.get("git")).get("repository_url")) or None
         source = payload.get("source")
         if "subagent" in mapping(source) or payload.get("thread_source") == "subagent":
             header.kind = "subagent"
