@@ -1,4 +1,4 @@
-"""The commands that report: status, log, read, context, path and config."""
+"""The commands that report: status, log, read, context and path."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +10,6 @@ from orchestrator.cli.options import (
     ProjectOption,
     directory,
     in_scope,
-    load_config,
     open_memory,
 )
 from orchestrator.cli.output import local_time, say, say_json, warn
@@ -170,22 +169,3 @@ def path(project: ProjectOption = None, as_json: JsonOption = False) -> None:
         say_json(location)
     else:
         say(location["memory_root"])
-
-
-@commands.command()
-def config(project: ProjectOption = None, as_json: JsonOption = False) -> None:
-    """Print the settings in force for the project, and where to change them."""
-    import yaml
-
-    from orchestrator.commands.opening import project_of
-
-    loaded = load_config()
-    settings = loaded.for_project(project_of(DataDir.locate(), directory(project))).for_display()
-    if as_json:
-        say_json(settings)
-        return
-    say(f"# Your changes go in {loaded.file}{'' if loaded.file.exists() else ' (not there yet)'}")
-    say(
-        yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100),
-        end="",
-    )

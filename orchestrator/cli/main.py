@@ -15,6 +15,7 @@ import typer
 from orchestrator.cli import (
     background,
     backup,
+    config,
     control,
     enforce,
     exchange,
@@ -39,7 +40,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 100},
 )
-for group in (install, background, pipeline, reading, control, enforce, review, exchange, backup, inspecting):
+for group in (
+    install,
+    background,
+    pipeline,
+    reading,
+    control,
+    enforce,
+    review,
+    exchange,
+    backup,
+    inspecting,
+    config,
+):
     app.add_typer(group.commands)
 
 

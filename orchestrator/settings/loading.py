@@ -26,12 +26,15 @@ BUILTIN = "builtin"
 class Config:
     """Every project's settings, all checked when loaded."""
 
-    def __init__(self, file: Path, agent: str | None = None) -> None:
+    def __init__(
+        self, file: Path, agent: str | None = None, *, content: Mapping[str, Any] | None = None
+    ) -> None:
+        """`content` stands in for the file's, to check it before it is saved."""
         self.file = file
         self.mark = settings_mark(file)
-        user = load_mapping(file) if file.exists() else {}
+        user = dict(content) if content is not None else load_mapping(file) if file.exists() else {}
         projects = self._mapping(user.pop("projects", None), "projects")
-        self._layers = _merge(_shipped(), user)
+        self._layers = _merge(shipped(), user)
         self._agent = agent
         self.general = self._validate(self._layers)
         self._overlays: dict[Path, dict[str, Any]] = {}
@@ -134,7 +137,7 @@ def _allows_capture(settings: Settings, place: Path) -> bool:
 
 
 @cache
-def _shipped() -> dict[str, Any]:
+def shipped() -> dict[str, Any]:
     folder = SHIPPED / "config"
     agents = {
         file.stem: parse(file.read_text("utf-8")) for file in sorted((folder / "agents").glob("*.yaml"))

@@ -123,6 +123,11 @@ def decode_saved(data: bytes) -> str:
     return _decoded(data).unicode_markup or ""
 
 
+def saved_encoding(data: bytes) -> str:
+    """The encoding in which `decode_saved` reads the data."""
+    return (data and _decoded(data).original_encoding) or "utf-8"
+
+
 def decode_unicode(data: bytes, file: "Path") -> str:
     """Decode an edit to memory. Code pages cannot be told apart, and a wrong guess garbles them."""
     decoded = _decoded(data)
