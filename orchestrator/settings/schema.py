@@ -131,7 +131,8 @@ class ErrorPatterns(Section):
 
 class Hooks(Section):
     file: str
-    events: dict[str, dict[str, int | str]]  # The fields of each handler, and its `matcher`.
+    # The fields of each handler, and its `matcher`. YAML is loaded as text, so a number is tried first.
+    events: dict[str, dict[str, Annotated[int | str, Field(union_mode="left_to_right")]]]
 
 
 class Agent(Section):

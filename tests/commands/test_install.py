@@ -2,14 +2,17 @@
 
 import json
 import os
+import re
 import stat
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from orchestrator.hook.dialects import DIALECTS
 from orchestrator.hosts.edits import jsonc
 from tests.hosts.contract.test_install import STYLES, THEIR_HOOK, place
+from tests.support.hosts import hooks_file
 from tests.support.memories import add
 
 
@@ -127,3 +130,30 @@ def test_splicing_changes_exactly_one_item_and_keeps_every_comment(items, traili
         text.count("// a, ]"),
         text.count('/* " */'),
     ]
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
+def test_tool_hooks_are_for_the_shell_and_file_tools_only_and_timeouts_are_numbers(world, host):
+    assert "shell and the file tools" in world.afterword("install", host).out
+    dialect = DIALECTS[host]
+    for event, [group] in json.loads(hooks_file(host, world.home).read_text())["hooks"].items():
+        assert isinstance(group["hooks"][0]["timeout"], int)
+        assert ("matcher" in group) == dialect.events[event].endswith("_call")
+        assert set(re.findall(r"\w+", group.get("matcher", ""))) <= set(dialect.tools)
+
+
+def test_an_install_from_before_tool_hooks_is_well_and_doctor_says_what_it_misses(world):
+    world.configure(extract={"agent": "builtin"}, consolidate={"agent": "builtin"})
+    world.afterword("install", "claude")
+    file = hooks_file("claude", world.home)
+    settings = json.loads(file.read_text())
+    old = {
+        event: settings["hooks"][event]
+        for event in ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
+    }
+    file.write_text(json.dumps(settings | {"hooks": old}))
+    found = {each["check"]: each for each in world.json("doctor")["checks"]}
+    assert (found["hooks"]["ok"], found["tool hooks"]["ok"]) == (True, True)
+    assert "miss checks, reminders and rules for subagents" in found["tool hooks"]["found"]
+    world.afterword("install", "claude")
+    assert json.loads(file.read_text())["hooks"] == settings["hooks"]
