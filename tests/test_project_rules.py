@@ -14,6 +14,7 @@ import typer
 from orchestrator.cli.main import app
 from orchestrator.hosts.registry import HOSTS
 from orchestrator.project import Project
+from orchestrator.store.project_rows import DROPPED, HANDED_OVER
 from tests.support.hosts import AGENTS
 from tests.support.world import REPOSITORY
 
@@ -152,8 +153,29 @@ def test_the_reference_names_every_command_and_the_manual_no_option_that_is_not_
     assert set(re.findall(r"(?m)(?:^\| |`, )`([a-z]+)", table)) == commands.keys()
     manual = "".join(file.read_text() for file in (REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")))
     for name, rest in re.findall(r"(?m)(?:`|^)afterword ([a-z]+)([^`#\n]*)", manual):
-        options = {option for parameter in commands[name].params for option in parameter.opts}
+        command = commands[name]
+        if actions := getattr(command, "commands", None):
+            command = actions.get((rest.split() or [""])[0], command)
+        options = {option for parameter in command.params for option in parameter.opts}
         assert set(re.findall(r"--[a-z-]+", rest)) <= options, (name, rest)
+
+
+def test_merging_and_removing_a_project_deal_with_every_table_that_names_one(world):
+    """List a new table in `store/project_rows.py`."""
+    world.afterword("status")
+    query = (
+        "SELECT t.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c WHERE c.name = 'project_id'"
+    )
+    assert sorted(row["name"] for row in world.sql(query)) == sorted(HANDED_OVER + DROPPED)
+
+
+def test_a_folders_project_is_not_worked_out_from_its_path():
+    """Ask `identity.resolver`. These two only want the root, or have no database."""
+    files = [file for file in SOURCE.rglob("*.py") if "Project.containing(" in file.read_text()]
+    assert sorted(str(file.relative_to(SOURCE)) for file in files) == [
+        "commands/opening.py",
+        "settings/loading.py",
+    ]
 
 
 def test_a_data_folder_and_settings_of_version_0_1_open_whole(world):

@@ -36,6 +36,8 @@ def status(project: ProjectOption = None, as_json: JsonOption = False) -> None:
 
 
 def _print_status(report: "StatusReport") -> None:
+    from orchestrator.commands.status import GONE_FIX
+
     state = report.state
     [location], spent, budget = state["projects"], state["spent"], state["budget"]
     say(f"Project   {location['root']}")
@@ -70,6 +72,12 @@ def _print_status(report: "StatusReport") -> None:
     if state["unread_headless"]:
         sessions = count(state["unread_headless"], "headless session")
         say(f"Skipped   {sessions}; set capture.headless, or name the files in `afterword run`")
+    for clone in state["separate_clones"]:
+        say(f"Clone     {clone['root']}, with {count(clone['facts'], 'fact')} of its own")
+        say(f"          To share one memory: `afterword projects merge {clone['id']} {report.project_id}`.")
+    for gone in state["gone_projects"]:
+        say(f"Gone      {gone['root']}, with {count(gone['facts'], 'fact')}")
+        say(f"          {GONE_FIX.format(**gone)}")
     for problem in report.format_problems:
         say(f"Problem   {problem}")
     if state["paused"]:

@@ -22,6 +22,7 @@ from orchestrator.cli import (
     inspecting,
     install,
     pipeline,
+    projects,
     reading,
     review,
 )
@@ -50,6 +51,7 @@ for group in (
     review,
     exchange,
     backup,
+    projects,
     inspecting,
     config,
 ):

@@ -1,7 +1,7 @@
 """`doctor`: the hosts that are in use, who would do each stage, and the budget."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypedDict
 
@@ -12,6 +12,7 @@ from orchestrator.commands.opening import opened
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hosts.checks import Finding
 from orchestrator.hosts.registry import WITH_DRIVER, WITH_HOOKS
+from orchestrator.identity import standing
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.live import settings_in_force
 from orchestrator.settings.loading import BUILTIN, Config
@@ -19,6 +20,7 @@ from orchestrator.settings.schema import Budget, Settings
 from orchestrator.settings.stages import Stage
 from orchestrator.store import ledger
 from orchestrator.text.lists import in_words
+from orchestrator.text.plain import count
 
 _STAGES: tuple[Stage, ...] = ("extract", "consolidate")
 
@@ -64,9 +66,24 @@ def doctor(
         elif stopped := data_dir.read_problem():
             fix = "Remove the cause, and run `afterword drain`."
             findings.append(Finding("afterword", "worker", stopped, fix))
+        findings += _projects(memory, config)
         findings += _check_hosts(memory, config, folder.absolute(), progress)
         findings.append(_budget(memory, config.general.budget, config.for_project(memory.project).budget))
     return Diagnosis(findings)
+
+
+def _projects(memory: ProjectMemory, config: Config) -> Iterator[Finding]:
+    """Memory that no session would get, and capture that is off because of where the project was."""
+    for gone in standing.gone(memory.db):
+        found = f"{gone['root']} is gone, and no session gets its {count(gone['facts'], 'fact')}"
+        yield Finding("afterword", "projects", found, status.GONE_FIX.format(**gone))
+    project = memory.project
+    if config.captures(replace(project, former_roots=())) and not config.captures(project):
+        found = (
+            f"off, as it was at {in_words(project.former_roots, 'and')}; "
+            f"`capture.enabled: true` in the settings for {project.root} switches it on"
+        )
+        yield Finding("afterword", "capture", found)
 
 
 def _check_hosts(

@@ -17,7 +17,7 @@ from orchestrator.store import erasure, facts, jobs, places, projects, sessions,
 from orchestrator.store.facts import Fact
 
 _WAIT_SECONDS = 10
-_OUT_OF_REACH = (
+OUT_OF_REACH = (
     "Out of Afterword's reach: the tools' own transcripts, exported files, backups, "
     "and a sync remote's history."
 )
@@ -80,7 +80,7 @@ class Forgetting:
             ]
         self._wait_for_runs_to_stop()
         erasure.scrub(db)
-        return Forgotten(forgotten=ids, still_in=remaining, note=_OUT_OF_REACH)
+        return Forgotten(forgotten=ids, still_in=remaining, note=OUT_OF_REACH)
 
     def damaged_databases(self) -> list[Path]:
         """The databases that a recovery set aside, from which nothing can be erased."""

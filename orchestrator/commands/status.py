@@ -10,6 +10,7 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.lines import all_exist
 from orchestrator.hook.repository import working_tree
 from orchestrator.hook.snapshot_shape import Budget
+from orchestrator.identity.standing import Other, gone, separate_clones
 from orchestrator.jobs.outcome import Outcome, Status, gravest
 from orchestrator.memory import paths, review
 from orchestrator.memory.book import HANDBOOK
@@ -22,6 +23,9 @@ from orchestrator.store.database import Database
 from orchestrator.text.plain import iso_time
 
 FORMAT_FIX = "Check one with `afterword read FILE`. Upgrade Afterword, then run `afterword run --redo`."
+GONE_FIX = (
+    "If it has moved: `afterword projects move {id} FOLDER`. To erase it: `afterword projects remove {id}`."
+)
 
 
 class JobReport(TypedDict):
@@ -74,11 +78,14 @@ class FullState(State):
     asks: int
     in_review: int
     conflicts: int  # Among those in review.
+    gone_projects: list[Other]
+    separate_clones: list[Other]
     budget: Budget
 
 
 @dataclass(frozen=True)
 class StatusReport:
+    project_id: str
     state: FullState
     format_problems: list[str]
     problem: str | None  # With the settings, or else with background work.
@@ -99,11 +106,15 @@ def status(memory: ProjectMemory, directory: Path) -> StatusReport:
         "asks": len(facts.asks(db, project.id)),
         "in_review": len(queue),
         "conflicts": sum(item.type == "conflict" for item in queue),
+        "gone_projects": gone(db),
+        "separate_clones": separate_clones(db, project),
         "budget": budget,
     }
     state["last_error"] = settings_problem or state["last_error"]
     format_problems = [f"{warning} {FORMAT_FIX}" for warning in warnings.values()]
-    return StatusReport(state, format_problems, settings_problem or memory.data_dir.read_problem())
+    return StatusReport(
+        project.id, state, format_problems, settings_problem or memory.data_dir.read_problem()
+    )
 
 
 def _budget(memory: ProjectMemory) -> tuple[Budget, str | None]:

@@ -38,15 +38,3 @@ def _likeness(other: Place, new: Place) -> str | None:
     if os.path.basename(other.path) == os.path.basename(new.path) and traits.is_gone(other):
         return f"{other.path} had the same name and is gone"
     return None
-
-
-def separate_clones(db: Database, project_id: str) -> list[Place]:
-    """A place of each other project that has facts and is a clone of this one."""
-    known = places.last_known(db)
-    own = [each for each in known if each.project_id == project_id]
-    found = {
-        other.project_id: other
-        for other in known
-        if other.project_id != project_id and any(traits.are_clones(each, other) for each in own)
-    }
-    return [each for each in found.values() if projects.count_facts(db, each.project_id)]

@@ -120,10 +120,8 @@ class Resolver:
         )
         if last is None or not (is_unchanged or seen.fingerprint is None):
             last = self._identify(root)
-        if last.path == root and seen.fingerprint is not None and not db.is_read_only:
-            main = projects.main_root(db, last.project_id)
-            if main not in (None, root) and not os.path.isdir(main or ""):
-                projects.set_main_root(db, last.project_id, root)
+        if projects.main_root(db, last.project_id) not in (None, root) and not db.is_read_only:
+            tenancy.settle_main_root(db, last.project_id)
         return places.project_of(db, last)
 
     def _identify(self, root: str) -> Place:
@@ -141,7 +139,9 @@ class Resolver:
                 backup.save(db)
                 return place
             is_new = not places.of_project(db, place.project_id)
-            place = tenancy.arrive(db, self._data_dir, place, coming_from=coming_from)
+            place = tenancy.arrive(db, self._data_dir, place)
+            if coming_from:
+                tenancy.move(db, self._data_dir, coming_from, place)
             if is_new:
                 lookalikes.tell_once(db, place)
         return place

@@ -11,30 +11,39 @@ from orchestrator.store.database import Database
 from orchestrator.store.places import Place
 
 
-def arrive(db: Database, data_dir: DataDir, place: Place, *, coming_from: Place | None = None) -> Place:
+def arrive(db: Database, data_dir: DataDir, place: Place) -> Place:
     """Give a path to a project. Whichever had it keeps its memory."""
     told = told_revision(db, data_dir, place.project_id)
-    for leaving in (places.present_at(db, place.path), coming_from):
-        if leaving and leaving.until is None:
-            _leave(db, data_dir, leaving)
+    if present := places.present_at(db, place.path):
+        _leave(db, data_dir, present)
     place = places.save(db, place)
     withdraw_from_hooks(data_dir, place.path, told)
-    if coming_from:
-        places.link(db, coming_from, place)
-        exports.follow(db, place.project_id, Path(coming_from.path), Path(place.path))
-        if projects.main_root(db, place.project_id) == coming_from.path:
-            projects.set_main_root(db, place.project_id, place.path)
-        events.add(db, place.project_id, "moved", {"from": coming_from.path, "to": place.path})
     backup.save(db)
     return place
+
+
+def move(db: Database, data_dir: DataDir, old: Place, new: Place) -> None:
+    """Record that a project has come to one of its places from another."""
+    if (present := places.present_at(db, old.path)) and present.id == old.id:
+        _leave(db, data_dir, present)
+    places.link(db, old, new)
+    exports.follow(db, new.project_id, Path(old.path), Path(new.path))
+    settle_main_root(db, new.project_id)
+    events.add(db, new.project_id, "moved", {"from": old.path, "to": new.path})
+    backup.save(db)
 
 
 def _leave(db: Database, data_dir: DataDir, place: Place) -> None:
     places.save(db, replace(place, until=traits.left_at(place)))
     withdraw_from_hooks(data_dir, place.path)
-    others = [each for each in places.of_project(db, place.project_id) if each.until is None]
-    if others and projects.main_root(db, place.project_id) == place.path:
-        projects.set_main_root(db, place.project_id, others[0].path)
+    settle_main_root(db, place.project_id)
+
+
+def settle_main_root(db: Database, project_id: str) -> None:
+    """Work that belongs to no one session is done at the main root, so that must be one that stands."""
+    roots = [each.path for each in places.of_project(db, project_id) if not traits.is_gone(each)]
+    if roots and projects.main_root(db, project_id) not in (None, *roots):
+        projects.set_main_root(db, project_id, roots[0])
 
 
 def told_revision(db: Database, data_dir: DataDir, project_id: str) -> int:

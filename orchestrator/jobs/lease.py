@@ -1,7 +1,8 @@
 """Holding a job: taking it, keeping it with a heartbeat, and clearing up after whoever lost it."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,8 @@ from orchestrator.store.database import Database
 
 if TYPE_CHECKING:
     from orchestrator.settings.schema import Consolidate
+
+_STOP_SECONDS = 3
 
 
 @dataclass
@@ -80,6 +83,17 @@ def end_run(data_dir: DataDir, token: str) -> None:
     """End the processes of the run that held this token, and remove its files."""
     processes.end_all(lambda: processes.marked(token))
     leftovers.clean_up(scratch_dir(data_dir, token))
+
+
+@contextmanager
+def stopping_runs(db: Database, data_dir: DataDir, project_id: str) -> Iterator[None]:
+    """Around a change that takes a project's jobs away. Its runs may notice, or else are ended."""
+    scratches = [scratch_dir(data_dir, job.token) for job in jobs.unfinished(db, project_id) if job.token]
+    yield
+    deadline = time.monotonic() + _STOP_SECONDS
+    while any(each.exists() for each in scratches) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    end_abandoned_runs(db, data_dir)
 
 
 def end_abandoned_runs(db: Database, data_dir: DataDir) -> None:

@@ -3,7 +3,7 @@
 import fcntl
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from orchestrator.errors import AfterwordError
@@ -14,7 +14,7 @@ from orchestrator.memory import restoring
 from orchestrator.memory.recovery import adopt
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL, Project
-from orchestrator.store import backup, checks, integrity, places
+from orchestrator.store import backup, checks, integrity, merges, places
 from orchestrator.store.database import Database
 from orchestrator.text.plain import count
 
@@ -48,6 +48,11 @@ def open_database(data_dir: DataDir) -> Database:
     if restoring.is_under_way(data_dir):  # It began meanwhile.
         db.close()
         return open_database(data_dir)
+    if not db.is_read_only and merges.unfinished(db):
+        from orchestrator.memory import merging  # Slow to import, and needed only after a kill.
+
+        with suppress(AfterwordError, OSError):  # The next opening tries again.
+            merging.finish(db, data_dir)
     return db
 
 

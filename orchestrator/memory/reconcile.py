@@ -13,7 +13,7 @@ from orchestrator.memory import recovery, rollouts
 from orchestrator.memory.book import HANDBOOK, is_page
 from orchestrator.memory.edits import record_edits
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import revisions
+from orchestrator.store import merges, revisions
 from orchestrator.store.revisions import Files
 from orchestrator.text.plain import NotUnicodeError, clean
 
@@ -47,6 +47,8 @@ def reconcile(memory: ProjectMemory) -> bool:
 
 def _reconcile(memory: ProjectMemory) -> bool:
     db, project_id = memory.db, memory.project.id
+    if merges.was_merged(db, project_id):  # Its files are about to go, and must not pass for a lost memory.
+        return False
     rollouts.restore_if_missing(memory)
     if revisions.head(db, project_id).written and memory.read_disk() == memory.head_files():
         return False

@@ -57,6 +57,16 @@ def link(memory: ProjectMemory, skill: Skill, folders: list[Path]) -> list[Path]
     return links
 
 
+def take_over_links(memory: ProjectMemory, old_root: Path) -> None:
+    """Point the links into a memory root that was merged into this one at copies of its own."""
+    approved = {skill.digest: skill for skill in of(memory, memory.head_files()) if skill.approved}
+    for each in map(Path, Installation.load(memory.data_dir).links):
+        if each.is_symlink() and (copy := each.readlink()).is_relative_to(old_root):
+            each.unlink()
+            if copy.name in approved:
+                link(memory, approved[copy.name], [each.parent])
+
+
 def withdraw_outdated(memory: ProjectMemory, skills: list[Skill]) -> None:
     approved = {skill.digest for skill in skills if skill.approved}
     for copy in _copies(memory).glob("*"):

@@ -25,6 +25,12 @@ def pause(db: Database, project_id: str | None) -> None:
         backup.save(db)
 
 
+def leave_out_the_past(db: Database, project_id: str) -> None:
+    """Have all that was said in a project until now count as said in a pause."""
+    db.execute("INSERT INTO pauses VALUES (?, 0, ?)", project_id, time.time())
+    backup.save(db)
+
+
 def resume(db: Database, project_id: str | None) -> None:
     update = "UPDATE pauses SET until = ?2 WHERE until IS NULL AND (?1 IS NULL OR project_id = ?1)"
     with db.transaction():

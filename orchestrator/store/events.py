@@ -43,6 +43,7 @@ Event = Literal[
     "recovered",
     "moved",
     "merged",
+    "removed",
 ]
 
 

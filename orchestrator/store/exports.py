@@ -9,7 +9,10 @@ from orchestrator.store.database import Database
 
 def of_project(db: Database, project_id: str) -> list[Path]:
     """Without the files at a place that it has left, which may be another repository's now."""
-    left = [each.path for each in places.of_project(db, project_id) if each.until and not each.moved_to]
+    stays = places.of_project(db, project_id)
+    left = {each.path for each in stays if not each.moved_to} - {
+        each.path for each in stays if not each.until
+    }
     return [file for file in _files(db, project_id) if not any(map(file.is_relative_to, left))]
 
 

@@ -31,6 +31,10 @@ def last_day_outside_budget(db: Database) -> Spending:
     return _spending(db, "started_at > ? AND own_ceiling IS NOT NULL", time.time() - DAY_SECONDS)
 
 
+def in_all(db: Database, project_id: str) -> Spending:
+    return _spending(db, "project_id = ?", project_id)
+
+
 def under_ceiling(db: Database, ceiling_id: str) -> Spending:
     return _spending(db, "own_ceiling = ?", ceiling_id)
 

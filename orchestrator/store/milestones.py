@@ -14,6 +14,11 @@ def has_forgotten(db: Database, project_id: str, *, after: int) -> bool:
     return bool(db.value(query, after, project_id))
 
 
+def call_off_work(db: Database, project_id: str) -> None:
+    """Stop the project's runs as a forgetting does, since they have its old state in mind."""
+    db.execute("REPLACE INTO milestones (project_id, kind) VALUES (?, 'forgotten')", project_id)
+
+
 def has_completed_work(db: Database, *, after: int) -> bool:
     """Whether a chunk was read or a batch was published, in any project."""
     return bool(db.value("SELECT 1 FROM milestones WHERE number > ? AND kind = 'completed'", after))

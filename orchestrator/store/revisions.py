@@ -23,6 +23,7 @@ Cause = Literal[
     "correction",
     "join",
     "recovery",
+    "merge",
 ]
 _COLUMNS = "number, made_at, cause, author, written, restores"
 _LATEST = "ORDER BY number DESC LIMIT 1"

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Literal
 
 from orchestrator.agents.runtime import Runtime
-from orchestrator.errors import JobError
+from orchestrator.errors import Cancelled, JobError
 from orchestrator.extraction.eligibility import SkipReason
 from orchestrator.extraction.selected import Selected, reader_of
 from orchestrator.extraction.selection import Selector
 from orchestrator.extraction.unread import Unread
 from orchestrator.hook import json_files
 from orchestrator.project import Project
-from orchestrator.store import capture, deliveries, events, facts, jobs, projects
+from orchestrator.store import cancellations, capture, deliveries, events, facts, jobs, projects
 from orchestrator.store.database import Database
 from orchestrator.store.installation import Installation
 from orchestrator.store.ledger import DAY_SECONDS
@@ -164,6 +164,8 @@ class Intake:
         if job and job.state == "running" and not is_over:
             return "coalesced"  # A later scan finds what that run leaves.
         with self._db.transaction():
+            if cancellations.has_forgotten(self._db, self._runtime.began, selected.project.id):
+                raise Cancelled  # The project may have been merged or removed since it was looked up.
             projects.register(self._db, selected.project)
             jobs.mark_dirty(self._db, key, selected.file.path)
             if is_over:

@@ -6,9 +6,7 @@ import itertools
 import json
 import os
 import shutil
-import signal
 import sqlite3
-import sys
 import tarfile
 from contextlib import closing
 
@@ -19,6 +17,7 @@ from orchestrator.memory import restoring
 from orchestrator.store.archive import MANIFEST, Archive
 from orchestrator.store.facts import fact_id
 from tests.conftest import SOAK
+from tests.support.kills import is_killed_at
 from tests.support.world import REPOSITORY, files_holding, wait_for
 
 OLD, NEW = "Never push to main.", "Deploy only on Tuesdays."
@@ -236,23 +235,6 @@ def test_a_backup_replaces_a_damaged_database(world, file):
     assert "Run the command again" in world.afterword("restore", file, "--yes").err
     assert world.afterword("restore", file, "--yes").code == 0
     assert seen(world) == at_backup
-
-
-def is_killed_at(step, world, *arguments):
-    """Run a command in a child, which gets SIGKILL as it is about to make that many-th change to a folder."""
-    if not (child := os.fork()):
-        steps = itertools.count()
-
-        def count(event, _):
-            if event in ("os.rename", "os.remove", "os.rmdir", "os.mkdir") and next(steps) == step:
-                os.kill(os.getpid(), signal.SIGKILL)
-
-        try:
-            sys.addaudithook(count)
-            world.afterword(*arguments)
-        finally:
-            os._exit(0)
-    return os.WIFSIGNALED(os.waitpid(child, 0)[1])
 
 
 @pytest.mark.slow
