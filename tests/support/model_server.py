@@ -1,4 +1,4 @@
-"""A scripted model on loopback. It knows HTTP; each CLI's wire format is in real_clis.py."""
+"""A scripted model on loopback. It knows HTTP; the wire formats are in real_clis.py and chat_cli.py."""
 
 import json
 import threading
@@ -56,6 +56,13 @@ class ModelServer(ThreadingHTTPServer):
         self.server_close()
 
 
+def _framed(event):
+    if isinstance(event, str):
+        return f"data: {event}\n\n"
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
@@ -85,8 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             for event in response.events:
                 self.server.closing.wait(response.pause)
-                name = f"event: {event['type']}\n" if "type" in event else ""
-                self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+                self.wfile.write(_framed(event).encode())
             if not is_stream:
                 self.wfile.write(json.dumps(response.body).encode())
             self.wfile.flush()
