@@ -9,63 +9,65 @@ import pytest
 from orchestrator.jobs.deadline import ask
 from tests.support.memories import add, entry
 from tests.support.real_clis import REAL_CLIS
-from tests.support.world import EXTRACT_OPENING, git, make_repository
+from tests.support.world import git, make_repository
 
 RULE = "Write prices in integer cents."
-TYPED = "stop using floats, prices are always integer cents here"
+# One for each host of the ring: what is typed there, and the rule that it teaches.
+LESSONS = {
+    "stop using floats, prices are always integer cents here": RULE,
+    "do not touch the vendor folder, ever": "Do not touch the vendor folder.",
+    "we always write dates in ISO format": "Write dates in ISO format.",
+    "no emoji in commit messages please, ever": "Use no emoji in commit messages.",
+    "we always indent makefiles with tabs": "Indent makefiles with tabs.",
+    "every migration needs a rollback script": "Give every migration a rollback script.",
+}
 
 
-def play_every_part(cli):
-    """The model answers the user, extracts the rule where it was typed, and files it."""
-
+def extracts_what_was_typed(cli):
     def step(request):
         if not request.is_ours:
             return cli.says("Noted.")
-        if EXTRACT_OPENING in request.text:
-            fact = {
-                "kind": "preference",
-                "text": RULE,
-                "quotes": [TYPED],
-                "symptom": None,
-                "scope": "project",
-            }
-            answer = cli.answers(
-                {
-                    "rollout_summary": "Talk.",
-                    "rollout_slug": "talk",
-                    "facts": [fact] * (TYPED in request.text),
-                }
-            )
-            return answer(request) if callable(answer) else answer
-        return cli.says("done") if RULE in request.text else cli.writes("MEMORY.md", entry(RULE))
+        facts = [
+            {"kind": "preference", "text": rule, "quotes": [typed], "symptom": None, "scope": "project"}
+            for typed, rule in LESSONS.items()
+            if typed in request.text
+        ]
+        answer = cli.answers({"rollout_summary": "Talk.", "rollout_slug": "talk", "facts": facts})
+        return answer(request) if callable(answer) else answer
 
     cli.script = [step]
     return cli
 
 
-@pytest.mark.parametrize("source", list(REAL_CLIS))
-def test_a_rule_typed_in_one_tool_reaches_the_next_session_in_each(world, real_cli, source):
-    clis = {name: play_every_part(real_cli(name)) for name in REAL_CLIS}
+def test_a_rule_typed_in_each_host_reaches_the_next_in_a_ring(world, real_cli):
+    clis = [extracts_what_was_typed(real_cli(name)) for name in REAL_CLIS]
+    lessons = dict(list(LESSONS.items())[: len(clis)])
     make_repository(world.project)
-    world.configure(capture={"headless": True})
+    world.configure(capture={"headless": True}, consolidate={"agent": "builtin"})
     assert world.afterword("install").code == 0
 
-    assert RULE not in clis[source].chat(TYPED).text
-    assert world.afterword("drain").code == 0
+    def rules_told(cli, prompt):
+        text = cli.chat(prompt).text
+        return [rule for rule in lessons.values() for _ in range(text.count(rule))]
 
-    assert entry(RULE) in world.handbook
-    for cli in clis.values():
-        assert cli.chat("what next?").text.count(RULE) == 1
+    learned = []
+    for cli, (typed, rule) in zip(clis, lessons.items(), strict=True):
+        assert rules_told(cli, typed) == learned, cli.name
+        assert world.afterword("drain").code == 0
+        assert entry(rule) in world.handbook, cli.name
+        learned.append(rule)
+    assert rules_told(clis[0], "what next?") == learned
     assert world.afterword("drain").code == 0
     world.settle()
-    # Four sessions were read and one consolidation was made, and none of these launches fired a hook.
-    assert world.json("status")["spent"]["runs"] == 5
-    assert (len(world.events("captured")), len(world.events("injected"))) == (4, 3)
-    assert len(list(world.home.rglob("*.jsonl"))) == 4
+
+    # Each session was read once, by its own host, and none of these launches fired a hook.
+    assert world.json("status")["spent"]["runs"] == len(clis) + 1
+    assert (len(world.events("captured")), len(world.events("injected"))) == (len(clis) + 1, len(clis))
+    for cli, own in zip(clis, lessons, strict=True):
+        sent = "".join(request.text for request in cli.requests if request.is_ours)
+        assert ([typed for typed in lessons if typed in sent], "afterword-memory" in sent) == ([own], False)
+    assert len(world.sql("SELECT * FROM receipts")) == len(clis)
     assert git(world.project, "status", "--porcelain", "--ignored") == ""
-    sent = [request.text for cli in clis.values() for request in cli.requests if request.is_ours]
-    assert not any("afterword-memory" in text for text in sent)
-    assert len(world.sql("SELECT * FROM receipts")) == 1
 
 
 def with_memory(world, cli, *texts):

@@ -16,7 +16,7 @@ USAGE = {
 
 
 class ChatCli(RealCli):
-    """A subclass gives `name`, `resume`, `set_up`, `headless`, and `runs`, `reads` and `writes` by `calls`."""
+    """A subclass gives `name`, `resume`, `set_up` and `headless`, and `runs`, `reads` and `writes`."""
 
     model_path = "/chat/completions"
 
