@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from orchestrator.agents.choice import find_executable
 from orchestrator.commands.round_trip import round_trip
 from orchestrator.errors import AfterwordError
 from orchestrator.hook.dialects import dialect_of
 from orchestrator.hosts.checks import Checks, Finding
-from orchestrator.hosts.edits import jsonc
-from orchestrator.hosts.edits.base import read_settings
-from orchestrator.hosts.edits.json_settings import our_handlers
+from orchestrator.hosts.edits.base import InstalledHook
+from orchestrator.hosts.edits.plan import installed_hooks
 from orchestrator.hosts.registry import host
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.schema import Agent
@@ -46,38 +44,38 @@ def of_program(checks: Checks) -> Iterator[Finding]:
 def of_hooks(checks: Checks, memory: ProjectMemory) -> Iterator[Finding]:
     """Check that its sessions reach us."""
     try:
-        settings = jsonc.parse(read_settings(checks.settings_file) or "{}")
+        installed = installed_hooks(checks.host, checks.agent)
     except (ValueError, AfterwordError, OSError, RecursionError) as error:
-        settings = {}
+        installed = []
         found = f"{checks.settings_file} does not parse: {error}"
         hooks = checks.finding("hooks", found, "Mend it, and run `afterword install`.")
     else:
-        hooks = _entries(checks, settings)
+        hooks = _entries(checks, installed)
     yield hooks
-    if not hooks.fix and (missing := _missing(checks, settings)):
+    if not hooks.fix and (missing := _missing(checks, installed)):
         lacks = in_words(dict.fromkeys(_LATER_HOOKS[kind] for kind in missing.values()), "and")
         yield checks.finding(
             "tool hooks", f"its sessions miss {lacks}; `afterword install {checks.host}` adds them"
         )
     yield from checks.of_hooks(are_enabled=not hooks.fix)
-    for command in dict.fromkeys(handler["command"] for _, handler in our_handlers(settings)):
+    for command in dict.fromkeys(hook.command for hook in installed):
         yield _round_trip(checks, command, memory)
     last: dict[str, events.Event] = {"last capture": "captured", "last injection": "injected"}
     for check, event in last.items():
         yield checks.finding(check, events.last_time(memory.db, event, checks.host) or "none yet")
 
 
-def _missing(checks: Checks, settings: Any) -> dict[str, str]:
+def _missing(checks: Checks, installed: list[InstalledHook]) -> dict[str, str]:
     """The kind of each event that lacks our hook, by the host's name for it."""
     assert checks.agent.hooks
-    present, kinds = {path[1] for path, _ in our_handlers(settings)}, dialect_of(checks.host).events
+    present, kinds = {hook.event for hook in installed}, dialect_of(checks.host).events
     return {event: kinds.get(event, "") for event in checks.agent.hooks.events if event not in present}
 
 
-def _entries(checks: Checks, settings: Any) -> Finding:
+def _entries(checks: Checks, installed: list[InstalledHook]) -> Finding:
     """Whether each event that memory needs has our hook, and nothing switches it off."""
-    if missing := [event for event, kind in _missing(checks, settings).items() if kind not in _LATER_HOOKS]:
-        found = f"missing for {', '.join(missing)}" if any(our_handlers(settings)) else "not installed"
+    if missing := [event for event, kind in _missing(checks, installed).items() if kind not in _LATER_HOOKS]:
+        found = f"missing for {', '.join(missing)}" if installed else "not installed"
         return checks.finding("hooks", found, f"Run `afterword install {checks.host}`.")
     if switch := checks.hook_switch():
         return checks.finding("hooks", f"switched off by {switch.setting} in {switch.file}", switch.fix)

@@ -15,9 +15,8 @@ from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.dialects import dialect_of
 from orchestrator.hook.environment import provider_environment
-from orchestrator.hosts.edits import entries, jsonc, plan
-from orchestrator.hosts.edits.base import Change, Setup, read_settings
-from orchestrator.hosts.edits.json_settings import our_handlers
+from orchestrator.hosts.edits import entries, plan
+from orchestrator.hosts.edits.base import Change, Setup
 from orchestrator.hosts.registry import WITH_HOOKS, host
 from orchestrator.recall import export
 from orchestrator.settings.live import LiveConfig, settings_in_force
@@ -113,7 +112,7 @@ def detect(settings: Settings) -> list[str]:
     return [
         name
         for name, agent in agents.items()
-        if find_executable(agent, "extract") or entries.settings_file(agent).parent.is_dir()
+        if find_executable(agent, "extract") or entries.host_folder(agent).is_dir()
     ]
 
 
@@ -122,8 +121,7 @@ def installed_hosts(settings: Settings, data_dir: DataDir) -> list[str]:
 
     def has_our_hooks(name: str) -> bool:
         with suppress(ValueError, AfterwordError, OSError, RecursionError):
-            text = read_settings(entries.settings_file(settings.agents[name])) or "{}"
-            return any(our_handlers(jsonc.parse(text)))
+            return bool(plan.installed_hooks(name, settings.agents[name]))
         return False
 
     recorded = Installation.load(data_dir).since
@@ -169,9 +167,7 @@ def _apply(action: Action, setup: Setup, changes: list[Change], installation: In
         installation.command = entries.session_command()
     else:
         installation.since.pop(setup.host, None)
-        _remove_skill_links(
-            installation, setup.data_dir, entries.settings_file(setup.agent).with_name("skills")
-        )
+        _remove_skill_links(installation, setup.data_dir, entries.host_folder(setup.agent) / "skills")
     installation.save(setup.data_dir)
 
 

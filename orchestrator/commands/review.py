@@ -87,9 +87,7 @@ def link_skill(memory: ProjectMemory, item: Item) -> list[Path]:
     if not isinstance(item.subject, skills.Skill):
         return []
     settings = settings_in_force(memory.data_dir)[0].general
-    folders = [
-        entries.settings_file(settings.agents[host]).with_name("skills") for host in install.detect(settings)
-    ]
+    folders = [entries.host_folder(settings.agents[host]) / "skills" for host in install.detect(settings)]
     return skills.link(memory, item.subject, folders)
 
 

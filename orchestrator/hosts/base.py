@@ -6,8 +6,8 @@ from typing import Protocol
 
 from orchestrator.hosts.checks import Checks
 from orchestrator.hosts.driver import Driver
-from orchestrator.hosts.edits.base import Edit, Setup
-from orchestrator.hosts.edits.json_settings import hooks_from_yaml
+from orchestrator.hosts.edits.base import Edit, InstalledHook, Setup
+from orchestrator.hosts.edits.json_settings import hooks_from_yaml, hooks_in_settings
 from orchestrator.hosts.sessions import FILES, Sessions
 from orchestrator.hosts.stores import NoteReader
 from orchestrator.transcripts.model import Header, Record, Turn
@@ -43,6 +43,8 @@ class Host:
     sessions: Sessions = FILES
     driver: type[Driver] = Driver  # How it is launched as an agent.
     edits: Callable[[Setup], list[Edit]] = hooks_from_yaml  # For `install`, `uninstall` and `--dry-run`.
+    # Finds our hooks in the text of its `hooks.file`. Raises ValueError if that does not parse.
+    find_hooks: Callable[[str], list[InstalledHook]] = hooks_in_settings
     after_install: str = ""  # What the user still has to do.
     checks: type[Checks] = Checks  # For `doctor`.
     notes: NoteReader | None = None  # For `import --from`.

@@ -1,5 +1,7 @@
 """What the shipped YAML says of each host."""
 
+from pathlib import Path
+
 import yaml
 
 from orchestrator.settings.schema import Agent
@@ -14,6 +16,11 @@ AGENTS = {
 def home_of(host, home):
     """The host's own folder in a user's home."""
     return home / AGENTS[host].transcripts.home.removeprefix("~").lstrip("/")
+
+
+def has_own_hooks_file(host):
+    """Whether its hooks are in a file that is wholly ours, and not among the user's settings."""
+    return Path(AGENTS[host].hooks.file).stem == "afterword"
 
 
 def hooks_file(host, home):

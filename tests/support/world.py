@@ -17,6 +17,7 @@ import psutil
 import yaml
 
 from orchestrator.cli.main import main
+from orchestrator.hosts.registry import host
 from orchestrator.project import Project
 from tests.support import sessions
 from tests.support.hosts import hooks_file
@@ -82,8 +83,7 @@ class World:
 
     def hook_command(self, tool):
         """The line that `install` wrote."""
-        hooks = json.loads(hooks_file(tool, self.home).read_text())["hooks"]
-        return hooks["SessionEnd"][-1]["hooks"][0]["command"]
+        return host(tool).find_hooks(hooks_file(tool, self.home).read_text())[-1].command
 
     def fire(self, event, session=None, tool="claude", **payload):
         """Fire an installed hook as its tool would. Returns what it printed."""

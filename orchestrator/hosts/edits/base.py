@@ -23,6 +23,14 @@ class Setup:
 
 
 @dataclass(frozen=True)
+class InstalledHook:
+    """One of our hooks, as it was found in a host's file."""
+
+    event: str  # The host's name for it.
+    command: str
+
+
+@dataclass(frozen=True)
 class Change:
     """A planned change to one file."""
 

@@ -81,6 +81,12 @@ def settings_file(agent: Agent) -> Path:
     return agent.transcripts.folder() / agent.hooks.file
 
 
+def host_folder(agent: Agent) -> Path:
+    """The folder of a host's own settings and skills. A file of hooks that is wholly ours lies one deeper."""
+    file = settings_file(agent)
+    return file.parents[1] if file.stem == "afterword" else file.parent
+
+
 def require_mcp() -> None:
     if importlib.util.find_spec("mcp") is None:
         raise AfterwordError("MCP needs an extra. From the clone, run: uv tool install --force '.[mcp]'")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from orchestrator.hosts.edits import jsonc
-from orchestrator.hosts.edits.base import Change, Edit, Setup
+from orchestrator.hosts.edits.base import Change, Edit, InstalledHook, Setup
 from orchestrator.hosts.edits.entries import hook_command, is_our_handler, server_changes, settings_file
 from orchestrator.store.installation import EditedFile, JsonPath
 
@@ -63,6 +63,10 @@ def hooks_edit(setup: Setup) -> JsonEdit:
 def hooks_from_yaml(setup: Setup) -> list[Edit]:
     """The edits of a host that needs only its hooks."""
     return [hooks_edit(setup)] if setup.agent.hooks else []
+
+
+def hooks_in_settings(text: str) -> list[InstalledHook]:
+    return [InstalledHook(str(path[1]), each["command"]) for path, each in our_handlers(jsonc.parse(text))]
 
 
 def value_at(settings: Any, path: jsonc.Path) -> Any:

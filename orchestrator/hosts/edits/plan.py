@@ -10,12 +10,19 @@ from pathlib import Path
 from orchestrator.errors import AfterwordError
 from orchestrator.files import rewrite_users_file
 from orchestrator.hook.data_dir import DataDir
-from orchestrator.hosts.edits.base import Change, Setup, read_settings
-from orchestrator.hosts.edits.entries import require_mcp
+from orchestrator.hosts.edits.base import Change, InstalledHook, Setup, read_settings
+from orchestrator.hosts.edits.entries import require_mcp, settings_file
 from orchestrator.hosts.edits.json_settings import JsonEdit
 from orchestrator.hosts.registry import host
+from orchestrator.settings.schema import Agent
 from orchestrator.store.installation import EditedFile, Installation
 from orchestrator.text.redaction import redact
+
+
+def installed_hooks(name: str, agent: Agent) -> list[InstalledHook]:
+    """Our hooks that a host has now."""
+    text = read_settings(settings_file(agent))
+    return host(name).find_hooks(text) if text else []
 
 
 def plan_install(setup: Setup, installation: Installation) -> list[Change]:

@@ -2,13 +2,20 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
+from orchestrator.commands.install import installed_hosts
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.hosts.registry import WITH_HOOKS
-from tests.support.hosts import AGENTS, hooks_file
+from orchestrator.settings.loading import Config
+from tests.support.hosts import AGENTS, has_own_hooks_file, hooks_file
 
-pytestmark = pytest.mark.parametrize("host", WITH_HOOKS)
+every_host = pytest.mark.parametrize("host", WITH_HOOKS)
+among_settings = pytest.mark.parametrize(
+    "host", [each for each in WITH_HOOKS if not has_own_hooks_file(each)]
+)
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "say done"}]}
 STYLES = {
@@ -34,6 +41,7 @@ def is_subsequence(small, large):
     return all(character in remaining for character in small)
 
 
+@among_settings
 @pytest.mark.parametrize("text", STYLES.values(), ids=STYLES)
 def test_install_only_adds_is_idempotent_and_is_undone_exactly(world, host, text):
     file = place(world, host, text)
@@ -52,6 +60,7 @@ def files_in(folder):
     return sorted(str(path) for path in folder.rglob("*") if path.is_file())
 
 
+@every_host
 @pytest.mark.parametrize("flags", [[], ["--mcp"]], ids=["", "mcp"])
 def test_a_dry_run_names_the_files_that_install_makes_and_uninstall_removes(world, host, flags):
     [planned] = world.json("install", host, "--dry-run", *flags)
@@ -62,6 +71,7 @@ def test_a_dry_run_names_the_files_that_install_makes_and_uninstall_removes(worl
     assert files_in(world.home) == []
 
 
+@among_settings
 def test_uninstall_works_with_the_data_folder_gone(world, host):
     file = place(world, host, STYLES["plain"])
     world.afterword("install")
@@ -72,6 +82,17 @@ def test_uninstall_works_with_the_data_folder_gone(world, host):
     assert files_in(world.home) == [str(file)]
 
 
+@every_host
+def test_a_second_install_changes_nothing_and_the_hooks_are_found_without_the_record(world, host):
+    world.afterword("install", host)
+    assert f"{host}: nothing to change" in world.afterword("install", host).out
+    shutil.rmtree(world.data)
+    assert installed_hosts(Config(world.data / "config.yaml").general, DataDir(str(world.data))) == [host]
+    world.afterword("uninstall")
+    assert not any("afterword" in Path(file).read_text() for file in files_in(world.home))
+
+
+@every_host
 def test_doctor_finds_the_hooks_and_gets_an_answer_through_them(world, host):
     world.afterword("install", host)
     checks = {each["check"]: each for each in world.json("doctor")["checks"] if each["tool"] == host}
