@@ -48,6 +48,7 @@ class BuiltFrom(TypedDict):
 
     version: int
     global_version: int
+    outer_versions: dict[str, int]  # Of the repositories around a submodule, by their ids.
     command: str
     tool_hosts: list[str]
     day: int  # Entries fade by the day.

@@ -122,7 +122,12 @@ class Resolver:
             last = self._identify(root)
         if projects.main_root(db, last.project_id) not in (None, root) and not db.is_read_only:
             tenancy.settle_main_root(db, last.project_id)
-        return places.project_of(db, last)
+        project = places.project_of(db, last)
+        if last.outer_root and not last.until and not db.is_read_only:
+            self.containing(last.outer_root)
+            if not projects.is_known(db, project):  # It needs a snapshot for the outer repository's rules.
+                projects.register(db, project)
+        return project
 
     def _identify(self, root: str) -> Place:
         """Tell whose a root is from all that can be seen of it, and record that."""

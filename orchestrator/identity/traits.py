@@ -29,7 +29,17 @@ def examine(root: str) -> Place:
     """All that can be told of what stands at a root. The place has no project yet."""
     git_dir = repository.git_dir_of(root)
     seen = glance(root, _first_commits(git_dir) if git_dir else "")
-    return replace(seen, origin=origin_of(root), since=time.time())
+    return replace(
+        seen, origin=origin_of(root), since=time.time(), outer_root=_outer_root(root) if git_dir else ""
+    )
+
+
+def _outer_root(root: str) -> str:
+    """The root of the repository that lists this one as a submodule, if one does."""
+    tree, outer, git_dir = repository.locate(os.path.dirname(root))
+    listed = repository.settings(tree, ".gitmodules") if git_dir else ()
+    paths = (os.path.normpath(os.path.join(tree, value)) for _, name, value in listed if name == "path")
+    return outer if root in paths and outer != root else ""
 
 
 def origin_of(root: str) -> str:

@@ -10,7 +10,7 @@ from orchestrator.files import rewrite_users_file
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory.book import HANDBOOK, LEARNED, SUMMARY, is_page, skill_name
 from orchestrator.project import GLOBAL, Project
-from orchestrator.store import events, fact_edits, facts, revisions
+from orchestrator.store import events, fact_edits, facts, places, revisions
 from orchestrator.store.database import Database
 from orchestrator.store.fact_edits import Traits
 from orchestrator.store.facts import Retirement
@@ -33,6 +33,11 @@ class ProjectMemory:
     @property
     def shared(self) -> "ProjectMemory":
         return ProjectMemory(self.db, self.data_dir, GLOBAL)
+
+    @property
+    def outer(self) -> list["ProjectMemory"]:
+        """The memories of the repositories of which this is a submodule. Their rules hold here too."""
+        return [ProjectMemory(self.db, self.data_dir, each) for each in places.around(self.db, self.project)]
 
     def head_files(self) -> Files:
         return revisions.files(self.db, self.project.id, revisions.head(self.db, self.project.id).number)

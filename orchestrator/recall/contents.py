@@ -62,7 +62,7 @@ def _withdrawn(memory: ProjectMemory, ranking: Ranking) -> list[Line]:
     """The facts that an open session may hold, and that no longer do."""
     erased = render("context.md", part="erased")
     lines = []
-    for scope in dict.fromkeys([memory, memory.shared]):
+    for scope in dict.fromkeys([memory, *memory.outer, memory.shared]):
         for fact in facts.lately_withdrawn(scope.db, scope.project.id, _WITHDRAWN):
             line = Line(
                 text=fact.text or erased, ids=[fact.id], group="withdrawn", successor=fact.superseded_by

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -37,6 +38,9 @@ class Ranking:
         self.facts: dict[str, Fact] = {}  # Those that stand, global memory's included.
         self.scopes: dict[str, ProjectMemory] = {}  # Whose each of them is.
         self._sessions: dict[str, int] = {}
+        self._outer_rules = [(scope, rule) for scope in reversed(memory.outer) for rule in _rules(scope)]
+        for scope, rule in self._outer_rules:
+            self.facts[rule.id], self.scopes[rule.id] = rule, scope
         for scope in dict.fromkeys([memory.shared, memory]):
             self._sessions |= habits.sessions_by_fact(scope.db, scope.project.id, only_users=True)
             for fact in facts.standing(scope.db, scope.project.id):
@@ -87,6 +91,7 @@ class Ranking:
                 yield Entry(fact.text, (fact.id,))
         placed = [placed.entry for placed in self._book.placed()]
         yield from self._said_again(placed)
+        yield from (Entry(rule.text, (rule.id,)) for _, rule in self._outer_rules)
         if not self._memory.project.is_global:
             yield from Book(self._memory.shared.head_files()).page(LEARNED).entries()
         yield from self._book.page(SUMMARY).entries()
@@ -125,6 +130,14 @@ class Ranking:
             line["waits"] = True
         is_unused = all(self._now - fact.used_at > FADE_SECONDS for fact in cited)
         return Ranked(line, cited, has_faded=bool(cited) and is_unused and group in ("note", "habit"))
+
+
+def _rules(outer: ProjectMemory) -> Iterator[Fact]:
+    """The user's rules in a repository around a submodule. Their paths mean nothing inside it."""
+    for fact in facts.standing(outer.db, outer.project.id):
+        if group_of(fact.kind, fact.source, fact.protected, pinned=False, is_global=False) == "rule":
+            is_for_a_path = (fact.applies_when or "").startswith("path:")
+            yield replace(fact, paths=None, applies_when=None if is_for_a_path else fact.applies_when)
 
 
 def _standing(fact: Fact) -> tuple[bool, bool]:

@@ -32,6 +32,10 @@ def refresh(memory: ProjectMemory, load_config: Callable[[], "Config"], *, is_ur
         if not is_urgent and _reaches_every_project(memory.shared, config()):
             wanted += projects.known(memory.db)
         snapshot.write(memory.shared, config())
+    for (
+        project
+    ) in wanted:  # It grows, since a submodule's sessions get the rules of the repository around it.
+        wanted += [each for each in places.submodules(memory.db, project) if each not in wanted]
     for project in dict.fromkeys(wanted):
         for clone, place in places.clones(memory.db, project):
             _refresh_clone(replace(memory, project=clone), place, config)

@@ -37,6 +37,7 @@ def inputs(memory: ProjectMemory) -> BuiltFrom:
     return BuiltFrom(
         version=projects.version(memory.db, memory.project),
         global_version=projects.version(memory.db, GLOBAL),
+        outer_versions={each.project.id: projects.version(each.db, each.project) for each in memory.outer},
         command=installation.command,
         tool_hosts=installation.tool_hosts,
         day=int(time.time() // 86_400),

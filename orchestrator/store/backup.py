@@ -43,8 +43,7 @@ def restore(db: Database) -> None:
     for table in _ROWS:
         columns = [column["name"] for column in db.execute(f"PRAGMA table_info({table})")]
         for row in tables.get(table, ()):
-            if "path" in row:
-                row["path"] = os.fsencode(row["path"])
+            row |= {name: os.fsencode(row[name]) for name in ("path", "outer_root") if name in row}
             names = [name for name in columns if name in row]
             insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
             db.execute(insert, *(row[name] for name in names))

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import astuple, dataclass, replace
+from typing import Any
 
 from orchestrator.project import Project
 from orchestrator.store.database import Database
@@ -19,14 +20,21 @@ class Place:
     until: float | None = None  # When the project left.
     moved_to: int | None = None  # The place to which it went, if that is known.
     id: int | None = None
+    outer_root: str = ""  # Of the repository whose submodule it is.
 
 
-_COLUMNS = "project_id, path, fingerprint, origin, first_commits, stamp, since, until, moved_to, id"
+_COLUMNS = (
+    "project_id, path, fingerprint, origin, first_commits, stamp, since, until, moved_to, id, outer_root"
+)
 
 
 def _select(db: Database, condition: str, *values: object) -> list[Place]:
     rows = db.execute(f"SELECT {_COLUMNS} FROM places WHERE {condition} ORDER BY id", *values)
-    return [Place(row[0], os.fsdecode(row[1]), *row[2:]) for row in rows.fetchall()]
+    return [_place(*row) for row in rows.fetchall()]
+
+
+def _place(project_id: str, path: bytes, *rest: Any) -> Place:
+    return replace(Place(project_id, os.fsdecode(path), *rest), outer_root=os.fsdecode(rest[-1]))
 
 
 def at(db: Database, path: str) -> list[Place]:
@@ -58,9 +66,10 @@ def last_known(db: Database) -> list[Place]:
 
 
 def save(db: Database, place: Place) -> Place:
-    values = astuple(place)
+    project_id, path, *rest, outer_root = astuple(place)
+    values = project_id, os.fsencode(path), *rest, os.fsencode(outer_root)
     insert = f"REPLACE INTO places ({_COLUMNS}) VALUES (?{', ?' * (len(values) - 1)}) RETURNING id"
-    return replace(place, id=db.value(insert, values[0], os.fsencode(place.path), *values[2:]))
+    return replace(place, id=db.value(insert, *values))
 
 
 def link(db: Database, old: Place, new: Place) -> None:
@@ -74,6 +83,25 @@ def project_of(db: Database, place: Place) -> Project:
     last = next((each for each in stays if each.id == place.moved_to), place)
     former = [each.path for each in stays if each.moved_to and each.moved_to == last.id]
     return Project(last.path, last.project_id, tuple(path for path in former if path != last.path))
+
+
+def around(db: Database, project: Project) -> list[Project]:
+    """The repositories of which a project is a submodule, the nearest first."""
+    found: list[Project] = []
+    place = present_at(db, project.root)
+    while place and place.outer_root and (place := present_at(db, place.outer_root)):
+        if (outer := project_of(db, place)) in (project, *found):
+            break
+        found.append(outer)
+    return found
+
+
+def submodules(db: Database, project: Project) -> list[Project]:
+    """Those of any of a project's clones."""
+    condition = (
+        "until IS NULL AND outer_root IN (SELECT path FROM places WHERE project_id = ? AND until IS NULL)"
+    )
+    return [project_of(db, each) for each in _select(db, condition, project.id)]
 
 
 def clones(db: Database, project: Project) -> list[tuple[Project, Place | None]]:

@@ -77,6 +77,18 @@ def test_a_session_in_a_worktree_that_is_gone_belongs_to_its_repository(world, s
     assert "push to main" in context(world, shop)
 
 
+def test_a_submodules_sessions_also_get_the_outer_repositorys_rules(world, shop, start):
+    git(shop, "submodule", "add", repository(world.folder / "library"), "vendor/lib")
+    world.afterword("remember", "--by-agent", "The shop uses Stripe.", "--project", shop)
+    text, _ = start(inner := shop / "vendor/lib")
+    assert (RULE in text, "Stripe" in text) == (True, False)
+    teach(world, inner, OTHER)
+    assert OTHER not in context(world, shop)
+    assert RULE not in context(world, repository(shop / "vendor/plain"))
+    world.json("forget", cite(RULE), "--project", shop)
+    assert files_holding(world.data, "linter") == []
+
+
 def test_a_subfolder_outside_git_belongs_to_its_project(world, start):
     (world.project / "docs/api").mkdir(parents=True)
     teach(world, world.project)
