@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import history, long_sessions, pipeline, recall
 
-BENCHMARKS = {"hooks": recall.hooks, "search": recall.search}
+BENCHMARKS = {"hooks": recall.hooks, "projects": recall.many_projects, "search": recall.search}
 BENCHMARKS |= {"start": pipeline.start_up, "reading": pipeline.reading, "idle": pipeline.idle}
 BENCHMARKS |= {
     "consolidation": pipeline.consolidation,

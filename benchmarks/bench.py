@@ -52,6 +52,27 @@ class Machine:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
+    def make_repository(self) -> None:
+        """Make the project one, with a commit and an origin of its own."""
+        self.project.mkdir(exist_ok=True)
+        for arguments in (
+            ("init",),
+            (
+                "-c",
+                "user.name=B",
+                "-c",
+                "user.email=b@example.com",
+                "commit",
+                "--allow-empty",
+                "-m",
+                self.project.name,
+            ),
+            ("remote", "add", "origin", f"https://example.com/{self.project.name}"),
+        ):
+            subprocess.run(
+                ["git", *arguments], cwd=self.project, env=self.env, capture_output=True, check=True
+            )
+
     def store(self, count: int, *also: str, seed: int = 0) -> None:
         """Pending facts of ten made-up words, of which a few are very common, as in real text."""
         chance = random.Random(seed)

@@ -43,6 +43,33 @@ def hooks(folder: Path) -> None:
         report(f"hook {event}, 10,000 facts / python -c pass", times[event], times["bare"], 2.5)
 
 
+def many_projects(folder: Path) -> None:
+    """Each project is a repository with an origin, a commit and a hundred facts."""
+    machines = {number: Machine(folder / str(number)) for number in (1, 200)}
+    for number, machine in machines.items():
+        for each in range(number):
+            machine.project = machine.home / f"project-{each}"
+            machine.make_repository()
+            machine.store(100)
+        machine.run("afterword", "install", "claude")
+        machine.run("afterword", "drain")
+        assert len(list(machine.data.glob("recall/places/*"))) == number
+    steps = {
+        str(number): partial(_fire, each, "claude", "SessionStart", count())
+        for number, each in machines.items()
+    }
+    assert all("Build " in step() for step in steps.values())
+
+    def wait() -> None:
+        for machine in machines.values():
+            _wait_for_the_worker(machine)
+
+    wait()
+    times = by_turns({"bare": bare_python(machines[1]), **steps}, 30, wait)
+    report("hook SessionStart, 200 / 1 projects", times["200"], times["1"], 1.1)
+    report("hook SessionStart, 200 projects / python -c pass", times["200"], times["bare"], 2.5)
+
+
 def search(folder: Path) -> None:
     small, large = (Machine(folder / name, "recall: {per_prompt: true}") for name in ("small", "large"))
     for machine, size in ((small, 100), (large, 100_000)):
