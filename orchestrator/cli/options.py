@@ -30,7 +30,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _SUGGESTED = re.compile(r"`afterword ([a-z]+)([^`]*)`")
 _TAKE_GLOBAL = ("export", "history", "review", "rollback", "sync")
-_TAKE_NO_PROJECT = ("install", "uninstall", "watch")
+_TAKE_NO_PROJECT = ("projects", "install", "uninstall", "watch")
 
 
 @dataclass

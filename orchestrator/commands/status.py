@@ -23,9 +23,7 @@ from orchestrator.store.database import Database
 from orchestrator.text.plain import iso_time
 
 FORMAT_FIX = "Check one with `afterword read FILE`. Upgrade Afterword, then run `afterword run --redo`."
-GONE_FIX = (
-    "If it has moved: `afterword projects move {id} FOLDER`. To erase it: `afterword projects remove {id}`."
-)
+GONE_FIX = "If it has moved, run `afterword projects move {id} FOLDER`. `projects remove` erases it."
 
 
 class JobReport(TypedDict):
