@@ -52,6 +52,7 @@ def many_projects(folder: Path) -> None:
             machine.make_repository()
             machine.store(100)
         machine.run("afterword", "install", "claude")
+        machine.run("afterword", "consolidate")
         machine.run("afterword", "drain")
         assert len(list(machine.data.glob("recall/places/*"))) == number
     steps = {
