@@ -14,6 +14,7 @@ MAX_EVENTS = 5000
 Event = Literal[
     "captured",
     "coalesced",
+    "hurried",
     "started",
     "completed",
     "skipped",
@@ -81,6 +82,11 @@ def last_id(db: Database) -> int:
 
 def after(db: Database, id_: int) -> list[tuple[int, dict[str, Any]]]:
     return [(row["id"], _event(row)) for row in db.execute("SELECT * FROM events WHERE id > ?", id_)]
+
+
+def last_at(db: Database, project_id: str, event: Event) -> float:
+    query = "SELECT max(at) FROM events WHERE project_id = ? AND event = ?"
+    return float(db.value(query, project_id, event) or 0)
 
 
 def last_time(db: Database, event: Event, host: str) -> str | None:

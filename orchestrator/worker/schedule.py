@@ -75,6 +75,7 @@ class BackgroundSchedule:
         self._survey()
         self._intake.take_spool(self.spools())
         self._intake.catch_up(watching=self._mode == "watch")
+        self._intake.hurry_open_sessions()
         self._end_waits_for_this_account()
         self._looked_at -= self._intake.touched
         self._has_closed_jobs = False

@@ -29,6 +29,7 @@ from orchestrator.worker.spool_records import (
     parse_record,
 )
 
+_HURRY_SECONDS = 600  # Between two readings of a project's open sessions, since each is paid for.
 # What became of a session that a hook named.
 Verdict = Literal["captured", "coalesced", "paused"] | SkipReason
 
@@ -46,6 +47,7 @@ class Intake:
         self.selector = Selector(runtime, db, None)
         self.live: dict[tuple[str, Project], Selected] = {}
         self.touched: set[Project] = set()
+        self._starts: dict[Project, str] = {}  # The session that has just started in each project.
 
     def take_spool(self, folders: list[Path]) -> None:
         """Act on each spooled record, oldest first, and remove it."""
@@ -95,7 +97,9 @@ class Intake:
         elif isinstance(record, Stop):
             deliveries.add(self._db, project.id, record.session_id, record.kind, [record.by], record.at)
             events.add(self._db, project.id, record.kind, {**about, "facts": record.by}, record.at)
-        elif record.kind != "start":
+        elif record.kind == "start":
+            self._starts[project] = record.session_id
+        else:
             verdict = self._take_event(record, project, environment)
             if record.kind == "end" and verdict in ("captured", "coalesced"):
                 events.add(self._db, project.id, verdict, about, record.at)
@@ -134,6 +138,27 @@ class Intake:
         for selected in self.selector.active_since(since):
             if not selected.file.offered and not self._is_kept_out(selected, selected.modified_at):
                 self._offer(selected, ended=False)
+
+    def hurry_open_sessions(self) -> None:
+        """Where a session has started, have what the user typed in the other open ones read now."""
+        for project, started in self._starts.items():
+            if 0 <= time.time() - events.last_at(self._db, project.id, "hurried") < _HURRY_SECONDS:
+                continue
+            for job in jobs.unfinished(self._db, project.id):
+                is_open = job.stage == "extract" and job.is_deferred and job.thread_id != started
+                if is_open and any(map(self._has_unread_words, self.selector.of_job(job, project))):
+                    jobs.hurry(self._db, job.key)
+                    events.add(self._db, project.id, "hurried", {"thread_id": job.thread_id})
+
+    def _has_unread_words(self, selected: Selected) -> bool:
+        with suppress(JobError, OSError):  # The job will report it.
+            chunks = self._unread(selected).chunks()
+            return any(turn.role == "user" for chunk in chunks for turn in chunk.turns)
+        return False
+
+    def _unread(self, selected: Selected) -> Unread:
+        reader = reader_of(selected.route(self._runtime).first)
+        return Unread(self._runtime, self._db, selected, reader, self._runtime.check_cancelled)
 
     def _is_kept_out(self, selected: Selected, at: float) -> bool:
         """Whether a session that ended in a pause must be left whole.
@@ -185,8 +210,7 @@ class Intake:
         """
         offered = replace(selected, file=selected.file._replace(offered=True))
         with suppress(JobError, OSError):  # The job will report it.
-            reader = reader_of(selected.route(self._runtime).first)
-            unread = Unread(self._runtime, self._db, offered, reader, self._runtime.check_cancelled)
+            unread = self._unread(offered)
             if not unread.has_news():
                 unread.finish()
                 return True

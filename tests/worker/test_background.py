@@ -92,8 +92,7 @@ def test_the_scan_finds_idle_sessions_since_install_and_leaves_older_ones(world)
 
 
 def test_an_open_session_waits_until_any_later_hook_finds_it_due(world):
-    world.session("Rule one is this.")
-    world.fire("SessionStart")
+    world.fire("SessionStart", world.session("Rule one is this."))
     world.settle()
     [job] = world.json("status")["jobs"]
     assert (job["status"], job["reason"], world.prompts("extract")) == ("waiting", "deferred", [])
@@ -106,6 +105,24 @@ def test_an_open_session_waits_until_any_later_hook_finds_it_due(world):
     world.fire("UserPromptSubmit", session_id="other")
     world.settle()
     assert "Rule one is this." in world.handbook
+
+
+def test_a_start_has_what_was_typed_in_other_open_sessions_read_at_most_every_ten_minutes(world):
+    def start_another():
+        world.fire("SessionStart", session_id=str(time.time()))
+        world.settle()
+        return len(world.prompts("extract"))
+
+    pane = world.session("Rule one is this.")
+    world.session("Rule of another project.", cwd=world.folder / "other")
+    assert (start_another(), list(world.facts())) == (1, ["Rule one is this."])
+    pane.add("Rule two is this.")
+    assert start_another() == 1
+    world.sql("UPDATE events SET at = at - 601")
+    assert start_another() == 2
+    pane.add(said("The agent goes on by itself."))
+    world.sql("UPDATE events SET at = at - 601")
+    assert start_another() == 2
 
 
 def test_a_second_consolidation_is_deferred_but_the_rule_is_injected_and_drain_does_it(world):
