@@ -3,7 +3,6 @@
 Call `refresh` after anything that may have changed memory, the settings or the installation.
 """
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -68,7 +67,7 @@ def _is_current(memory: ProjectMemory) -> bool:
         stored.get("built_from") == snapshot.inputs(memory)
         and stored.get("settings") == settings_mark(data_dir.config_file)
         and stored.get("settings_stamp") == json_files.stamp(data_dir.settings_file)
-        and os.path.exists(data_dir.for_tools(snapshot.file_of(memory)))
+        and snapshot.read_for_tools(memory).get("built_from") == stored["built_from"]
         and stored.get("stuck") == snapshot.stuck_notice(memory)
         and stored.get("stamps") == data_dir.stamps(memory.project.id)
     )

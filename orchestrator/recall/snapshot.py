@@ -21,14 +21,18 @@ if TYPE_CHECKING:
     from orchestrator.settings.schema import Settings
 
 
-def file_of(memory: ProjectMemory) -> str:
+def _file(memory: ProjectMemory) -> str:
     return (
         memory.data_dir.general if memory.project.is_global else memory.data_dir.recall(memory.project.root)
     )
 
 
 def read(memory: ProjectMemory) -> Snapshot:
-    return snapshots.read_snapshot(file_of(memory))
+    return snapshots.read_snapshot(_file(memory))
+
+
+def read_for_tools(memory: ProjectMemory) -> Snapshot:
+    return snapshots.read_snapshot(memory.data_dir.for_tools(_file(memory)))
 
 
 def inputs(memory: ProjectMemory) -> BuiltFrom:
@@ -93,8 +97,8 @@ def write(memory: ProjectMemory, config: "Config") -> None:
     max_bytes = settings.recall.max_bytes
     # In a transaction, or a slow writer could replace a newer file with an older one.
     with memory.db.transaction():
-        tools_file = memory.data_dir.for_tools(file_of(memory))
-        snapshot, for_tools = read(memory), snapshots.read_snapshot(tools_file)
+        tools_file = memory.data_dir.for_tools(_file(memory))
+        snapshot, for_tools = read(memory), read_for_tools(memory)
         built_from = inputs(memory)
         if any(
             (each.get("built_from"), each.get("max_bytes")) != (built_from, max_bytes)
@@ -122,7 +126,7 @@ def write(memory: ProjectMemory, config: "Config") -> None:
             snapshot["stamps"] = stamps if _is_unedited(memory) else None
         if project.is_global:
             snapshot["budget"] = budget_in(settings)
-        write_if_changed(Path(file_of(memory)), json.dumps(snapshot))
+        write_if_changed(Path(_file(memory)), json.dumps(snapshot))
 
 
 def _update_other_copies(memory: ProjectMemory, settings: "Settings") -> None:
