@@ -18,6 +18,7 @@ from orchestrator.text.plain import count
 
 if TYPE_CHECKING:
     from orchestrator.commands.status import JobReport, StatusReport
+    from orchestrator.store.deliveries import Effects
 
 commands = typer.Typer()
 
@@ -61,9 +62,7 @@ def _print_status(report: "StatusReport") -> None:
         f"{budget['tokens_per_day']:,} tokens in the last 24 hours"
         + (f", and {spent['outside_budget']:,} outside the budget" if "outside_budget" in spent else "")
     )
-    say(
-        f"Repeated  {count(state['repeated_rules'], 'rule')} that you had to say again although memory had it"
-    )
+    _print_effects(state["effects"], state["repeated_rules"])
     if state["in_review"]:
         among = f", counting {count(state['conflicts'], 'possible conflict')}" if state["conflicts"] else ""
         say(in_scope(f"Review    {count(state['in_review'], 'item')}{among}; see `afterword review`"))
@@ -86,6 +85,21 @@ def _print_status(report: "StatusReport") -> None:
         say(f"Problem   {report.problem}")
     for job in state["jobs"]:
         say(in_scope(_job_lines(job)))
+
+
+def _print_effects(effects: "Effects", repeated_rules: int) -> None:
+    entries = count(effects["entries_given"], "entry", "entries")
+    say(
+        f"Given     {entries} and {count(effects['reminders'], 'reminder')} "
+        f"to {count(effects['sessions'], 'session')} in the last {effects['days']} days"
+    )
+    if effects["calls_stopped"] or effects["turns_sent_back"]:
+        turns = count(effects["turns_sent_back"], "turn")
+        say(f"Checks    stopped {count(effects['calls_stopped'], 'call')}, and sent {turns} back")
+    say(f"Repeated  {count(repeated_rules, 'rule')} that you had to say again although memory had it")
+    if effects["said_again"]:
+        rules = count(effects["said_again"], "rule")
+        say(f"{'':10}{rules} in a session that had been given it; `afterword enforce` can help")
 
 
 def _job_lines(job: "JobReport") -> str:

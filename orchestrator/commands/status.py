@@ -18,7 +18,18 @@ from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
 from orchestrator.recall import snapshot
 from orchestrator.settings.stages import Stage
-from orchestrator.store import capture, facts, jobs, ledger, places, receipts, sessions, tallies, transcripts
+from orchestrator.store import (
+    capture,
+    deliveries,
+    facts,
+    jobs,
+    ledger,
+    places,
+    receipts,
+    sessions,
+    tallies,
+    transcripts,
+)
 from orchestrator.store.database import Database
 from orchestrator.text.plain import iso_time
 
@@ -71,6 +82,7 @@ class FullState(State):
 
     stale: list[StaleFact]
     repeated_rules: int
+    effects: deliveries.Effects
     unread_headless: int
     hosts_without_typed_turns: list[str]
     asks: int
@@ -97,6 +109,7 @@ def status(memory: ProjectMemory, directory: Path) -> StatusReport:
         **state_of(db, memory.data_dir, [project], standing(db, project)),
         "stale": stale(memory, directory),
         "repeated_rules": receipts.count_repeated_rules(db, project.id),
+        "effects": deliveries.effects(db, project.id),
         "unread_headless": sum(
             transcripts.count_unread_headless(db, root) for root in places.roots(db, project)
         ),

@@ -6,12 +6,12 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import TypedDict
 
-from orchestrator.commands import status
+from orchestrator.commands import listing
 from orchestrator.files import write_atomically
 from orchestrator.memory import explaining, history, review
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import facts, ledger
+from orchestrator.store import deliveries, facts, ledger
 from orchestrator.text.plain import iso_time
 from orchestrator.text.templates import render
 
@@ -22,30 +22,32 @@ MAX_REVISIONS = 30
 class _Row(TypedDict):
     text: str
     facts: list[explaining.Explanation]
-    stale: bool
+    listed: listing.Listed | None  # Of its first fact.
 
 
 def write_page(memory: ProjectMemory, directory: Path, output: Path | None) -> Path:
     """Write the page to `output`, or else into the data folder, and return its path."""
     file = (output or memory.data_dir.views / f"{memory.project.id}.html").resolve()
-    write_atomically(file, page(memory, {fact["id"] for fact in status.stale(memory, directory)}))
+    write_atomically(file, page(memory, directory))
     return file
 
 
-def page(memory: ProjectMemory, stale: set[str]) -> str:
+def page(memory: ProjectMemory, directory: Path) -> str:
+    listed = {each["id"]: each for each in reversed(listing.entries(memory, directory, everything=True))}
     return render(
         "view.html",
         project=memory.project.root,
         made=iso_time(time.time()),
         nonce=secrets.token_hex(16),
-        groups=_groups(memory, stale),
+        groups=_groups(memory, listed),
+        effects=deliveries.effects(memory.db, memory.project.id),
         queue=[review.details(memory, item) for item in review.queue(memory)],
         revisions=history.latest(memory, MAX_REVISIONS),
         days=_days(memory),
     )
 
 
-def _groups(memory: ProjectMemory, stale: set[str]) -> dict[str, list[_Row]]:
+def _groups(memory: ProjectMemory, listed: dict[str, listing.Listed]) -> dict[str, list[_Row]]:
     groups: dict[str, list[_Row]] = {}
 
     def add(heading: str, scope: ProjectMemory, text: str, ids: tuple[str, ...]) -> None:
@@ -55,7 +57,7 @@ def _groups(memory: ProjectMemory, stale: set[str]) -> dict[str, list[_Row]]:
             if (fact := facts.get(scope.db, scope.project.id, id_))
         ]
         groups.setdefault(heading, []).append(
-            {"text": text, "facts": cited, "stale": not stale.isdisjoint(ids)}
+            {"text": text, "facts": cited, "listed": listed.get(ids[0]) if ids else None}
         )
 
     for placed in Book(memory.head_files()).placed():

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from orchestrator.hook.snapshot_shape import Group, Line
 
-    Trees = tuple[str, str]  # The session's working tree, and the main one.
+Trees = tuple[str, str]  # The session's working tree, and the main one.
 
 
 def group_of(kind: str, source: str, protected: bool, pinned: bool, is_global: bool) -> Group:

@@ -19,9 +19,9 @@ _STDIN_SECONDS = 0.8  # Codex allows the last hook of a session one second.
 _MAX_PAYLOAD_BYTES = 64_000_000
 
 
-def _handle(run: Run) -> None:
+def handle(run: Run, payload: Json) -> None:
     """Each kind of event loads only its own modules, since the session waits."""
-    if not run.take(_payload()):
+    if not run.take(payload):
         return
     if run.event.kind in ("before_call", "after_call", "subagent"):
         from orchestrator.hook import call_events
@@ -56,7 +56,7 @@ def _run(host: str, options: dict[str, str]) -> None:
         data_dir = DataDir.locate()
     os.umask(0o077)
     run = Run(host, data_dir)
-    run.attempt(lambda: _handle(run))
+    run.attempt(lambda: handle(run, _payload()))
     if run.reply:
         with open(1, "w", closefd=False) as stdout:
             stdout.write(json.dumps(run.reply))
