@@ -41,7 +41,7 @@ def test_a_bad_when_is_dropped_and_the_fact_kept(world, given, kept):
     assert (why.get("when"), why["state"]) == (kept, "live")
 
 
-def test_a_session_starts_without_a_topical_fact_that_the_summary_leaves_out(world):
+def test_a_topical_fact_that_the_summary_leaves_out_comes_last(world):
     place = "The generated schema is checked in the warehouse repository."
     learn(world, "preference", "Never squash commits.")
     facts = [
@@ -49,7 +49,7 @@ def test_a_session_starts_without_a_topical_fact_that_the_summary_leaves_out(wor
         for kind, text in (("preference", RULE), ("reference", place))
     ]
     hear(world, RULE, place, facts=facts)
-    assert injected(world) == ["Never squash commits.", RULE]
+    assert injected(world) == [RULE, "Never squash commits.", place]
     assert [hit["text"] for hit in world.json("search", "warehouse")] == [place]
 
 

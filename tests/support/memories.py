@@ -14,7 +14,7 @@ from orchestrator.store import claims, facts, projects, sessions
 from orchestrator.store.database import Database
 
 
-def add(world, *texts, source="assistant", kind=None, at=None, doubt=None):
+def add(world, *texts, source="assistant", kind=None, at=None, doubt=None, **traits):
     """Store pending facts, each later than the last. Returns their citations."""
     project = Project.containing(world.project)
     kind = kind or ("preference" if source == "user" else "decision")
@@ -25,7 +25,7 @@ def add(world, *texts, source="assistant", kind=None, at=None, doubt=None):
             trusted = doubt is None or doubt.cause == "loosely_related"
             protected = trusted and kind == "preference"
             fact = facts.Fact(
-                facts.fact_id(text), kind, text, source, at or time.time(), protected, trusted, "t1"
+                facts.fact_id(text), kind, text, source, at or time.time(), protected, trusted, "t1", **traits
             )
             claims.record(db, project.id, facts.Claim(fact, time.time_ns(), doubt=doubt))
     return [cite(text) for text in texts]

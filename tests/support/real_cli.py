@@ -16,6 +16,8 @@ INPUT_TOKENS, OUTPUT_TOKENS = 1000, 20
 
 
 class RealCli:
+    unattended = ()  # The flags with which a session may run commands and edit files unasked.
+
     def __init__(self, world):
         self.world = world
         self.requests = []
@@ -35,6 +37,10 @@ class RealCli:
 
     def answers(self, reply):
         return self.says(json.dumps(reply))
+
+    def edits(self, path, content):
+        """A new file, made with the host's own edit tool."""
+        return self.writes(path, content)
 
     def refuses(self, status, message):
         return Response(status, {"type": "error", "error": {"code": status, "message": message}})

@@ -23,6 +23,7 @@ class Claude(RealCli):
     name = "claude"
     model_path = "/v1/messages"
     resume = ("--continue",)
+    unattended = ("--allowedTools=Bash,Write,Read,Agent",)
 
     def headless(self, *more):
         return ["-p", "--permission-mode", "default", *more]
@@ -90,6 +91,9 @@ class Claude(RealCli):
     def reads(self, path):
         return self.calls("Read", file_path=str(path))
 
+    def delegates(self, task):
+        return [self.calls("Agent", description="Task", prompt=task, subagent_type="general-purpose")]
+
     def stalls(self):
         return Response(events=self.says("Well").events[:3], stalls=True)
 
@@ -105,6 +109,7 @@ class Codex(RealCli):
     name = "codex"
     model_path = "/responses"
     resume = ("resume", "--last")
+    unattended = ("--sandbox", "danger-full-access")
 
     def headless(self, *more):
         return ["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", *more, "-"]
@@ -156,8 +161,8 @@ class Codex(RealCli):
         content = [{"type": "output_text", "text": text}]
         return self._item(type="message", role="assistant", id=f"msg_{uuid.uuid4().hex}", content=content)
 
-    def _calls(self, tool, **arguments):
-        script = f"text(await tools.{tool}({json.dumps(arguments)}));"
+    def _calls(self, tool, text=None, **arguments):
+        script = f"text(await tools.{tool}({json.dumps(text or arguments)}));"
         return self._item(
             type="custom_tool_call", name="exec", call_id=f"call_{uuid.uuid4().hex}", input=script
         )
@@ -178,6 +183,22 @@ class Codex(RealCli):
     def reads(self, path):
         return self.runs(f"/bin/cat {shlex.quote(str(path))}")
 
+    def edits(self, path, content):
+        return self._calls("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{content}*** End Patch")
+
+    def delegates(self, task):
+        spawn = {"task_name": "task", "message": task, "fork_turns": "none"}
+        return [
+            self._item(
+                type="function_call",
+                namespace="collaboration",
+                name=name,
+                arguments=json.dumps(arguments),
+                call_id=f"call_{uuid.uuid4().hex}",
+            )
+            for name, arguments in (("spawn_agent", spawn), ("wait_agent", {"timeout_ms": 30_000}))
+        ]
+
     def stalls(self):
         return Response(events=self.says("Well").events[:1], stalls=True)
 
@@ -193,6 +214,7 @@ class Gemini(RealCli):
     name = "gemini"
     model_path = ":streamGenerateContent"
     resume = ("--resume", "latest")
+    unattended = ("--approval-mode", "yolo")
 
     def headless(self, *more):
         return ["-m", "flash", *more]
