@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from orchestrator.errors import JobError
+from orchestrator.hosts import plain
 from orchestrator.hosts.base import Format
 from orchestrator.hosts.registry import HOSTS
 from orchestrator.text.plain import clean, one_line
@@ -67,7 +68,7 @@ def _is_a_conversation(turns: Iterator[Turn]) -> bool:
 def _read_header(source: Source) -> tuple[Format | None, Header]:
     """An empty session has no format."""
     path, records, damage = source.path, source.records(), source.damage
-    formats = [host.format for host in HOSTS.values() if host.format]
+    formats: list[Format] = [plain, *(host.format for host in HOSTS.values() if host.format)]
     is_empty = True
     for record in islice(records, RECORDS_TO_SNIFF):
         is_empty = False

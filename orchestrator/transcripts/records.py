@@ -20,6 +20,7 @@ MAX_DOCUMENT_BYTES = 256_000_000
 _TAIL_BYTES = 256_000
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _LIST_OF_MESSAGES = re.compile(r'"(?:messages|items)"\s*:\s*\[')
+_BARE_LIST = re.compile(r"\s*\[\s*[{\]]")
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
 _FINGERPRINT_BYTES = 4096
@@ -45,6 +46,7 @@ class Source:
     path: Path
     start: Restart | None = field(default=None, kw_only=True)
     end: int | None = field(default=None, kw_only=True)
+    content: bytes | None = field(default=None, kw_only=True, repr=False)  # It is read in the file's place.
     damage: Damage = field(default_factory=Damage, init=False)
     offset: int | None = field(default=None, init=False)  # Of the record at hand, in a file of plain lines.
     offered: Restart | None = field(default=None, init=False)
@@ -63,7 +65,8 @@ class Source:
 
     def read(self, wanted: LineFilter | None) -> Iterator[Record]:
         try:
-            with _open(self.path) as (stream, is_plain):
+            with self._file() as file, _unpacked(file) as stream:
+                is_plain = stream is file and self.content is None
                 offset = stream.seek(self.start.offset) if self.start else 0
                 for offset_in_file, record in _from_lines(stream, self.damage, wanted, offset):
                     if self.end is not None and (offset_in_file or 0) >= self.end:
@@ -75,11 +78,14 @@ class Source:
 
     def last_records(self, wanted: LineFilter) -> Iterator[Record]:
         """Records from the end of the file, the latest first. A compressed file gives none."""
-        with self.path.open("rb") as file:
-            file.seek(max(0, self.path.stat().st_size - _TAIL_BYTES))
+        with self._file() as file:
+            file.seek(max(0, file.seek(0, io.SEEK_END) - _TAIL_BYTES))
             lines = file.read(_TAIL_BYTES).split(b"\n")
         for line in filter(wanted, reversed(lines)):
             yield from (record for _, record in _from_lines(io.BytesIO(line), Damage(), None, 0))
+
+    def _file(self) -> IO[bytes]:
+        return self.path.open("rb", buffering=1 << 18) if self.content is None else io.BytesIO(self.content)
 
     def modified_at(self) -> float:
         return self.path.stat().st_mtime
@@ -92,17 +98,18 @@ class Source:
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[tuple[IO[bytes], bool]]:
-    """The content, and whether it is the file's own bytes."""
-    with path.open("rb", buffering=1 << 18) as file:
-        is_compressed = file.read(4) == _ZSTD_MAGIC
-        file.seek(0)
-        if not is_compressed:
-            yield file, True
-            return
+def _unpacked(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """The content as UTF-8. That is the file itself, unless it is compressed or in UTF-16."""
+    opening = file.read(4)
+    file.seek(0)
+    if opening == _ZSTD_MAGIC:
         reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         with io.BufferedReader(reader) as decompressed:
-            yield decompressed, False
+            yield decompressed
+    elif opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        yield io.BytesIO(file.read(MAX_DOCUMENT_BYTES).decode("utf-16", "replace").encode())
+    else:
+        yield file
 
 
 def _from_lines(
@@ -123,7 +130,7 @@ def _from_lines(
         line = line.removeprefix(codecs.BOM_UTF8)
         if not line or line.isspace():
             continue
-        if at_start and line.strip() == b"{":
+        if at_start and _opens_a_document(line):
             rest = stream.read(MAX_DOCUMENT_BYTES)
             if len(rest) == MAX_DOCUMENT_BYTES:
                 damage.note("oversized_document")
@@ -137,11 +144,17 @@ def _from_lines(
             record = None
         if isinstance(record, dict):
             yield offset, record
-        elif at_start and _LIST_OF_MESSAGES.search(text, 0, 2000):
+        elif at_start and (_BARE_LIST.match(text) or _LIST_OF_MESSAGES.search(text, 0, 2000)):
             yield from ((None, each) for each in _from_document(text, damage))
         else:
             damage.note("corrupt")
         at_start = False
+
+
+def _opens_a_document(line: bytes) -> bool:
+    """Whether a first line is that of one JSON value over many lines."""
+    line = line.strip()
+    return line.startswith((b"{", b"[")) and line.endswith((b"{", b"[", b","))
 
 
 def _decode(data: bytes, damage: Damage) -> str:
@@ -154,6 +167,8 @@ def _decode(data: bytes, damage: Damage) -> str:
 
 def _from_document(text: str, damage: Damage) -> Iterator[Record]:
     """One record for a whole document. From a torn one, its header and each message that is whole."""
+    if text.lstrip().startswith("["):
+        text = f'{{"messages": {text}}}'
     try:
         yield json.loads(text)
         return
