@@ -19,6 +19,7 @@ Reason = Literal[
     "unavailable",
     # Reading a session.
     "bad_transcript",
+    "convert_failed",
     "unknown_format",
     "unreadable",
     # The gate.

@@ -11,6 +11,7 @@ from orchestrator.cli.options import (
     directory,
     in_scope,
     open_memory,
+    settings_in_force,
 )
 from orchestrator.cli.output import local_time, say, say_json, warn
 from orchestrator.hook.data_dir import DataDir
@@ -150,7 +151,7 @@ def read(
     """Show a transcript as a model would see it. Nothing is sent or stored."""
     from orchestrator.commands.read import read as read_transcript
 
-    reading = read_transcript(path)
+    reading = read_transcript(path, settings_in_force(or_defaults=True)[0].general, DataDir.locate())
     report = reading.report
     if as_json:
         say_json(report)

@@ -18,7 +18,7 @@ from orchestrator.settings.live import settings_in_force
 from orchestrator.settings.loading import BUILTIN, Config
 from orchestrator.settings.schema import Budget, Settings
 from orchestrator.settings.stages import Stage
-from orchestrator.store import ledger
+from orchestrator.store import ledger, unconverted
 from orchestrator.text.lists import in_words
 from orchestrator.text.plain import count
 
@@ -108,6 +108,8 @@ def _check_hosts(
             yield Finding(host, "hooks", f"not installed; `afterword install {host}` would add them")
     for host, warning in status.format_warnings(memory.db).items():
         yield Finding(host, "transcripts", warning, status.FORMAT_FIX if host in hooked else None)
+    for host, problem in unconverted.problems(memory.db).items():
+        yield Finding(host, "converter", problem, unconverted.FIX)
 
 
 def _agents(settings: Settings, stage: Stage, host: str) -> list[str]:

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import TypedDict
 
 from orchestrator.errors import JobError
-from orchestrator.extraction.catalog import open_session
 from orchestrator.files import remove
+from orchestrator.hosts.keepers import Keepers
 from orchestrator.jobs.lease import end_abandoned_runs, is_held
 from orchestrator.memory import database_repair, forgetting, lookup
 from orchestrator.memory.reconcile import changing, reconcile
 from orchestrator.memory.root import ProjectMemory
+from orchestrator.settings.live import settings_in_force
 from orchestrator.store import erasure, facts, jobs, places, projects, sessions, transcripts
 from orchestrator.store.facts import Fact
 
@@ -95,10 +96,12 @@ class Forgetting:
         if not self.thread_id:
             return []
         keys: list[int] = []
+        data_dir = self.memory.data_dir
+        keepers = Keepers(settings_in_force(data_dir, or_defaults=True)[0].general, data_dir)
         for file in transcripts.known(self.memory.db).values():
             with suppress(JobError, OSError):
                 if file.thread_id == self.thread_id:
-                    keys += [turn.key for turn in open_session(file.path, file.origin).turns()]
+                    keys += [turn.key for turn in keepers.open(file.path, file.origin).turns()]
         return keys
 
     def _wait_for_runs_to_stop(self) -> None:

@@ -1,11 +1,15 @@
 """`read`: a transcript as a model would see it."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
 from orchestrator.errors import UsageError
-from orchestrator.hosts.reader import open_transcript
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.hosts.homes import Homes
+from orchestrator.hosts.keepers import Keepers
+from orchestrator.settings.schema import Settings
 from orchestrator.transcripts.condense import condense, shown
 from orchestrator.transcripts.model import Turn
 
@@ -26,10 +30,12 @@ class Reading:
     damage: str  # What was skipped, in words.
 
 
-def read(path: Path) -> Reading:
+def read(path: Path, settings: Settings, data_dir: DataDir) -> Reading:
     if not path.is_file():
         raise UsageError(f"{path} is not a file. Name one transcript.")
-    transcript = open_transcript(path.resolve())
+    address, keepers = os.path.realpath(path), Keepers(settings, data_dir)
+    origin = Homes(settings).holding(address)
+    transcript = keepers.open(address, origin if origin and keepers.converts(origin.host) else None)
     header, turns = transcript.header, list(condense(transcript.turns()))
     report = TranscriptReport(
         tool=header.host or None,

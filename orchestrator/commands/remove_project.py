@@ -10,6 +10,7 @@ from orchestrator.commands.projects import Projects
 from orchestrator.errors import UsageError
 from orchestrator.extraction.catalog import locator
 from orchestrator.files import remove
+from orchestrator.hosts.keepers import Keepers
 from orchestrator.identity import tenancy
 from orchestrator.identity.resolver import Resolver
 from orchestrator.jobs.lease import stopping_runs
@@ -51,7 +52,10 @@ def removable(known: Projects, name: str) -> Project:
 def remove_project(known: Projects, project: Project) -> Removed:
     db, data_dir, config = known.db, known.data_dir, known.load_config()
     memory, resolver = ProjectMemory(db, data_dir, project), Resolver(db, data_dir)
-    number, threads = projects.count_facts(db, project.id), _own_sessions(memory, resolver)
+    number, threads = (
+        projects.count_facts(db, project.id),
+        _own_sessions(memory, resolver, Keepers(config.general, data_dir)),
+    )
     submitted = [
         file for file in data_dir.submitted.glob("*.jsonl") if _project_of(file, resolver) == project
     ]
@@ -79,7 +83,7 @@ def remove_project(known: Projects, project: Project) -> Removed:
     return Removed(removed=project.id, facts=number, still_in=list(map(str, copies)), note=OUT_OF_REACH)
 
 
-def _own_sessions(memory: ProjectMemory, resolver: Resolver) -> set[str]:
+def _own_sessions(memory: ProjectMemory, resolver: Resolver, keepers: Keepers) -> set[str]:
     """The sessions that are known to have run in the project, and in no other."""
     db, project = memory.db, memory.project
     own = {each.thread_id for each in sessions.of_project(db, project.id)}
@@ -87,7 +91,7 @@ def _own_sessions(memory: ProjectMemory, resolver: Resolver) -> set[str]:
     visited = visits.known(db)
     for file in transcripts.known(db).values():
         roots = filter(None, (file.project_root, *visited.get(file.path, ())))
-        if project in (seen_in := set(map(locator(resolver, file), roots))):
+        if project in (seen_in := set(map(locator(resolver, keepers, file), roots))):
             (own if len(seen_in) == 1 else shared).add(file.thread_id)
     for other in projects.known(db):
         shared |= {each.thread_id for each in sessions.of_project(db, other.id) if other != project}

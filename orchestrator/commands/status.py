@@ -29,6 +29,7 @@ from orchestrator.store import (
     sessions,
     tallies,
     transcripts,
+    unconverted,
 )
 from orchestrator.store.database import Database
 from orchestrator.text.plain import iso_time
@@ -123,6 +124,7 @@ def status(memory: ProjectMemory, directory: Path) -> StatusReport:
     }
     state["last_error"] = settings_problem or state["last_error"]
     format_problems = [f"{warning} {FORMAT_FIX}" for warning in warnings.values()]
+    format_problems += [f"{problem} {unconverted.FIX}" for problem in unconverted.problems(db).values()]
     return StatusReport(
         project.id, state, format_problems, settings_problem or memory.data_dir.read_problem()
     )
@@ -157,6 +159,7 @@ def state_of(db: Database, data_dir: DataDir, projects: list[Project], outcome: 
         for each in (outcome, *map(Outcome.of_job, unfinished))
         if each.reason not in (None, "deferred")
     ]
+    problems += unconverted.problems(db).values()
     return {
         "status": outcome.status,
         "reason": outcome.reason,

@@ -11,44 +11,27 @@ from orchestrator.errors import JobError
 from orchestrator.extraction.attribution import project_at
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.repository import project_root
-from orchestrator.hosts import registry
 from orchestrator.hosts.homes import Homes
-from orchestrator.hosts.reader import open_transcript
-from orchestrator.hosts.sessions import FILES, Sessions, Status
+from orchestrator.hosts.keepers import Keepers
+from orchestrator.hosts.sessions import Status
 from orchestrator.identity.resolver import Resolver
 from orchestrator.project import Project
 from orchestrator.settings.schema import Settings
-from orchestrator.store import events, places, projects, transcripts, visits
+from orchestrator.store import events, places, projects, transcripts, unconverted, visits
 from orchestrator.store.database import Database
 from orchestrator.store.transcripts import Origin, Reader, TranscriptFile
 from orchestrator.transcripts.model import Header
-from orchestrator.transcripts.transcript import Transcript
 
 
-def status_of(address: str, origin: Origin | None) -> Status | None:
-    """How a session stands, or None if it is gone."""
-    return _keeper(origin).stat(address)
-
-
-def open_session(address: str, origin: Origin | None) -> Transcript:
-    """A session's transcript, wherever its host keeps it."""
-    return open_transcript(_keeper(origin).open(address), origin.host if origin else None)
-
-
-def locator(resolver: Resolver, file: TranscriptFile) -> Callable[[str], Project]:
+def locator(resolver: Resolver, keepers: Keepers, file: TranscriptFile) -> Callable[[str], Project]:
     """What tells the project of a folder as a session found it. Another may stand there now."""
 
     def began_at() -> float:
         with suppress(JobError, OSError, StopIteration):
-            return next(open_session(file.path, file.origin).turns()).at
+            return next(keepers.open(file.path, file.origin).turns()).at
         return 0
 
     return lambda folder: resolver.containing(folder, began_at)
-
-
-def _keeper(origin: Origin | None) -> Sessions:
-    """What holds a session. One that has no origin is a file."""
-    return registry.host(origin.host).sessions if origin else FILES
 
 
 class Catalog:
@@ -64,7 +47,8 @@ class Catalog:
     ) -> None:
         self._db, self._note, self._quiet = db, note, quiet
         self.resolver = Resolver(db, data_dir)
-        self.homes = Homes(settings)
+        self.homes, self.keepers = Homes(settings), Keepers(settings, data_dir)
+        self.unconverted = unconverted.stamps(db)
         self.files = transcripts.known(db)
         self.visits = visits.known(db)
         self.errors: list[JobError] = []
@@ -100,6 +84,8 @@ class Catalog:
         self, address: str, origin: Origin | None, status: Status, *, again: bool = False
     ) -> TranscriptFile | None:
         """What a session is. One in no known format is reported once, unless it is asked for again."""
+        if self.unconverted.get(address) == status.stamp and not again:
+            return None
         file = self.files.get(address)
         if file is None or file.stamp != status.stamp or again:
             file = self._read_header(address, origin, status)
@@ -119,10 +105,12 @@ class Catalog:
                 f"{address} was rewritten. What it taught is kept, and only turns not seen before are read."
             )
         try:
-            header = open_session(address, origin).header
+            header = self.keepers.open(address, origin).header
         except JobError as error:
-            self._report(address, status, error)
+            self._report(address, origin, status, error)
             return None
+        if self.unconverted.pop(address, None):
+            unconverted.remove(self._db, address)
         root = self._root_of(header, known)
         file = TranscriptFile(
             address,
@@ -161,13 +149,16 @@ class Catalog:
                 return project.root
         return self.resolver.root_of(cwd)
 
-    def _report(self, address: str, status: Status, error: JobError) -> None:
+    def _report(self, address: str, origin: Origin | None, status: Status, error: JobError) -> None:
         self.errors.append(error)
         if self._quiet:
             return
         events.add(self._db, None, "failed", {"stage": "extract", "reason": error.reason, "path": address})
         if error.reason == "unknown_format":
             transcripts.save(self._db, TranscriptFile(address, status.stamp, "", "", "unknown_format"))
+        elif error.reason == "convert_failed" and origin:
+            self.unconverted[address] = status.stamp
+            unconverted.add(self._db, address, status.stamp, origin.host, str(error))
 
     def with_project_of_hook(self, file: TranscriptFile, cwd: str, project: Project) -> TranscriptFile:
         """Give a session whose folder is gone the project that its hook saw while the folder stood."""
@@ -193,7 +184,7 @@ class Catalog:
         return next((each.read_by for root, each in read if self.locator(file)(root) == project), None)
 
     def locator(self, file: TranscriptFile) -> Callable[[str], Project]:
-        return locator(self.resolver, file)
+        return locator(self.resolver, self.keepers, file)
 
     def project_of(self, file: TranscriptFile) -> Project | None:
         """The project in which the session began, if that can be told."""

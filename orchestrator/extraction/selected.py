@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from orchestrator.agents import accounts
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
-from orchestrator.extraction.catalog import open_session, status_of
+from orchestrator.hosts.keepers import Keepers
 from orchestrator.project import Project
 from orchestrator.settings.loading import BUILTIN
 from orchestrator.store.jobs import JobKey
@@ -25,6 +25,7 @@ class Selected:
     file: TranscriptFile
     project: Project
     modified_at: float
+    keepers: Keepers = field(compare=False)
     is_named: bool = False
     is_live: bool = False  # Its newest part is left for later.
     share: Share = "first"
@@ -47,11 +48,11 @@ class Selected:
 
     def open(self) -> Transcript:
         """The session's transcript, wherever its host keeps it."""
-        return open_session(self.file.path, self.file.origin)
+        return self.keepers.open(self.file.path, self.file.origin)
 
     def stamp(self) -> str:
         """The session's stamp as of now. Take it before reading, so that no later turn counts as read."""
-        status = status_of(self.file.path, self.file.origin)
+        status = self.keepers.status(self.file.path, self.file.origin)
         if status is None:
             raise JobError("io_error", f"{self.file.path} is gone.")
         return status.stamp

@@ -10,12 +10,12 @@ from pathlib import Path
 from orchestrator.agents import accounts
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
-from orchestrator.extraction.catalog import Catalog, status_of
+from orchestrator.extraction.catalog import Catalog
 from orchestrator.extraction.eligibility import Eligibility, SkipReason
 from orchestrator.extraction.selected import Selected
 from orchestrator.hosts.sessions import named_files
 from orchestrator.project import Project
-from orchestrator.store import events, jobs, projects, visits
+from orchestrator.store import events, jobs, projects, unconverted, visits
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
 from orchestrator.store.transcripts import Origin
@@ -37,9 +37,12 @@ class Selection:
 class Selector:
     def __init__(self, runtime: Runtime, db: Database, here: Path | None, *, dry_run: bool = False) -> None:
         self._runtime, self._db, self._here, self._dry_run = runtime, db, here, dry_run
+        if here and not dry_run:  # A command tries again what a hook's worker would pass over.
+            unconverted.retry_all(db)
         self.catalog = Catalog(
             db, runtime.data_dir, runtime.config.general, here, runtime.note, quiet=dry_run
         )
+        self._keepers = self.catalog.keepers
         self._eligibility = Eligibility(runtime, db, self.catalog)
         self._selection = Selection(errors=self.catalog.errors)
         self._passed_over: dict[str, Origin] = {}  # The addresses that were too old, with their homes.
@@ -48,12 +51,14 @@ class Selector:
         """Files that the user named, each for the project that it records unless one is forced."""
         for path in named_files(paths):
             origin = self.catalog.origin_of(path)
-            status = status_of(path, origin)
+            status = self._keepers.status(path, origin)
             if status is None:
                 self._selection.skipped["transcript_missing"] += 1
             elif file := self.catalog.look_at(path, origin, status, again=True):
                 recorded = self.catalog.project_of(file)
-                first = Selected(file, forced or recorded or fallback, status.modified_at, is_named=True)
+                first = Selected(
+                    file, forced or recorded or fallback, status.modified_at, self._keepers, is_named=True
+                )
                 if forced or not recorded:
                     first = replace(first, share="whole")
                 if forced and recorded and not self._eligibility.captures(recorded, file.cwd):
@@ -144,12 +149,12 @@ class Selector:
 
     def hooked(self, address: str, origin: Origin, cwd: str, project: Project) -> list[Selected] | SkipReason:
         """The session that a hook named, for each of its projects, or why it is not to be read."""
-        if (status := status_of(address, origin)) is None:
+        if (status := self._keepers.status(address, origin)) is None:
             return "transcript_missing"
         if (file := self.catalog.look_at(address, origin, status)) is None:
-            return "unknown_format"
+            return "convert_failed" if address in self.catalog.unconverted else "unknown_format"
         file = self.catalog.with_project_of_hook(file, cwd, project)
-        first = Selected(file, self.catalog.project_of(file) or project, status.modified_at)
+        first = Selected(file, self.catalog.project_of(file) or project, status.modified_at, self._keepers)
         shares = self._in_each_project(first)
         if len(shares) == 1 and not self._eligibility.captures(project, cwd):
             return "capture_disabled"
@@ -191,14 +196,14 @@ class Selector:
 
     def _changed_since(self, sessions: Iterable[tuple[str, Origin]], since: float) -> Iterator[Selected]:
         for address, found_in in sessions:
-            if (status := status_of(address, found_in)) is None:
+            if (status := self._keepers.status(address, found_in)) is None:
                 continue
             if status.modified_at < since:
                 self._passed_over[address] = found_in
                 continue
             file = self.catalog.look_at(address, self.catalog.origin_of(address, found_in), status)
             if file and (project := self.catalog.project_of(file)):
-                yield from self._in_each_project(Selected(file, project, status.modified_at))
+                yield from self._in_each_project(Selected(file, project, status.modified_at, self._keepers))
 
     def _in_each_project(self, selected: Selected) -> list[Selected]:
         later = self.catalog.later_projects(selected.file) if selected.share == "first" else []
@@ -222,13 +227,15 @@ class Selector:
     def _still_wanted(self, address: str, project: Project) -> Selected | None:
         """A job's session as it is now, unless it is gone or may no longer be read."""
         origin = self.catalog.origin_of(address)
-        status = status_of(address, origin)
+        status = self._keepers.status(address, origin)
         if status is None or (file := self.catalog.look_at(address, origin, status)) is None:
             return None
         # As the session found it, since the settings are those of its own clone.
         first = self.catalog.project_of(file)
-        shares = self._in_each_project(Selected(file, first, status.modified_at)) if first else []
-        whole = Selected(file, project, status.modified_at, share="whole")
+        shares = (
+            self._in_each_project(Selected(file, first, status.modified_at, self._keepers)) if first else []
+        )
+        whole = Selected(file, project, status.modified_at, self._keepers, share="whole")
         share = next((each for each in shares if each.project == project), whole)
         return next(iter(self._wanted([share])), None)
 
@@ -239,7 +246,7 @@ class Selector:
         sessions = []
         for job in unfinished:
             address = os.fsdecode(job.path or b"")
-            if status_of(address, self.catalog.origin_of(address)):
+            if self._keepers.status(address, self.catalog.origin_of(address)):
                 sessions.append((address, by_id[job.project_id]))
             else:
                 self._close(job)

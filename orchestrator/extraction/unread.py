@@ -7,7 +7,7 @@ from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
 from orchestrator.extraction import origins, prompt, rewinds
 from orchestrator.extraction.attribution import Attribution
-from orchestrator.extraction.catalog import locator, open_session
+from orchestrator.extraction.catalog import locator
 from orchestrator.extraction.cursor import Cursor
 from orchestrator.extraction.eligibility import is_private
 from orchestrator.extraction.selected import Selected
@@ -43,7 +43,7 @@ class Unread:
         self._host = registry.host(self._file.host)
         self.transcript = selected.open()
         self._cursor = Cursor(db, self.transcript, self._file.path, self._project_id, reader)
-        locate = locator(Resolver(db, runtime.data_dir), self._file)
+        locate = locator(Resolver(db, runtime.data_dir), selected.keepers, self._file)
         first = locate(self._file.project_root) if self._file.project_root else selected.project
         # Version 0.1 read, and forgot, all of a moved session for its first project.
         self._readers_before = (
@@ -105,7 +105,9 @@ class Unread:
         for file in transcripts.of_lineage(self._db, self._file.lineage):
             with suppress(JobError, OSError):
                 if is_private(self._runtime.data_dir, file):
-                    keys.update(turn.key for turn in open_session(file.path, file.origin).turns())
+                    keys.update(
+                        turn.key for turn in self._selected.keepers.open(file.path, file.origin).turns()
+                    )
         return keys
 
     def _is_unread(self, turn: Turn) -> bool:
@@ -149,7 +151,7 @@ class Unread:
             visits.mark_read(self._db, file.path, self._selected.project.root, file.stamp, self._reader)
             return
         transcripts.save(self._db, file._replace(read_by=self._reader, read_for=self._project_id))
-        self._host.sessions.release(file.path, file.stamp, self._runtime.data_dir)
+        self._selected.keepers.release(file.path, file.origin, file.stamp)
 
 
 def _without_hidden(turns: Iterator[Turn], hidden: set[int]) -> Iterator[Turn]:

@@ -8,7 +8,7 @@ import glob
 import os
 from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import PurePath
 
@@ -35,6 +35,8 @@ class Homes:
         for origin in self._current:
             if only in (None, origin.host):
                 find = registry.host(origin.host).sessions.find
+                if self._layouts[origin.host].convert:  # It reads files of any name.
+                    find = partial(glob.iglob, recursive=True)
                 for folder, rest in self._patterns(origin):
                     for address in find(os.path.join(glob.escape(folder), *rest)):
                         yield address, origin

@@ -7,7 +7,7 @@ path of what holds it, as in `/home/me/.tool/sessions.db#42`.
 import glob
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -69,6 +69,21 @@ class Files(Sessions):
 
 
 FILES: Sessions = Files()
+
+
+class ConvertedFiles(Files):
+    """Files of any kind, which `convert` makes records of. Another `converter_mark` makes them all new."""
+
+    def __init__(self, convert: Callable[[str, str], Source], converter_mark: str) -> None:
+        self._convert, self._mark = convert, converter_mark
+
+    def stat(self, address: str) -> Status | None:
+        status = super().stat(address)
+        return status and status._replace(version=f"{status.version} {self._mark}")
+
+    def open(self, address: str) -> Source:
+        status = self.stat(address)
+        return self._convert(address, status.stamp) if status else super().open(address)
 
 
 def named_files(paths: list[Path]) -> list[str]:

@@ -1,5 +1,6 @@
 """Running a program that costs no tokens, with a deadline. Agents run under the guard instead."""
 
+import math
 import os
 import select
 import selectors
@@ -33,19 +34,22 @@ def run_with_deadline(
     env: Mapping[str, str] | None = None,
     stderr: int = subprocess.PIPE,
     until: bytes | None = None,
+    max_bytes: float = math.inf,
 ) -> Ended:
     """Run a program with no terminal, and leave nothing of its process group behind.
 
     `deadline` is a time of `time.monotonic`. With `until`, stdin stays open until a whole line holds that.
+    A program is ended at once when it has printed more than `max_bytes`.
     """
     pipe = subprocess.PIPE
     with subprocess.Popen(
         argv, stdin=pipe, stdout=pipe, stderr=stderr, cwd=cwd, env=env, start_new_session=True
     ) as process:
         try:
-            out, err = _exchange(process, stdin, until, deadline)
+            out, err = _exchange(process, stdin, until, deadline, max_bytes)
             timed_out = _seconds_left(deadline) == 0
-            process.wait(_seconds_left(deadline))
+            if len(out) + len(err) <= max_bytes:
+                process.wait(_seconds_left(deadline))
         except subprocess.TimeoutExpired:
             timed_out = True
         finally:
@@ -75,7 +79,11 @@ def _seconds_left(deadline: float | None) -> float | None:
 
 
 def _exchange(
-    process: subprocess.Popen[bytes], stdin: bytes, until: bytes | None, deadline: float | None
+    process: subprocess.Popen[bytes],
+    stdin: bytes,
+    until: bytes | None,
+    deadline: float | None,
+    max_bytes: float,
 ) -> tuple[bytes, bytes]:
     """Write the input and read both outputs, until they end or the deadline passes.
 
@@ -88,7 +96,7 @@ def _exchange(
         selector.register(process.stdout, selectors.EVENT_READ, out)
         if process.stderr:
             selector.register(process.stderr, selectors.EVENT_READ, err)
-        while selector.get_map() and _seconds_left(deadline) != 0:
+        while selector.get_map() and _seconds_left(deadline) != 0 and len(out) + len(err) <= max_bytes:
             for key, _ in selector.select(_seconds_left(deadline)):
                 if key.fileobj is process.stdin:
                     unsent = _send_some(key.fd, unsent)

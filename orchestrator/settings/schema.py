@@ -31,6 +31,12 @@ def _name_folders(patterns: list[str]) -> list[str]:
     return patterns
 
 
+def _names_the_file(argv: list[str]) -> list[str]:
+    if argv and not any("{path}" in word for word in argv[1:]):
+        raise ValueError('needs the argument "{path}", which stands for the session\'s file')
+    return argv
+
+
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Amount = Annotated[float, Field(ge=0, le=10_000_000)]
 Pattern = Annotated[str, AfterValidator(_compiles)]
@@ -111,6 +117,8 @@ class Transcripts(Section):
     home_env: str | None = None
     home: str
     globs: Names
+    convert: Annotated[list[Argument], AfterValidator(_names_the_file)] = []
+    convert_timeout_seconds: Seconds = 30
 
     def folder(self) -> Path:
         """The host's home, as this process's environment has it."""

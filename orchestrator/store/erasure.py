@@ -73,6 +73,7 @@ def forgotten_sessions(db: Database) -> set[str]:
 
 def blank_remarks(db: Database, project_id: str, holds: Callable[[str], bool]) -> None:
     """Free text beside the facts: an agent's reasons, objections and a CLI's messages."""
+    db.execute("DELETE FROM unconverted")  # A converter's message may quote any project's session.
     remarks = {
         "facts": "retired_note",
         "revision_facts": "retired_note",

@@ -8,7 +8,7 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.wake import DONE, Errand
 from orchestrator.jobs.outcome import Outcome, gravest
 from orchestrator.project import Project
-from orchestrator.store import capture, events, jobs, milestones
+from orchestrator.store import capture, events, jobs, milestones, unconverted
 from orchestrator.store.database import Database
 
 
@@ -23,6 +23,7 @@ def drain(
     deadline = math.inf if timeout is None else time.monotonic() + timeout
     shown = events.last_id(db)
     has_ended = False
+    unconverted.retry_all(db)
     with Errand("main", data_dir, "now") as worker:
         while not has_ended:
             has_ended = worker.ends_within(0.05)
@@ -37,6 +38,7 @@ def drain(
         if job.project_id == project.id or (job.finished_at or 0) >= started_at
     ]
     outcomes = [Outcome.of_job(job) for job in left if not capture.is_paused(db, job.project_id)]
+    outcomes += [Outcome("error", "convert_failed", each) for each in unconverted.problems(db).values()]
     worked = milestones.has_completed_work(db, after=milestone)
     return gravest([*outcomes, Outcome("completed" if worked else "idle")])
 

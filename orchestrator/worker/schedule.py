@@ -20,7 +20,17 @@ from orchestrator.project import GLOBAL, Project
 from orchestrator.settings.live import LiveConfig
 from orchestrator.settings.loading import Config
 from orchestrator.settings.stages import Stage
-from orchestrator.store import cancellations, capture, events, facts, jobs, projects, revisions, transcripts
+from orchestrator.store import (
+    cancellations,
+    capture,
+    events,
+    facts,
+    jobs,
+    projects,
+    revisions,
+    transcripts,
+    unconverted,
+)
 from orchestrator.store.database import Database
 from orchestrator.store.ledger import DAY_SECONDS
 from orchestrator.worker import pipeline
@@ -168,6 +178,7 @@ class BackgroundSchedule:
         if self._live.has_changed:
             self._live.has_changed = False
             jobs.retry_all(self.db)
+            unconverted.retry_all(self.db)
             self._attempted.clear()
 
     def _end_waits_for_this_account(self) -> None:
@@ -185,7 +196,8 @@ class BackgroundSchedule:
             has_input = facts.count(self.db, project.id, "pending")
             return routing.route(self.runtime, self.db, project).wait if has_input else None
         file = transcripts.get(self.db, job.path or b"")
-        return Selected(file, project, modified_at=0).route(self.runtime).wait if file else None
+        keepers = self._intake.selector.catalog.keepers
+        return Selected(file, project, 0, keepers).route(self.runtime).wait if file else None
 
     def _reads_live(self, selected: Selected) -> bool:
         """Whether to read what lies well behind an open session's head. A drain reads all of it instead."""

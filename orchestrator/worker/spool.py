@@ -52,7 +52,8 @@ class Intake:
     def take_spool(self, folders: list[Path]) -> None:
         """Act on each spooled record, oldest first, and remove it."""
         taken: dict[Path, SpoolRecord] = {}
-        for file in sorted(spooled(folders), reverse=True):
+        held = [file for folder in folders for file in folder.glob("*.held")]
+        for file in sorted([*spooled(folders), *held], reverse=True):
             # Renamed first, so that a hook can write the same name again; removed last, in case we die.
             with suppress(FileNotFoundError):
                 claimed = file.rename(file.with_suffix(".taken"))
@@ -60,7 +61,11 @@ class Intake:
                     taken[claimed] = record
         for file, record in sorted(taken.items(), key=lambda item: item[1].at):
             try:
-                self._take(record, environment=file.parent.name)
+                # Only this record tells whose the session is, so it waits until the converter works.
+                if self._take(record, environment=file.parent.name) == "convert_failed":
+                    file.rename(file.with_suffix(".held"))
+            except FileNotFoundError:  # Another worker has finished it.
+                continue
             except (ValueError, LookupError, TypeError):  # One bad record must not stop all others for good.
                 self._log_bad_record()
             file.unlink(missing_ok=True)
@@ -78,12 +83,12 @@ class Intake:
     def _log_bad_record(self) -> None:
         events.add(self._db, None, "skipped", {"stage": "hook", "reason": "bad_event"})
 
-    def _take(self, record: SpoolRecord, environment: str) -> None:
+    def _take(self, record: SpoolRecord, environment: str) -> Verdict | None:
         about = {"tool": one_line(record.host)}
         if isinstance(record, HookFailure):
             details = about | {"stage": "hook", "reason": record.reason}
             events.add(self._db, None, "failed", details, record.at)
-            return
+            return None
         project = self.selector.catalog.resolver.containing(record.root, lambda: record.at)
         about["thread_id"] = one_line(record.session_id)[:200]
         self.touched.add(project)
@@ -103,8 +108,10 @@ class Intake:
             verdict = self._take_event(record, project, environment)
             if record.kind == "end" and verdict in ("captured", "coalesced"):
                 events.add(self._db, project.id, verdict, about, record.at)
-            elif record.kind == "end":
+            elif record.kind == "end" and verdict != "convert_failed":
                 events.add(self._db, project.id, "skipped", about | {"reason": verdict}, record.at)
+            return verdict
+        return None
 
     def _take_event(self, event: SessionEvent, project: Project, environment: str) -> Verdict:
         """Offer the session that a hook named to each of its projects."""
