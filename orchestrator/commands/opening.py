@@ -12,6 +12,7 @@ from orchestrator.errors import AfterwordError
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.identity.resolver import Resolver
+from orchestrator.memory import restoring
 from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import ProjectMemory
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 def project_of(data_dir: DataDir, directory: str | os.PathLike[str]) -> Project:
     """A folder's project, without its memory. If the database cannot be used, it is what hooks last knew."""
     with suppress(AfterwordError, OSError, sqlite3.Error):
+        restoring.settle(data_dir)
         if data_dir.database.stat().st_size:
             with closing(Database(data_dir.database)) as db:
                 return Resolver(db, data_dir).containing(directory)

@@ -123,7 +123,9 @@ def _prepare(staged: DataDir, present: Database) -> int:
         threads = erasure.forgotten_sessions(present) - erasure.forgotten_sessions(db)
         for project in (GLOBAL, *projects.known(db)):
             memory = ProjectMemory(db, staged, project)
-            gone = {fact.id for fact in facts.every(present, project.id) if fact.retired_as == "forgotten"}
+            # A project that is not here may have been merged into another, or have another id.
+            is_here = project.is_global or projects.is_known(present, project)
+            gone = erasure.forgotten_facts(present, project.id if is_here else None)
             ids = [fact.id for fact in facts.every(db, project.id) if fact.text and fact.id in gone]
             here = threads & {each.thread_id for each in sessions.of_project(db, project.id)}
             if ids or here:

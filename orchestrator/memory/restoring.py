@@ -13,6 +13,7 @@ from pathlib import Path
 
 from orchestrator.errors import AfterwordError
 from orchestrator.files import make_private_dir, remove, rewrite_users_file, write_atomically
+from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.store import archive, backup
 from orchestrator.store.database import Database
@@ -83,7 +84,10 @@ def _finish_or_discard(data_dir: DataDir) -> None:
 
 def _move_in(db: Database, data_dir: DataDir) -> None:
     staged = DataDir.at(data_dir.restoring)
-    for rebuilt in (Path(data_dir.recalls), data_dir.views, data_dir.clones):
+    # A hook takes this for an outdated snapshot, and has its project's rebuilt before the session starts.
+    json_files.write(data_dir.general, {"settings_stamp": None})
+    snapshots = set(Path(data_dir.recalls).iterdir()) - {Path(data_dir.general)}
+    for rebuilt in (*snapshots, data_dir.views, data_dir.clones):
         remove(rebuilt)
     with closing(Database(staged.database)) as restored:
         db.replace_with(restored)

@@ -1,6 +1,7 @@
 """A second copy of what must outlive the database: pauses, forgettings, exports, checks and places.
 
 It holds ids, times, paths and the flags of checks, never the words of a fact.
+The file that the `backup` command writes is another: see `archive`.
 """
 
 import json
@@ -20,6 +21,7 @@ _ROWS = {
     "checks": "NOT has_ended",
     "places": "1",
 }
+_OUTLAST_A_RESTORE = ("pauses", "forgotten_sessions", "read_turns", "facts", "exports")
 
 
 def file_beside(database: Path) -> Path:
@@ -50,13 +52,11 @@ def restore(db: Database) -> None:
 
 
 def carry_over(present: Database, restored: Database) -> None:
-    """Add the rows to a database that is about to take this one's place."""
+    """Add pauses, forgettings and exports to a database that is about to take this one's place."""
     for project_id, since in present.execute("SELECT project_id, since FROM pauses"):  # It may have ended.
         restored.execute("DELETE FROM pauses WHERE project_id IS ? AND since = ?", project_id, since)
-    for table, condition in _ROWS.items():
-        if table == "places":  # They belong to the projects that are replaced.
-            continue
-        for row in present.execute(f"SELECT * FROM {table} WHERE {condition}"):
+    for table in _OUTLAST_A_RESTORE:
+        for row in present.execute(f"SELECT * FROM {table} WHERE {_ROWS[table]}"):
             values = {name: value for name, value in dict(row).items() if name != "seq"}
             # A fact that is there has been erased already, and other rows know it by its number.
             insert = f"INSERT OR {'IGNORE' if table == 'facts' else 'REPLACE'} INTO {table}"

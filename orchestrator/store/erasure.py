@@ -67,6 +67,12 @@ def is_session_forgotten(db: Database, thread_id: str) -> bool:
     return bool(db.value("SELECT 1 FROM forgotten_sessions WHERE thread_id = ?", thread_id))
 
 
+def forgotten_facts(db: Database, project_id: str | None) -> set[str]:
+    """The ids of one project's, or with None of all."""
+    query = "SELECT id FROM facts WHERE retired_as = 'forgotten' AND project_id = coalesce(?, project_id)"
+    return {row[0] for row in db.execute(query, project_id)}
+
+
 def forgotten_sessions(db: Database) -> set[str]:
     return {row[0] for row in db.execute("SELECT thread_id FROM forgotten_sessions")}
 

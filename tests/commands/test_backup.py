@@ -9,16 +9,18 @@ import shutil
 import sqlite3
 import tarfile
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory import restoring
 from orchestrator.store.archive import MANIFEST, Archive
+from orchestrator.store.database import Database
 from orchestrator.store.facts import fact_id
 from tests.conftest import SOAK
 from tests.support.kills import is_killed_at
-from tests.support.world import REPOSITORY, files_holding, wait_for
+from tests.support.world import REPOSITORY, files_holding, git, make_repository, wait_for
 
 OLD, NEW = "Never push to main.", "Deploy only on Tuesdays."
 
@@ -145,6 +147,45 @@ def test_forgettings_pauses_private_marks_and_spending_outlast_a_restore(world):
     assert (world.data / "private/mark").exists()
     forgot = world.afterword("forget", fact_id(OLD))
     assert ("backups" in forgot.out, restored["replaced"] in forgot.err) == (True, True)
+
+
+def test_what_was_forgotten_after_a_merge_stays_so_when_that_is_undone(world, file):
+    world.json("remember", NEW, "--project", blog := make_repository(world.folder / "blog"))
+    merged = world.json("projects", "merge", blog, world.project)
+    world.json("forget", fact_id(NEW))
+    assert world.json("restore", merged["backup"], "--yes")["still_forgotten"] == 1
+    assert files_holding(world.data, "Tuesdays") == []
+
+
+def test_checks_are_those_of_the_backup(world, file):
+    assert world.afterword("enforce", fact_id(OLD), "--command", "git push", "--yes").code == 0
+    kept = world.json("restore", file, "--yes")["replaced"]
+    assert world.sql("SELECT * FROM checks") == []
+    world.json("restore", kept, "--yes")
+    assert len(world.sql("SELECT * FROM checks")) == 1
+
+
+def test_the_first_session_in_a_new_home_has_memory_in_a_clone_at_another_path(world):
+    git(make_repository(world.project), "remote", "add", "origin", "git@example.com:acme/shop.git")
+    world.json("remember", OLD)
+    world.json("backup", file := world.folder / "saved.tar.gz")
+    move_to_a_new_home(world)
+    git(world.home, "clone", world.project, clone := world.home / "store")
+    git(clone, "remote", "set-url", "origin", "https://example.com/acme/shop")
+    os.chdir(world.home), shutil.rmtree(world.project)
+    world.json("restore", file)
+    assert world.afterword("install", "claude").code == 0
+    assert OLD in world.injected(cwd=str(clone))
+
+
+def test_a_session_that_starts_after_a_broken_off_restore_gets_the_restored_memory(world, file, monkeypatch):
+    world.afterword("install", "claude")
+    world.json("remember", NEW)
+    with monkeypatch.context() as patch:
+        patch.setattr(Database, "replace_with", Mock(side_effect=OSError("It stops here")))
+        assert world.afterword("restore", file, "--yes").code == 1
+    told = world.injected()
+    assert (OLD in told, NEW in told) == (True, False)
 
 
 def test_a_restore_leaves_a_running_worker_and_its_data_alone(world, file, monkeypatch):
