@@ -156,7 +156,7 @@ def test_the_reference_names_every_command_and_the_manual_no_option_that_is_not_
         command = commands[name]
         if actions := getattr(command, "commands", None):
             command = actions.get((rest.split() or [""])[0], command)
-        options = {option for parameter in command.params for option in parameter.opts}
+        options = {option for each in command.params for option in (*each.opts, *each.secondary_opts)}
         assert set(re.findall(r"--[a-z-]+", rest)) <= options, (name, rest)
 
 

@@ -17,7 +17,7 @@ from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
 from orchestrator.recall.refresh import refresh
 from orchestrator.settings.live import settings_in_force
-from orchestrator.store import backup, erasure, facts, integrity, jobs, ledger, projects, sessions
+from orchestrator.store import backup, erasure, facts, integrity, jobs, ledger, merges, projects, sessions
 from orchestrator.store.archive import NEWER, Archive, Refused
 from orchestrator.store.database import Database
 
@@ -128,6 +128,9 @@ def _prepare(staged: DataDir, present: Database) -> int:
             gone = erasure.forgotten_facts(present, project.id if is_here else None)
             ids = [fact.id for fact in facts.every(db, project.id) if fact.text and fact.id in gone]
             here = threads & {each.thread_id for each in sessions.of_project(db, project.id)}
+            # A project that was removed comes back with its evidence, although its sessions are marked.
+            if not is_here and not merges.was_merged(present, project.id):
+                here = set()
             if ids or here:
                 with changing(memory):
                     for thread_id in here:

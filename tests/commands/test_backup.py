@@ -46,7 +46,7 @@ def move_to_a_new_home(world):
 
 
 def seen(world, *ids):
-    commands = [["history"], ["context"], ["config"], *(["why", id_] for id_ in ids)]
+    commands = [["list", "--all"], ["history"], ["context"], ["config"], *(["why", id_] for id_ in ids)]
     return [world.afterword(*each, "--json").out.replace(str(world.data), "DATA") for each in commands]
 
 
@@ -58,7 +58,7 @@ def test_a_backup_taken_while_a_worker_runs_gives_the_same_memory_in_a_new_home(
     worker = world.spawn("run", world.session(rules[1]).path)
     wait_for((world.agent_dir / "running").exists)
     before = seen(world, *map(fact_id, rules))
-    assert all(rule in before[1] for rule in rules)
+    assert all(rule in before[0] and rule in before[2] for rule in rules)
     assert world.afterword("backup", file := world.folder / "saved.tar.gz").code == 0
     (world.agent_dir / "go").touch()
     assert worker.wait() == 0
@@ -155,6 +155,16 @@ def test_what_was_forgotten_after_a_merge_stays_so_when_that_is_undone(world, fi
     world.json("forget", fact_id(NEW))
     assert world.json("restore", merged["backup"], "--yes")["still_forgotten"] == 1
     assert files_holding(world.data, "Tuesdays") == []
+
+
+def test_a_project_that_was_removed_comes_back_with_its_evidence(world):
+    world.json("run", "--agent", "builtin", world.session("From now on, always use tabs.").path)
+    [id_] = [fact["id"] for fact in world.facts().values()]
+    before = seen(world, id_)
+    world.json("backup", file := world.folder / "saved.tar.gz")
+    world.json("projects", "remove", world.project, "--yes")
+    world.json("restore", file, "--yes")
+    assert seen(world, id_) == before
 
 
 def test_checks_are_those_of_the_backup(world, file):
