@@ -138,7 +138,9 @@ class ErrorPatterns(Section):
 
 
 class Hooks(Section):
-    file: str
+    file: str  # Below the home of `transcripts`, unless the next two name another.
+    home: str | None = None
+    home_env: str | None = None
     # The fields of each handler, and its `matcher`. YAML is loaded as text, so a number is tried first.
     events: dict[str, dict[str, Annotated[int | str, Field(union_mode="left_to_right")]]]
 

@@ -24,4 +24,5 @@ def has_own_hooks_file(host):
 
 
 def hooks_file(host, home):
-    return home_of(host, home) / AGENTS[host].hooks.file
+    hooks = AGENTS[host].hooks
+    return (home / hooks.home.removeprefix("~/") if hooks.home else home_of(host, home)) / hooks.file

@@ -78,7 +78,9 @@ def is_our_handler(handler: object) -> bool:
 def settings_file(agent: Agent) -> Path:
     """The file that holds a host's hooks."""
     assert agent.transcripts and agent.hooks
-    return agent.transcripts.folder() / agent.hooks.file
+    hooks = agent.hooks
+    own_home = {"home": hooks.home, "home_env": hooks.home_env} if hooks.home else {}
+    return agent.transcripts.model_copy(update=own_home).folder() / hooks.file
 
 
 def host_folder(agent: Agent) -> Path:
