@@ -43,6 +43,7 @@ class Call:
     file_tokens: int = 0  # What the agent will read or write out, besides the prompt.
     recipe: Stage = "extract"  # Whose argv to use.
     model: str | None = None
+    session_model: str | None = None  # The model that has seen the input already, as this agent names it.
 
 
 class Launcher:
@@ -194,6 +195,7 @@ class Launcher:
             env,
             placeholders,
             probe,
+            session_model=call.session_model,
         )
 
     def _run(self, name: str, launch: Launch, call: Call, lease: Lease, entry: int, estimate: int) -> str:

@@ -73,6 +73,7 @@ class _Reading:
     selected: Selected
     agent: str
     redo: bool
+    session_model: str | None = None
 
     def __post_init__(self) -> None:
         self.project_id = self.selected.project.id
@@ -88,6 +89,8 @@ class _Reading:
 
     def run(self, lease: Lease) -> bool:
         unread = Unread(self.runtime, self.db, self.selected, self.reader, lease.beat, redo=self.redo)
+        if self.agent == self.selected.file.host:
+            self.session_model = unread.transcript.header.model
         merged = self._merge(lease)
         parts = 0
         for chunk in unread.chunks():
@@ -127,7 +130,7 @@ class _Reading:
         return True
 
     def _call(self, prompt_: str, schema: dict[str, Any], lease: Lease) -> str:
-        call = Call(prompt_, self.settings.extract.timeout_seconds, schema)
+        call = Call(prompt_, self.settings.extract.timeout_seconds, schema, session_model=self.session_model)
         return self.runtime.launcher.call(self.agent, self.settings, call, lease)
 
     def _merge(self, lease: Lease) -> bool:

@@ -41,6 +41,7 @@ class Launch:
     # Groups of arguments. Of each list of alternatives, the first that the CLI accepts is used.
     required: list[list[list[str]]] = field(default_factory=list)
     optional: list[list[str]] = field(default_factory=list)
+    session_model: str | None = None  # The model that has seen the input already, if that is known.
 
 
 @dataclass(frozen=True)

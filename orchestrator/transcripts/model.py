@@ -59,6 +59,7 @@ class Header:
     origin_url: str | None = None
     path: Path | None = None
     lineage: str = ""  # Shared by a fork and the session whose history it copies.
+    model: str | None = None  # The one that it last talked to, in a host that serves many vendors.
 
 
 _DAMAGE = {
