@@ -233,7 +233,7 @@ class Memory:
             file.write(text)
 
     def _spool(self, kind: str, *, wakes: bool) -> None:
-        name = provider_environment()
+        name = provider_environment(self._data_dir)
         self._data_dir.add_to_spool(
             name, kind, submitted.HOST, self.session_id, str(self._file), self._directory, self._project.root
         )

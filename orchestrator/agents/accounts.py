@@ -82,7 +82,7 @@ def _why_not(
     recipes = [own.extract] if stage == "extract" else [own.extract, own.consolidate]
     if all(layout.home_env in recipe.env for recipe in recipes if recipe):  # The user has chosen one.
         return None
-    home, environment = str(layout.folder()), provider_environment()
+    home, environment = str(layout.folder()), provider_environment(runtime.data_dir)
     if any(account.home == home or account.environment == environment for account in accounts):
         return None
     return (

@@ -15,7 +15,7 @@ class Refusals:
 
     def __init__(self, data_dir: DataDir, agent: Agent) -> None:
         self._folder = data_dir.refusals
-        self._account = f"{provider_environment()} {agent.model_dump_json()}"
+        self._account = f"{provider_environment(data_dir)} {agent.model_dump_json()}"
 
     def _file(self, subject: str) -> str:
         return str(self._folder / f"{json_files.key(f'{self._account} {subject}')}.json")

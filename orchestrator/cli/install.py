@@ -24,7 +24,7 @@ HostsArgument = Annotated[
     typer.Argument(
         metavar="[TOOL]...",
         # The dialects name the hosts with hooks, and load far quicker than the registry.
-        help=f"{in_words(DIALECTS, 'or')}. Without any, all that are found.",
+        help=f"{in_words([*DIALECTS, 'one from your settings'], 'or')}. Without any, all that are found.",
         show_default=False,
     ),
 ]

@@ -14,11 +14,13 @@ from orchestrator.hosts.checks import Finding
 from orchestrator.hosts.registry import WITH_DRIVER, WITH_HOOKS
 from orchestrator.identity import standing
 from orchestrator.memory.root import ProjectMemory
+from orchestrator.settings.for_hooks import with_hooks
 from orchestrator.settings.live import settings_in_force
 from orchestrator.settings.loading import BUILTIN, Config
 from orchestrator.settings.schema import Budget, Settings
 from orchestrator.settings.stages import Stage
 from orchestrator.store import ledger, unconverted
+from orchestrator.store.installation import Installation
 from orchestrator.text.lists import in_words
 from orchestrator.text.plain import count
 
@@ -96,16 +98,21 @@ def _check_hosts(
     if not hooked:
         yield Finding("afterword", "tools", "none was found", f"Install {in_words(WITH_HOOKS, 'or')}.")
     launched = {name for host in hooked for stage in _STAGES for name in _agents(settings, stage, host)}
-    for host in dict.fromkeys((*WITH_HOOKS, *WITH_DRIVER)):
+    for host in dict.fromkeys((*with_hooks(config.general), *WITH_DRIVER)):
         checks = host_checks.checks_for(host, settings.agents[host], memory, folder)
         if host in WITH_DRIVER and (host in hooked or host in launched):
             progress(f"Checking {host}")
             yield from host_checks.of_program(checks)
+        elif host in hooked:
+            yield from host_checks.of_own_programs(checks)
         if host in hooked:
             yield from host_checks.of_hooks(checks, memory)
             yield from (_models(memory, settings, stage, host) for stage in _STAGES)
         elif host in found:
             yield Finding(host, "hooks", f"not installed; `afterword install {host}` would add them")
+    for host in Installation.load(memory.data_dir).since.keys() - with_hooks(config.general):
+        state = "installed, but no longer in the settings"
+        yield Finding(host, "hooks", state, f"Run `afterword uninstall {host}`.")
     for host, warning in status.format_warnings(memory.db).items():
         yield Finding(host, "transcripts", warning, status.FORMAT_FIX if host in hooked else None)
     for host, problem in unconverted.problems(memory.db).items():

@@ -1,18 +1,20 @@
 """The checks that every host gets, around those of its own. They launch no model."""
 
+import os
 import re
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.agents.choice import find_executable
+from orchestrator.agents.choice import find_executable, program
 from orchestrator.commands.round_trip import round_trip
 from orchestrator.errors import AfterwordError
-from orchestrator.hook.dialects import dialect_of
 from orchestrator.hosts.checks import Checks, Finding
 from orchestrator.hosts.edits.base import InstalledHook
 from orchestrator.hosts.edits.plan import installed_hooks
 from orchestrator.hosts.registry import host
 from orchestrator.memory.root import ProjectMemory
+from orchestrator.settings.for_hooks import dialect
 from orchestrator.settings.schema import Agent
 from orchestrator.store import events
 from orchestrator.text.lists import in_words
@@ -39,6 +41,20 @@ def of_program(checks: Checks) -> Iterator[Finding]:
     else:
         yield checks.finding("version", said, "Install it again.")
     yield from checks.of_program()
+
+
+def of_own_programs(checks: Checks) -> Iterator[Finding]:
+    """Check that the programs which a user's YAML names are there. No flag is known to be safe to try."""
+    agent, programs = checks.agent, {}
+    for stage in ("extract", "consolidate"):
+        if name := program(agent, stage):
+            programs[f"{stage}.argv"] = name, find_executable(agent, stage)
+    if agent.transcripts and agent.transcripts.convert:
+        name = os.path.expanduser(agent.transcripts.convert[0])
+        programs["transcripts.convert"] = name, shutil.which(name)
+    for setting, (name, path) in programs.items():
+        fix = None if path else f"Install it, or change agents.{checks.host}.{setting}."
+        yield checks.finding("program", f"{setting} runs {path or f'{name}, which is not on PATH'}", fix)
 
 
 def of_hooks(checks: Checks, memory: ProjectMemory) -> Iterator[Finding]:
@@ -68,7 +84,7 @@ def of_hooks(checks: Checks, memory: ProjectMemory) -> Iterator[Finding]:
 def _missing(checks: Checks, installed: list[InstalledHook]) -> dict[str, str]:
     """The kind of each event that lacks our hook, by the host's name for it."""
     assert checks.agent.hooks
-    present, kinds = {hook.event for hook in installed}, dialect_of(checks.host).events
+    present, kinds = {hook.event for hook in installed}, dialect(checks.host, checks.agent).events
     return {event: kinds.get(event, "") for event in checks.agent.hooks.events if event not in present}
 
 
@@ -84,7 +100,7 @@ def _entries(checks: Checks, installed: list[InstalledHook]) -> Finding:
 
 def _round_trip(checks: Checks, command: str, memory: ProjectMemory) -> Finding:
     try:
-        return checks.finding("round trip", round_trip(checks.host, command, memory))
+        return checks.finding("round trip", round_trip(dialect(checks.host, checks.agent), command, memory))
     except AfterwordError as error:
         fix = f"Run `afterword install {checks.host}`. If that is not enough, install Afterword again."
         return checks.finding("round trip", str(error), fix)

@@ -13,15 +13,15 @@ from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.files import require_replaceable
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
-from orchestrator.hook.dialects import dialect_of
 from orchestrator.hook.environment import provider_environment
 from orchestrator.hosts.edits import entries, plan
 from orchestrator.hosts.edits.base import Change, Setup
 from orchestrator.hosts.registry import WITH_HOOKS, host
 from orchestrator.recall import export
+from orchestrator.settings import for_hooks
 from orchestrator.settings.live import LiveConfig, settings_in_force
 from orchestrator.settings.loading import Config
-from orchestrator.settings.schema import Settings
+from orchestrator.settings.schema import Agent, Settings
 from orchestrator.store import backup, capture
 from orchestrator.store.database import require_capable_sqlite
 from orchestrator.store.installation import Installation
@@ -81,10 +81,12 @@ def install(
     `report` hears of the changed files before memory is opened, which can still fail.
     """
     require_capable_sqlite()
-    chosen = _checked_names(names) or detect(config.general)
+    chosen = _checked_names(names, for_hooks.with_hooks(config.general)) or detect(config.general)
     if not chosen:
         raise AfterwordError(f"None of {in_words(WITH_HOOKS, 'and')} was found. Install one, or name it.")
     setups = [Setup(name, config.general.agents[name], data_dir, mcp) for name in chosen]
+    if not dry_run:  # Before the hooks, which read it.
+        for_hooks.write(data_dir, config.general)
     results = [_change_host("install", setup, dry_run=dry_run) for setup in setups]
     report(results)
     done = [host(result.host) for result in results if not result.error]
@@ -92,23 +94,28 @@ def install(
         return Installed(results, is_live=False, left_to_do=[])
     LiveConfig(data_dir).current()  # This keeps a copy of the settings, for the day that they break.
     with opened(data_dir, Path.cwd(), lambda: config, warn=warn) as memory:
-        capture.note_environment(memory.db, "", provider_environment())
-    return Installed(
-        results, is_live=True, left_to_do=[each.after_install for each in done if each.after_install]
-    )
+        capture.note_environment(memory.db, "", provider_environment(data_dir))
+    left_to_do = [each.after_install for each in done if each.after_install]
+    if own := [each.name for each in done if mcp and each.name not in WITH_HOOKS]:
+        left_to_do.append(f"Register `afterword mcp` with {in_words(own, 'and')} yourself.")
+    return Installed(results, is_live=True, left_to_do=left_to_do)
 
 
 def uninstall(data_dir: DataDir, names: list[str], *, dry_run: bool) -> Uninstalled:
     """Remove the hooks from the named hosts, or from all. It works with broken settings too."""
     settings = settings_in_force(data_dir, or_defaults=True)[0].general
-    setups = [Setup(name, settings.agents[name], data_dir) for name in _checked_names(names) or WITH_HOOKS]
+    # The record knows the files of a host that has been taken out of the settings.
+    recorded = [file.tool for file in Installation.load(data_dir).files.values()]
+    known = list(dict.fromkeys([*for_hooks.with_hooks(settings), *recorded]))
+    chosen = _checked_names(names, known) or known
+    setups = [Setup(name, settings.agents.get(name, Agent()), data_dir) for name in chosen]
     results = [_change_host("uninstall", setup, dry_run=dry_run) for setup in setups]
     return Uninstalled(results, _exported_files(data_dir))
 
 
 def detect(settings: Settings) -> list[str]:
     """The hosts with hooks that are on PATH or have a home. An IDE's copy has only the home."""
-    agents = {name: settings.agents[name] for name in WITH_HOOKS}
+    agents = {name: settings.agents[name] for name in for_hooks.with_hooks(settings)}
     return [
         name
         for name, agent in agents.items()
@@ -125,12 +132,12 @@ def installed_hosts(settings: Settings, data_dir: DataDir) -> list[str]:
         return False
 
     recorded = Installation.load(data_dir).since
-    return [name for name in WITH_HOOKS if name in recorded or has_our_hooks(name)]
+    return [name for name in for_hooks.with_hooks(settings) if name in recorded or has_our_hooks(name)]
 
 
-def _checked_names(names: list[str]) -> list[str]:
-    if unknown := [name for name in names if name not in WITH_HOOKS]:
-        raise UsageError(f"{unknown[0]!r} is not a tool with hooks. Use {', '.join(WITH_HOOKS)}.")
+def _checked_names(names: list[str], known: list[str]) -> list[str]:
+    if unknown := [name for name in names if name not in known]:
+        raise UsageError(f"{unknown[0]!r} is not a tool with hooks. Use {', '.join(known)}.")
     return list(dict.fromkeys(names))
 
 
@@ -161,13 +168,17 @@ def _apply(action: Action, setup: Setup, changes: list[Change], installation: In
         plan.apply(change, installation, setup.data_dir)
     installation.tool_hosts = [name for name in installation.tool_hosts if name != setup.host]
     if action == "install":
-        kinds = map(dialect_of(setup.host).events.get, setup.agent.hooks.events if setup.agent.hooks else ())
+        kinds = map(
+            for_hooks.dialect(setup.host, setup.agent).events.get,
+            setup.agent.hooks.events if setup.agent.hooks else (),
+        )
         installation.tool_hosts = sorted([*installation.tool_hosts, *[setup.host] * ("after_call" in kinds)])
         installation.since.setdefault(setup.host, time.time())
         installation.command = entries.session_command()
     else:
         installation.since.pop(setup.host, None)
-        _remove_skill_links(installation, setup.data_dir, entries.host_folder(setup.agent) / "skills")
+        if setup.host in WITH_HOOKS:
+            _remove_skill_links(installation, setup.data_dir, entries.host_folder(setup.agent) / "skills")
     installation.save(setup.data_dir)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from orchestrator.commands import install
 from orchestrator.errors import UsageError
 from orchestrator.hosts.edits import entries
+from orchestrator.hosts.registry import WITH_HOOKS
 from orchestrator.memory import conflicts, replacing, review, skills
 from orchestrator.memory.conflicts import Pair
 from orchestrator.memory.replacing import Replaced
@@ -87,7 +88,9 @@ def link_skill(memory: ProjectMemory, item: Item) -> list[Path]:
     if not isinstance(item.subject, skills.Skill):
         return []
     settings = settings_in_force(memory.data_dir)[0].general
-    folders = [entries.host_folder(settings.agents[host]) / "skills" for host in install.detect(settings)]
+    # Where another host keeps skills is not known.
+    shipped = [host for host in install.detect(settings) if host in WITH_HOOKS]
+    folders = [entries.host_folder(settings.agents[host]) / "skills" for host in shipped]
     return skills.link(memory, item.subject, folders)
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from orchestrator.errors import AfterwordError
-from orchestrator.hook.dialects import SELF_TEST_FIELD, dialect_of
+from orchestrator.hook.dialects import SELF_TEST_FIELD, Dialect
 from orchestrator.hook.wake import DONE
 from orchestrator.hosts.edits import entries
 from orchestrator.jobs.deadline import ask
@@ -14,10 +14,9 @@ from orchestrator.recall import snapshot
 from orchestrator.text.embedded_json import last_object
 
 
-def round_trip(host: str, command: str, memory: ProjectMemory) -> str:
+def round_trip(dialect: Dialect, command: str, memory: ProjectMemory) -> str:
     """Run a hook's line, and say what was seen to work. Raises with the cause if anything did not."""
     data, root = memory.data_dir.folder, memory.project.root
-    dialect = dialect_of(host)
     payload = {
         dialect.event_field: dialect.event_name("start"),
         dialect.cwd_field: root,

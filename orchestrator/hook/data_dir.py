@@ -36,6 +36,8 @@ class DataDir:
         self._problem = f"{self.recalls}/problem.json"
         self.news = f"{self.recalls}/recovered.json"  # A line that the next session shows once.
         self.queued = f"{self.recalls}/queued.json"  # Lines from `store.notices`.
+        self.dialects = f"{self.recalls}/hosts/dialects.json"  # `settings.for_hooks` writes these two.
+        self.account_variables = f"{self.recalls}/hosts/account-variables.json"
         self.told = f"{self.recalls}/told.json"
 
     @classmethod

@@ -22,7 +22,7 @@ class Event:
     """A payload, in our own terms. A field that is missing or is not text is empty."""
 
     def __init__(self, dialect: Dialect, payload: Json) -> None:
-        self.payload = payload
+        self.payload = payload = dialect.completed(payload)
         self.name = text_at(payload, dialect.event_field)
         self.kind = dialect.events.get(self.name)
         self.source = text_at(payload, dialect.source_field)
@@ -87,7 +87,7 @@ class Dialect:
     path_arguments: tuple[str, ...] = ("file_path", "notebook_path")
     folder_arguments: tuple[str, ...] = ("dir_path", "workdir")  # Where a command runs.
     source_field = "source"  # Why a session starts. The next two are values of it.
-    continuing_sources = ("resume", "fork")
+    continuing_sources: tuple[str, ...] = ("resume", "fork")
     compacted_source = "compact"
 
     injects_at_start = True  # If not, the first prompt does.
@@ -100,6 +100,10 @@ class Dialect:
 
     def event_name(self, kind: EventKind) -> str:
         return next(name for name, each in self.events.items() if each == kind)
+
+    def completed(self, payload: Json) -> Json:
+        """The payload, with what the host has left out or has put elsewhere."""
+        return payload
 
     def reply(self, event: Event, context: str, notice: str) -> Json:
         """What to print, so that the model gets `context` and the user sees `notice`."""
@@ -127,7 +131,7 @@ class Dialect:
         """The files that the host is sure to give the model. `folders` lead from the tree's root down."""
         return []
 
-    def is_attended(self) -> bool:
+    def is_attended(self, event: Event) -> bool:
         """Whether a person may be there to read a notice. A host that Claude Code starts inherits this."""
         return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
 
@@ -218,7 +222,3 @@ class Gemini(Dialect):
 
 
 DIALECTS: dict[str, Dialect] = {"claude": Claude(), "codex": Codex(), "gemini": Gemini()}
-
-
-def dialect_of(host: str) -> Dialect:
-    return DIALECTS.get(host) or Dialect()

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import time
 
-from orchestrator.hook.dialects import Event, dialect_of
+from orchestrator.hook.dialects import DIALECTS, Event
 from orchestrator.hook.environment import PRIVATE_VARIABLE, is_private, provider_environment
-from orchestrator.hook.json_files import key, write
+from orchestrator.hook.json_files import key, read, write
 from orchestrator.hook.recognition import recognise
 from orchestrator.hook.state import State
 
@@ -16,14 +16,21 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from orchestrator.hook.data_dir import DataDir
+    from orchestrator.hook.dialects import Dialect
     from orchestrator.hook.injection import Told
     from orchestrator.hook.json_files import Json
+
+
+def _described(host: str, data_dir: DataDir) -> Dialect:
+    from orchestrator.hook.described import Described
+
+    return Described(read(data_dir.dialects).get(host, {}))
 
 
 class Run:
     def __init__(self, host: str, data_dir: DataDir) -> None:
         self.host, self.data_dir = host, data_dir
-        self.dialect = dialect_of(host)
+        self.dialect = DIALECTS.get(host) or _described(host, data_dir)
         self.reply: Json = {}
         self.context = ""  # For the model.
         self.notice = ""  # For the user.
@@ -77,7 +84,7 @@ class Run:
     def spool(self, kind: str, **more: object) -> None:
         if self._lacks_marker:  # The worker would take a private session for any other.
             return
-        add, event, name = self.data_dir.add_to_spool, self.event, provider_environment()
+        add, event, name = self.data_dir.add_to_spool, self.event, provider_environment(self.data_dir)
         self.attempt(
             lambda: add(
                 name, kind, self.host, event.session_id, event.transcript, self.cwd, self.root, **more
@@ -92,7 +99,7 @@ class Run:
             reason = os.strerror(error.errno or 0) if isinstance(error, OSError) else type(error).__name__
             record = {"kind": "failed", "tool": self.host, "at": time.time(), "reason": reason}
             try:
-                spool = self.data_dir.spool(provider_environment())
+                spool = self.data_dir.spool(provider_environment(self.data_dir))
                 write(f"{spool}/{key(self.host + reason)}-failed.json", record)
             except OSError:
                 return

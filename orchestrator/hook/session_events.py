@@ -26,7 +26,7 @@ def handle(run: Run) -> None:
         _self_test(run)
         return
     steps = {"start": _start, "prompt": _prompt, "turn": _turn, "end": _end}
-    wakes, environment = steps[str(run.event.kind)](run), provider_environment()
+    wakes, environment = steps[str(run.event.kind)](run), provider_environment(run.data_dir)
     if wakes or read(run.data_dir.due(environment)).get("at", float("inf")) <= time.time():
         from orchestrator.hook.wake import wake
 
@@ -44,7 +44,7 @@ def _start(run: Run) -> bool:
         state.values = {}
         run.attempt(state.lose_context)
     snapshot = _current_snapshot(run)
-    if dialect.is_attended():
+    if dialect.is_attended(event):
         run.notice = notice(run.data_dir, run.root, snapshot)
         run.update_reply()
     if dialect.injects_at_start:
@@ -137,7 +137,7 @@ def _self_test(run: Run) -> None:
     from orchestrator.hook.injection import opening_text
     from orchestrator.hook.wake import Errand
 
-    probe = f"{run.data_dir.spool(provider_environment())}/self-test"
+    probe = f"{run.data_dir.spool(provider_environment(run.data_dir))}/self-test"
     try:
         write(probe, {})
         os.unlink(probe)

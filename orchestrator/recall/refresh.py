@@ -3,6 +3,7 @@
 Call `refresh` after anything that may have changed memory, the settings or the installation.
 """
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -27,9 +28,10 @@ def refresh(memory: ProjectMemory, load_config: Callable[[], "Config"], *, is_ur
     """
     config = cache(load_config)
     wanted = [] if memory.project.is_global else [memory.project]
-    if not _is_current(memory.shared):
+    if not _is_current(memory.shared) or not os.path.exists(memory.data_dir.dialects):
         if not is_urgent and _reaches_every_project(memory.shared, config()):
             wanted += projects.known(memory.db)
+        _write_dialects(memory, config())
         snapshot.write(memory.shared, config())
     for (
         project
@@ -40,6 +42,12 @@ def refresh(memory: ProjectMemory, load_config: Callable[[], "Config"], *, is_ur
             _refresh_clone(replace(memory, project=clone), place, config)
     check_notices.queue_endings(memory)
     notice.hand_over_queue(memory)
+
+
+def _write_dialects(memory: ProjectMemory, config: "Config") -> None:
+    from orchestrator.settings import for_hooks  # Slow to import, like all of the settings.
+
+    for_hooks.write(memory.data_dir, config.general)
 
 
 def _refresh_clone(memory: ProjectMemory, place: Place | None, config: Callable[[], "Config"]) -> None:

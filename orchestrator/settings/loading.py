@@ -111,6 +111,9 @@ class Config:
         for name in (AUTO, BUILTIN):
             if name in settings.agents:
                 raise UsageError(f"{self.file}: {prefix}agents.{name} is a reserved name. Choose another.")
+        for name, agent in settings.agents.items():
+            if agent.hooks and not re.fullmatch(r"\w[\w.-]*", name):  # It stands in the hook's line.
+                raise UsageError(f"{self.file}: {prefix}agents.{name} has hooks, so give it a one-word name.")
         for stage, choice in (
             ("extract", settings.extract.agent),
             ("consolidate", settings.consolidate.agent),
@@ -182,7 +185,7 @@ def _explain(problem: ErrorDetails) -> str:
     location = problem["loc"]
     if location[1:2] == ("agent",) and location[0] != "agents":
         return f"{location[0]}.agent must be an agent's name or a list of names, such as [codex, claude]."
-    key, given = ".".join(map(str, location)), shorten(repr(problem["input"]), 80)
+    key, given = ".".join(map(str, location)).removesuffix(".[key]"), shorten(repr(problem["input"]), 80)
     match problem["type"]:
         case "extra_forbidden":
             return f"{key} is not a setting. {_suggest(str(location[-1]), _keys_beside(location))}"

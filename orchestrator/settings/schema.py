@@ -1,7 +1,9 @@
 """The shape of the settings. Their defaults and meanings are in config/."""
 
+import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -37,12 +39,42 @@ def _names_the_file(argv: list[str]) -> list[str]:
     return argv
 
 
+def _is_a_reply(text: str) -> str:
+    with suppress(ValueError):
+        if isinstance(json.loads(text), dict) and "{text}" in text:
+            return text
+    raise ValueError("""must be a JSON object with "{text}" in it, such as '{"context": "{text}"}'""")
+
+
+def _is_a_variable(name: str) -> str:
+    if not re.fullmatch(r"\w+\*?", name):
+        raise ValueError("must be a variable's name, or the start of one and a star, such as ACME_*")
+    return name
+
+
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Amount = Annotated[float, Field(ge=0, le=10_000_000)]
 Pattern = Annotated[str, AfterValidator(_compiles)]
 Argument = Annotated[str, AfterValidator(_fits_a_process)]
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 AgentChoice = str | Annotated[list[str], Field(min_length=1)]
+EventKind = Literal["start", "prompt", "turn", "end", "before_call", "after_call", "subagent"]
+ReplyKind = Literal["context", "notice", "deny", "send_back"]
+PayloadField = Literal[
+    "hook_event_name",
+    "session_id",
+    "transcript_path",
+    "cwd",
+    "source",
+    "prompt",
+    "agent_id",
+    "stop_hook_active",
+    "tool_name",
+    "tool_input",
+    "tool_response",
+    "command",
+    "file_path",
+]
 
 
 class Section(BaseModel):
@@ -143,6 +175,13 @@ class Hooks(Section):
     home_env: str | None = None
     # The fields of each handler, and its `matcher`. YAML is loaded as text, so a number is tried first.
     events: dict[str, dict[str, Annotated[int | str, Field(union_mode="left_to_right")]]]
+    # The rest is for a host that is not shipped, where it differs from Claude Code.
+    layout: Literal["grouped", "flat"] = "grouped"
+    kinds: dict[str, EventKind] = {}
+    tools: dict[str, Literal["shell", "edit", "read"]] = {}
+    fields: dict[PayloadField, str] = {}
+    replies: dict[ReplyKind, Annotated[str, AfterValidator(_is_a_reply)]] = {}
+    resumes_without_memory: bool = False
 
 
 class Agent(Section):
@@ -152,7 +191,14 @@ class Agent(Section):
     consolidate: Command | None = None
     transcripts: Transcripts | None = None
     hooks: Hooks | None = None
+    account_env: list[Annotated[str, AfterValidator(_is_a_variable)]] = []
     errors: ErrorPatterns = Field(default_factory=ErrorPatterns)
+
+    @model_validator(mode="after")
+    def _hooks_have_a_home(self) -> Self:
+        if self.hooks and not self.transcripts:
+            raise ValueError("needs `transcripts`, since hooks.file lies in its `home`")
+        return self
 
     def command(self, stage: Stage) -> Command | None:
         return self.extract if stage == "extract" else self.consolidate

@@ -58,7 +58,7 @@ def _serve(schedule: BackgroundSchedule, cancelled: threading.Event, lock: int |
         # A hook that came just now found the lock held, and counts on us.
         if cancelled.is_set() or not spooled(schedule.spools()):
             return
-        lock = try_lock(schedule.data_dir.lock(provider_environment()))
+        lock = try_lock(schedule.data_dir.lock(provider_environment(schedule.data_dir)))
 
 
 @contextmanager

@@ -55,7 +55,7 @@ class BackgroundSchedule:
     ) -> None:
         self.data_dir, self.db = data_dir, db
         self._mode, self._cancelled, self._progress = mode, cancelled, progress
-        self._environment = provider_environment() if mode == "hook" else None
+        self._environment = provider_environment(data_dir) if mode == "hook" else None
         self._live = LiveConfig(data_dir)
         self._started_at = time.time()
         self._hurried: set[jobs.JobKey] = set()

@@ -12,6 +12,7 @@ import time
 
 import pytest
 
+from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.environment import provider_environment
 from tests.support.world import wait_for
 
@@ -32,7 +33,7 @@ def start(world, module, last, **options):
 
 def spool(world, session, kind, suffix="json", **more):
     """Write a record into the spool of this environment, and return that folder."""
-    folder = world.data / "spool" / provider_environment()
+    folder = world.data / "spool" / provider_environment(DataDir.locate())
     folder.mkdir(parents=True, exist_ok=True)
     record = {"kind": kind, "tool": "claude", "at": time.time(), "session_id": session.thread_id}
     record |= {"path": str(session.path), "cwd": session.cwd, "root": session.cwd, **more}

@@ -33,7 +33,7 @@ def installed(world):
     """With the worker's lock held, as if one were busy, so that these tests see the hook alone."""
     learn(world, "First rule.")
     world.afterword("install", "claude", "codex", "gemini")
-    lock = try_lock(DataDir(str(world.data)).lock(provider_environment()))
+    lock = try_lock(DataDir(str(world.data)).lock(provider_environment(DataDir.locate())))
     yield
     os.close(lock)
 

@@ -16,7 +16,7 @@ def builtin(world):
 def start(world):
     """Starts a session in a folder through the installed hook line. No worker runs meanwhile."""
     world.afterword("install", "claude")
-    lock = try_lock(DataDir.at(world.data).lock(provider_environment()))
+    lock = try_lock(DataDir.at(world.data).lock(provider_environment(DataDir.locate())))
     started = []
 
     def start(folder):

@@ -10,6 +10,17 @@ from orchestrator.hook.run import Run
 from orchestrator.worker import refresh
 
 
+def fire(world, host, payload):
+    """The hook's reply to a payload."""
+    run = Run(host, DataDir(str(world.data)))
+    with (
+        mock.patch("orchestrator.hook.wake.wake"),
+        mock.patch("orchestrator.hook.wake.take_in_edits", _edits),
+    ):
+        main.handle(run, json.loads(json.dumps(payload)))
+    return run.reply
+
+
 class Pane:
     """An open session. Each method returns the entries that it is told. No worker is started."""
 
@@ -24,13 +35,7 @@ class Pane:
             "cwd": self.session.cwd,
             "transcript_path": str(self.session.path),
         }
-        run = Run(self.host, DataDir(str(self.world.data)))
-        with (
-            mock.patch("orchestrator.hook.wake.wake"),
-            mock.patch("orchestrator.hook.wake.take_in_edits", _edits),
-        ):
-            main.handle(run, json.loads(json.dumps({"hook_event_name": event, **about, **fields})))
-        return run.reply
+        return fire(self.world, self.host, {"hook_event_name": event, **about, **fields})
 
     def told(self, event, **fields):
         self.text = self.fire(event, **fields).get("hookSpecificOutput", {}).get("additionalContext", "")

@@ -24,6 +24,7 @@ class JsonEdit(Edit):
     rules: list[str] = field(default_factory=list)
     former_rules: list[str] = field(default_factory=list)  # As version 0.1 spelled them.
     server: dict[str, Any] | None = None
+    is_flat: bool = False  # Whether an event lists its handlers directly, and not in groups.
     is_secret: bool = False  # Whether the file holds keys or prompts, so that no copy may be kept.
 
     def add(self, before: str | None, known: EditedFile | None) -> Change:
@@ -56,6 +57,8 @@ def hooks_edit(setup: Setup) -> JsonEdit:
     assert setup.agent.hooks
     command = {"type": "command", "command": hook_command(setup.host, setup.data_dir)}
     handlers = {event: command | options for event, options in setup.agent.hooks.events.items()}
+    if setup.agent.hooks.layout == "flat":
+        return JsonEdit(setup.host, settings_file(setup.agent), handlers, is_flat=True)
     matchers = {event: handler.pop("matcher") for event, handler in handlers.items() if "matcher" in handler}
     return JsonEdit(setup.host, settings_file(setup.agent), handlers, dict(matchers))
 
@@ -94,6 +97,8 @@ def _handlers(settings: Any) -> Iterator[tuple[JsonPath, Any]]:
         return
     for event, groups in hooks.items():
         for group_index, group in enumerate(_listed(groups)):
+            if isinstance(group, dict) and "hooks" not in group:
+                yield ["hooks", event, group_index], group
             for index, handler in enumerate(_listed(value_at(group, ["hooks"]))):
                 yield ["hooks", event, group_index, "hooks", index], handler
 
@@ -135,16 +140,18 @@ def _with_ours(text: str, wanted: JsonEdit, record: EditedFile) -> str:
     placed = set()
     for path, handler in reversed(list(our_handlers(editor.value()))):
         event = str(path[1])
-        if event in placed or event not in wanted.handlers:
+        if event in placed or event not in wanted.handlers or (len(path) == 3) != wanted.is_flat:
             editor.remove_handler(path)
-        elif handler != wanted.handlers[event]:
+            continue
+        if handler != wanted.handlers[event]:
             editor.text = jsonc.replace(editor.text, path, wanted.handlers[event])
         placed.add(event)
     for event, handler in wanted.handlers.items():
         if event not in placed:
             editor.ensure(["hooks", event], [])
             matcher = {"matcher": wanted.matchers[event]} if event in wanted.matchers else {}
-            editor.text = jsonc.append(editor.text, ["hooks", event], {**matcher, "hooks": [handler]})
+            entry = handler if wanted.is_flat else {**matcher, "hooks": [handler]}
+            editor.text = jsonc.append(editor.text, ["hooks", event], entry)
     editor.remove_rules(keep=wanted.rules)
     for rule in wanted.rules:
         editor.ensure(_RULES, [])

@@ -14,6 +14,7 @@ from orchestrator.hosts.edits.base import Change, InstalledHook, Setup, read_set
 from orchestrator.hosts.edits.entries import require_mcp, settings_file
 from orchestrator.hosts.edits.json_settings import JsonEdit
 from orchestrator.hosts.registry import host
+from orchestrator.settings import for_hooks
 from orchestrator.settings.schema import Agent
 from orchestrator.store.installation import EditedFile, Installation
 from orchestrator.text.redaction import redact
@@ -26,6 +27,13 @@ def installed_hooks(name: str, agent: Agent) -> list[InstalledHook]:
 
 
 def plan_install(setup: Setup, installation: Installation) -> list[Change]:
+    kinds = for_hooks.dialect(setup.host, setup.agent).events
+    for event in setup.agent.hooks.events if setup.agent.hooks else ():
+        if event not in kinds:
+            raise AfterwordError(
+                f"{event} is no event that Afterword knows. "
+                f"Say what it is in agents.{setup.host}.hooks.kinds, as in `{event}: end`."
+            )
     if setup.mcp:
         require_mcp()
     return [_plan(edit.add, edit.file, installation) for edit in host(setup.host).edits(setup)]

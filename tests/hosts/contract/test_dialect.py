@@ -20,7 +20,7 @@ def host(request, world):
     """A host with our hooks. The worker's lock is held, so that these tests see the hook alone."""
     learn(world, "First rule.")
     world.afterword("install", request.param)
-    lock = try_lock(DataDir(str(world.data)).lock(provider_environment()))
+    lock = try_lock(DataDir(str(world.data)).lock(provider_environment(DataDir.locate())))
     yield request.param
     os.close(lock)
 
