@@ -24,7 +24,7 @@ def drain(
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Wait for background work in all projects, and do what was deferred now."""
+    """Do all waiting work now. It covers every project, and returns when the work is done."""
     from orchestrator.commands import drain as command
 
     config, problem = settings_in_force()
@@ -68,7 +68,7 @@ def watch(
     interval: Annotated[float, typer.Option(min=0.1, metavar="S", help="Seconds between two looks.")] = 60,
     once: Annotated[bool, typer.Option("--once", help="Look once and exit, as for cron.")] = False,
 ) -> None:
-    """Stay in the foreground and read sessions as they go idle: for tools without hooks."""
+    """Read sessions as they go idle, for tools without hooks. It stays in the foreground."""
     from orchestrator.commands import watch as command
 
     command.watch(DataDir.locate(), interval, warn, once=once)

@@ -20,7 +20,7 @@ def backup(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Overwrite the file if it exists.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the memory of every project, and the settings, to one private archive."""
+    """Save all memory and the settings in one private archive."""
     from orchestrator.commands.backup import back_up
     from orchestrator.memory.database_repair import open_database
     from orchestrator.store import projects

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from orchestrator.cli import completion
 from orchestrator.cli.options import JsonOption, ProjectOption, directory, given, load_config, open_memory
 from orchestrator.cli.output import say, say_json
 from orchestrator.errors import UsageError
@@ -23,12 +24,15 @@ class Action(StrEnum):
 @commands.command(context_settings={"ignore_unknown_options": True})  # A value may start with a dash.
 def config(
     action: Annotated[Action | None, typer.Argument(help="Without one, it prints the settings.")] = None,
-    key: Annotated[str | None, typer.Argument(help="Such as budget.tokens_per_day.")] = None,
+    key: Annotated[
+        str | None,
+        typer.Argument(help="Such as budget.tokens_per_day.", autocompletion=completion.setting_keys),
+    ] = None,
     value: Annotated[str | None, typer.Argument(help="Text, a number, or a list: '[codex, claude]'.")] = None,
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the settings in force for the project, or change one.
+    """Print the project's settings, or change one.
 
     `set` and `unset` hold for all projects, or with --project for that folder.
     """

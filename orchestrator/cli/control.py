@@ -144,7 +144,7 @@ def forget(
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Erase facts from the files, every revision and the database. This cannot be undone."""
+    """Erase facts for good. They leave the files, every revision and the database."""
     from orchestrator.commands.forget import Forgetting
 
     if bool(ids) == bool(session):

@@ -41,7 +41,7 @@ def enforce(
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Give a rule a check, which stops an agent's call that breaks it.
+    """Give a rule a check that stops an agent from breaking it.
 
     It is tried on recent sessions first. A flag with a value can be repeated.
     """

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from orchestrator.cli import completion
 from orchestrator.cli.options import (
     GlobalOption,
     JsonOption,
@@ -31,13 +32,19 @@ def import_(
         Path | None, typer.Argument(help="JSON Lines with thread_id, rollout_summary and raw_memory.")
     ] = None,
     store: Annotated[
-        str | None, typer.Option("--from", metavar="STORE", help="claude, codex, gemini, omp or ccw.")
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="STORE",
+            help="claude, codex, gemini, omp or ccw.",
+            autocompletion=completion.stores,
+        ),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would be new.")] = False,
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Take in another tool's memory, or stage-1 outputs. `consolidate` then files the facts.
+    """Take in another tool's memory, or a file of session notes. `consolidate` then files the facts.
 
     Each part of a store goes to its own project; with --project, only that project's part is taken.
     """
@@ -77,7 +84,7 @@ def export(
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the current rules as plain Markdown, or keep them in a file such as AGENTS.md."""
+    """Print your rules, or keep them in a file such as AGENTS.md."""
     from orchestrator.commands.export import export as export_rules
 
     if stop and not file:
@@ -122,7 +129,7 @@ def sync(
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Exchange facts with your other machines and your teammates, through a git remote."""
+    """Share facts with your other machines and team, through git."""
     from orchestrator.commands.sync import SyncPlan
 
     config = load_config()

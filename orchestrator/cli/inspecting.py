@@ -171,7 +171,7 @@ def read(
 
 @commands.command()
 def context(project: ProjectOption = None, as_json: JsonOption = False) -> None:
-    """Print the text that a session starts with; nothing if there is no memory."""
+    """Print the text that a session starts with. Without memory, there is none."""
     from orchestrator.commands.context import Conversation
 
     with open_memory(project) as memory:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from orchestrator.cli import completion
 from orchestrator.cli.options import JsonOption, ProjectOption, directory, load_config
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.hook.data_dir import DataDir
@@ -26,6 +27,7 @@ HostsArgument = Annotated[
         # The dialects name the hosts with hooks, and load far quicker than the registry.
         help=f"{in_words([*DIALECTS, 'one from your settings'], 'or')}. Without any, all that are found.",
         show_default=False,
+        autocompletion=completion.hosts_with_hooks,
     ),
 ]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Only show the changes.")]

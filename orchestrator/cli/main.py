@@ -15,6 +15,7 @@ import typer
 from orchestrator.cli import (
     background,
     backup,
+    completion,
     config,
     control,
     enforce,
@@ -29,18 +30,21 @@ from orchestrator.cli import (
 )
 from orchestrator.cli.options import ProjectOption, given, in_scope
 from orchestrator.cli.output import say, warn
+from orchestrator.cli.overview import GroupedCommands
 from orchestrator.errors import AfterwordError, Cancelled
 from orchestrator.files import write_atomically
 from orchestrator.hook.data_dir import DataDir
 
 app = typer.Typer(
-    help="One memory for Claude Code, Codex and Gemini CLI.\n\n"
-    "`afterword install` sets it up. `afterword run --since 60d` reads in a project's history.",
+    cls=GroupedCommands,
+    help="One memory for your coding agents.\n\n\b\n"
+    "`afterword install` sets it up.\n`afterword run --since 60d` reads in a project's history.",
+    epilog="`afterword COMMAND --help` tells more about each.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 100},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for group in (
     install,
@@ -56,12 +60,13 @@ for group in (
     projects,
     inspecting,
     config,
+    completion,
 ):
     app.add_typer(group.commands)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
+def _print_version(context: typer.Context, wanted: bool) -> None:
+    if wanted and not context.resilient_parsing:  # A shell that completes a line would run the output.
         from importlib.metadata import version
 
         say(f"afterword {version('afterword')}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from orchestrator.cli import backfill
+from orchestrator.cli import backfill, completion
 from orchestrator.cli.options import JsonOption, ProjectOption, directory, given, in_scope, load_config
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.errors import UsageError
@@ -32,7 +32,10 @@ Paths = Annotated[
 AgentOption = Annotated[
     str | None,
     typer.Option(
-        "--agent", metavar="NAME", help="claude, codex, gemini, builtin, auto or your own; a,b fails over."
+        "--agent",
+        metavar="NAME",
+        help="claude, codex, gemini, builtin, auto or your own; a,b fails over.",
+        autocompletion=completion.agents,
     ),
 ]
 AllOption = Annotated[bool, typer.Option("--all", help="Every project, not only this one.")]
@@ -104,7 +107,7 @@ def extract(
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Stage 1 only: take facts, with their evidence, from new sessions."""
+    """Take facts from new sessions: the first half of `run`."""
     _work(_request(paths, project, all_projects, redo=redo, consolidate=False), agent, dry_run, as_json)
 
 
@@ -116,7 +119,7 @@ def consolidate(
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Stage 2 only: fold the pending facts into MEMORY.md. With none, nothing is launched."""
+    """Fold pending facts into MEMORY.md: the second half of `run`. With none, nothing is launched."""
     _work(_request(None, project, all_projects, extract=False), agent, dry_run, as_json)
 
 

@@ -7,6 +7,7 @@ import typer
 
 from orchestrator.cli.options import JsonOption, settings_in_force
 from orchestrator.cli.output import is_interactive, local_time, say, say_json, warn
+from orchestrator.cli.overview import Commands
 from orchestrator.errors import UsageError
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.text.plain import count, one_line
@@ -14,7 +15,7 @@ from orchestrator.text.plain import count, one_line
 if TYPE_CHECKING:
     from orchestrator.commands.projects import Listed, Projects
 
-commands, _actions = typer.Typer(), typer.Typer()
+commands, _actions = typer.Typer(), typer.Typer(cls=Commands)
 commands.add_typer(_actions, name="projects")
 _NAME = "A project's folder, or its id."
 
@@ -31,7 +32,7 @@ def _wants_json(context: typer.Context, as_json: bool) -> bool:
 
 @_actions.callback(invoke_without_command=True)
 def projects(context: typer.Context, as_json: JsonOption = False) -> None:
-    """List the projects that have memory; or move, merge or remove one."""
+    """List the projects with memory; move, merge or remove one."""
     if context.invoked_subcommand:
         return
     with _opened(reads_only=True) as known:
@@ -68,7 +69,7 @@ def move(
     new: Annotated[str, typer.Argument(help="The folder where it is now.")],
     as_json: JsonOption = False,
 ) -> None:
-    """Have a project's memory follow it to another folder."""
+    """Have memory follow a project that moved."""
     with _opened() as known:
         moved = known.move(old, new)
     if _wants_json(context, as_json):
@@ -104,7 +105,7 @@ def remove(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Erase a project's memory, and never read its past sessions again. This cannot be undone."""
+    """Erase a project's memory for good. Its past sessions are never read again."""
     from orchestrator.commands.remove_project import removable, remove_project
 
     with _opened() as known:

@@ -73,7 +73,7 @@ def why(
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show the evidence behind an entry: who said what, where and when."""
+    """Show who said an entry, where, when and in what words."""
     from orchestrator.commands import lookup
 
     with open_memory(project, reads_only=True) as memory:
@@ -182,7 +182,7 @@ def recap(
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Tell what happened in this project, across tools: a way to hand a task from one to another."""
+    """Tell what happened in this project. It covers all tools, so it can hand a task to another."""
     from orchestrator.commands import lookup
 
     with open_memory(project, reads_only=True) as memory:
@@ -204,7 +204,7 @@ def view(
     no_open: Annotated[bool, typer.Option("--no-open", help="Only write it.")] = False,
     project: ProjectOption = None,
 ) -> None:
-    """Write memory, with its evidence and history, as one HTML file, and open it."""
+    """Browse memory, its evidence and its history on one page. It is one HTML file, and loads nothing."""
     import webbrowser
 
     from orchestrator.commands.view import write_page
@@ -218,7 +218,7 @@ def view(
 
 @commands.command()
 def mcp(project: ProjectOption = None) -> None:
-    """Serve search, show, why and remember to an MCP client, on stdio."""
+    """Serve memory to an MCP client. It offers search, show, why and remember, on stdio."""
     from orchestrator.hosts.edits.entries import require_mcp
 
     require_mcp()

@@ -64,7 +64,10 @@ def review(
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Decide on untrusted facts, teammates' facts, global facts, objections, conflicts and skills."""
+    """Decide on the facts, conflicts and skills that wait for you.
+
+    A fact waits if it is untrusted, a teammate's, meant for every project, or objected to.
+    """
     from orchestrator.commands import review as reviewing
 
     if replaces and (action != Action.APPROVE or len(items or ()) != 1):

@@ -40,17 +40,22 @@ def require_known(keys: list[str], agents: Collection[str], *, may_add_agent: bo
     if not own or (any(_fits(own, shape) for shape in shapes) and (may_add_agent or not is_new_agent)):
         return
     key = ".".join(own)
-    names = [
-        name.replace(_ANY, agent, 1)
-        for name in map(".".join, shapes)
-        for agent in (agents if _ANY in name else [""])
-    ]
+    names = every(agents)
     by_ending = [name for name in names if name.endswith(f".{key.lower().replace('-', '_')}")]
     close = by_ending[:3] or difflib.get_close_matches(key.lower(), names, n=1)
     hint = f"Did you mean {' or '.join(close)}?" if close else "`afterword config` shows them all."
     if is_new_agent:
         hint += " A new agent starts with its `argv` or its `transcripts`."
     raise UsageError(f"{key!r} is not a setting. Nothing was changed. {hint}")
+
+
+def every(agents: Collection[str]) -> list[str]:
+    """The names of all settings and sections. A star stands for a name that the user chooses."""
+    return [
+        name.replace(_ANY, agent, 1)
+        for name in map(".".join, _shapes(Settings))
+        for agent in (agents if _ANY in name else [""])
+    ]
 
 
 def _fits(keys: list[str], shape: list[str]) -> bool:
