@@ -67,6 +67,12 @@ class Launcher:
 
     def call(self, name: str, settings: Settings, call: Call, lease: Lease) -> str:
         """The agent's reply. Raises JobError for anything but a clean end."""
+        if choice.lacks_consent(settings, name, self._data_dir):
+            raise JobError(
+                "agent_missing",
+                f"{name} is not launched until you say so. Run `afterword install {name}`, "
+                f"or name an agent in {lease.key.stage}.agent.",
+            )
         account = settings.agents.get(name, Agent()).model_dump_json()
         since, known = self._waits.get(account, (0, None))
         if known and abs(time.time() - since) < SHARED_WAIT_SECONDS:

@@ -14,7 +14,6 @@ from orchestrator.agents.launcher import Launcher
 from orchestrator.errors import Cancelled, JobError
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
-from orchestrator.hosts.registry import WITH_DRIVER
 from orchestrator.jobs.lease import Lease, acquire
 from orchestrator.jobs.outcome import Outcome
 from orchestrator.project import Project
@@ -59,9 +58,9 @@ class Runtime:
         """The agents to try for a stage, in order."""
         settings = self.config.for_project(project)
         chosen = settings.extract.agent if stage == "extract" else settings.consolidate.agent
-        names = choice.candidates(settings, chosen, stage, host)
+        names = choice.candidates(settings, chosen, stage, host, self.data_dir)
         if BUILTIN in names and BUILTIN not in agent_names(chosen):
-            shipped = in_words(WITH_DRIVER, "and")
+            shipped = in_words(choice.for_any_host(settings), "and")
             self.note(f"None of {shipped} is on PATH, so the builtin rules are used. They find less.")
         return names
 

@@ -10,6 +10,7 @@ from orchestrator.agents.refusals import Refusals
 from orchestrator.commands import host_checks, install, status
 from orchestrator.commands.opening import opened
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.hosts import registry
 from orchestrator.hosts.checks import Finding
 from orchestrator.hosts.registry import WITH_DRIVER, WITH_HOOKS
 from orchestrator.identity import standing
@@ -97,7 +98,9 @@ def _check_hosts(
     hooked = install.installed_hosts(config.general, memory.data_dir) or found
     if not hooked:
         yield Finding("afterword", "tools", "none was found", f"Install {in_words(WITH_HOOKS, 'or')}.")
-    launched = {name for host in hooked for stage in _STAGES for name in _agents(settings, stage, host)}
+    launched = {
+        name for host in hooked for stage in _STAGES for name in _agents(memory, settings, stage, host)
+    }
     for host in dict.fromkeys((*with_hooks(config.general), *WITH_DRIVER)):
         checks = host_checks.checks_for(host, settings.agents[host], memory, folder)
         if host in WITH_DRIVER and (host in hooked or host in launched):
@@ -119,9 +122,9 @@ def _check_hosts(
         yield Finding(host, "converter", problem, unconverted.FIX)
 
 
-def _agents(settings: Settings, stage: Stage, host: str) -> list[str]:
+def _agents(memory: ProjectMemory, settings: Settings, stage: Stage, host: str) -> list[str]:
     chosen = settings.extract.agent if stage == "extract" else settings.consolidate.agent
-    return choice.candidates(settings, chosen, stage, host)
+    return choice.candidates(settings, chosen, stage, host, memory.data_dir)
 
 
 def _models(memory: ProjectMemory, settings: Settings, stage: Stage, host: str) -> Finding:
@@ -133,12 +136,13 @@ def _models(memory: ProjectMemory, settings: Settings, stage: Stage, host: str) 
         agent = settings.agents.get(name)
         command = agent.command(stage) if agent else None
         if not (agent and command and command.model):
-            return f"{name}, with its own default model"
+            follows = name == host and registry.host(name).driver.uses_session_model
+            return f"{name}, with {'the model that the session used' if follows else 'its own default model'}"
         if Refusals(memory.data_dir, agent).recent(f"model {command.model}"):
             return f"{name}, with your own model, since its provider has no {command.model}"
         return f"{name}, with {command.model}"
 
-    agents = _agents(settings, stage, host)
+    agents = _agents(memory, settings, stage, host)
     return Finding(host, stage, "; failing that ".join(map(described, agents)))
 
 

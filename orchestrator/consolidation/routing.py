@@ -15,7 +15,8 @@ def route(runtime: Runtime, db: Database, project: Project) -> accounts.Route:
     A host must run as an account that recorded some of the pending facts. If none of those is from
     that host, any of its accounts that has worked in the project will do.
     """
-    host = sessions.last_host(db, project.id, choice.with_recipes(runtime.config.for_project(project)))
+    launchable = choice.with_recipes(runtime.config.for_project(project), runtime.data_dir)
+    host = sessions.last_host(db, project.id, launchable)
     homes = Homes(runtime.config.general)
     origins = _origins(homes, transcripts.of_pending_facts(db, project.id))
     hosts = {origin.host for origin in origins}

@@ -8,11 +8,13 @@ from orchestrator.agents.runtime import Runtime
 from orchestrator.consolidation import conflicts, json_mode, summary
 from orchestrator.consolidation.workspace import RAW_MEMORIES, RELATED, RETIRED, SOURCES, Workspace
 from orchestrator.errors import JobError
+from orchestrator.hosts import registry
+from orchestrator.hosts.keepers import Keepers
 from orchestrator.jobs.lease import Lease
 from orchestrator.memory.book import HANDBOOK, SUMMARY, Book
 from orchestrator.settings.loading import BUILTIN
 from orchestrator.settings.schema import Settings
-from orchestrator.store import events, facts
+from orchestrator.store import events, facts, transcripts
 from orchestrator.store.revisions import Files
 from orchestrator.text.gist import reverses
 from orchestrator.text.plain import estimate_tokens
@@ -52,6 +54,7 @@ class WriteMode:
             work=workspace.folder,
             file_tokens=write_mode_tokens(files),
             recipe="consolidate",
+            session_model=_session_model(self.runtime, workspace, self.agent),
         )
         try:
             self.runtime.launcher.call(self.agent, self.settings, call, heartbeat)
@@ -83,6 +86,7 @@ class JsonMode:
             # The consolidate recipe has tools, so the other one is used, with this stage's model.
             recipe="extract" if recipes.extract else "consolidate",
             model=recipes.consolidate.model if recipes.consolidate else None,
+            session_model=_session_model(self.runtime, workspace, self.agent),
         )
         reply = self.runtime.launcher.call(self.agent, self.settings, call, heartbeat)
         workspace.write(json_mode.files_of(self.agent, recipes, reply, files.get(HANDBOOK, "")))
@@ -105,6 +109,18 @@ class Builtin:
             if reverses(newer.text, older.text)
         )
         workspace.write({path: str(book.page(path)) for path in (HANDBOOK, SUMMARY)} | {RETIRED: retired})
+
+
+def _session_model(runtime: Runtime, workspace: Workspace, agent: str) -> str | None:
+    """The model of the agent's latest session among those that the new facts come from."""
+    if not registry.host(agent).driver.uses_session_model:
+        return None
+    keepers = Keepers(runtime.config.general, runtime.data_dir)
+    files = transcripts.of_pending_facts(workspace.memory.db, workspace.memory.project.id)
+    statuses = {file: keepers.status(file.path, file.origin) for file in files if file.host == agent}
+    times = {file: status.modified_at for file, status in statuses.items() if status}
+    latest = max(times, key=times.__getitem__, default=None)
+    return keepers.open(latest.path, latest.origin).header.model if latest else None
 
 
 def prompt(files: Files, fact_count: int, shown: Files | None = None) -> str:

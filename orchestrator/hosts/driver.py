@@ -57,6 +57,8 @@ class Reply:
 
 
 class Driver:
+    uses_session_model = False  # Whether it asks for `Launch.session_model` if the recipe names no model.
+
     def prepare(self, launch: Launch) -> None:
         """Add to a launch what depends on this machine."""
 

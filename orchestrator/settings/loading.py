@@ -21,6 +21,7 @@ from orchestrator.text.plain import shorten
 
 AUTO = "auto"
 BUILTIN = "builtin"
+_STAGES = ("extract", "consolidate")
 
 
 class Config:
@@ -34,7 +35,7 @@ class Config:
         self.mark = settings_mark(file)
         user = dict(content) if content is not None else load_mapping(file) if file.exists() else {}
         projects = self._mapping(user.pop("projects", None), "projects")
-        self._layers = _merge(shipped(), user)
+        self._layers = _layer(shipped(), user)
         self._agent = agent
         self.general = self._validate(self._layers)
         self._overlays: dict[Path, dict[str, Any]] = {}
@@ -93,7 +94,7 @@ class Config:
             return self.general
         layers = self._layers
         for path in matching:
-            layers = _merge(layers, self._overlays[path])
+            layers = _layer(layers, self._overlays[path])
         return self._validate(layers, f"projects.{matching[-1]}.")
 
     def _mapping(self, value: object, key: str) -> dict[str, Any]:
@@ -146,6 +147,33 @@ def shipped() -> dict[str, Any]:
         file.stem: parse(file.read_text("utf-8")) for file in sorted((folder / "agents").glob("*.yaml"))
     }
     return _merge(parse((folder / "default.yaml").read_text("utf-8")), {"agents": agents})
+
+
+def _layer(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay the user's settings over others.
+
+    An opt-in agent that they give an argv is theirs alone. They may have written it before we shipped
+    one, and for another program, so it takes no flag of ours, and no stage goes to our recipe.
+    """
+    agents = dict(_at(base, "agents") or {})
+    for name, agent in agents.items():
+        argvs = (
+            (_at(overlay, "agents", name, stage, "argv"), _at(agent, stage, "argv")) for stage in _STAGES
+        )
+        if _at(agent, "opt_in") and any(own not in (None, ours) for own, ours in argvs):
+            agents[name] = {key: value for key, value in agent.items() if key not in (*_STAGES, "opt_in")}
+    layered = _merge({**base, "agents": agents}, overlay)
+    for name, agent in agents.items():
+        # Version 0.1 printed `executable: null` here, and people save what `config` prints.
+        if _at(agent, "opt_in") and _at(layered, "agents", name, "executable") is None:
+            layered = _merge(layered, {"agents": {name: {"executable": _at(agent, "executable")}}})
+    return layered
+
+
+def _at(layer: object, *keys: str) -> Any:
+    for key in keys:
+        layer = layer.get(key) if isinstance(layer, Mapping) else None
+    return layer
 
 
 def _merge(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:

@@ -187,6 +187,8 @@ class Hooks(Section):
 class Agent(Section):
     executable: Argument | None = None
     login: str | None = None
+    # For recipes that an upgrade brought: `auto` needs the user's consent, and an own argv sets them aside.
+    opt_in: bool = Field(default=False, exclude=True)
     extract: Command | None = None
     consolidate: Command | None = None
     transcripts: Transcripts | None = None
