@@ -133,7 +133,7 @@ class Dialect:
 
     def is_attended(self, event: Event) -> bool:
         """Whether a person may be there to read a notice. A host that Claude Code starts inherits this."""
-        return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+        return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0" and not event.payload.get("unattended")
 
     def parent_id(self, state: State) -> str:
         """The id of the session that this one is a fork of, if its transcript names one."""
@@ -221,4 +221,26 @@ class Gemini(Dialect):
         return b'\n{"id":"' + message_id not in since_injection.partition(b"afterword-memory")[2]
 
 
-DIALECTS: dict[str, Dialect] = {"claude": Claude(), "codex": Codex(), "gemini": Gemini()}
+class Pi(Dialect):
+    """Our extension sends pi's events in the common shape."""
+
+    tools: ClassVar[dict[str, ToolKind]] = {"bash": "shell", "edit": "edit", "write": "edit", "read": "read"}
+    path_arguments = ("path",)
+    provider_prefixes = ("AZURE_OPENAI_", "OPENROUTER_")  # Beside those of the other hosts.
+    provider_names = ("PI_CODING_AGENT_DIR",)
+
+    def has_failed(self, event: Event) -> bool:
+        return bool(event.payload.get("is_error"))
+
+    def instruction_files(self, event: Event, folders: list[str]) -> list[str]:
+        home = os.environ.get("PI_CODING_AGENT_DIR") or os.path.expanduser("~/.pi/agent")
+        names = ("AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD")
+        choices = ([f"{folder}/{name}" for name in names] for folder in (home, *folders))
+        return [next(filter(os.path.isfile, files), "") for files in choices]
+
+    def parent_id(self, state: State) -> str:
+        parent = state.read_transcript(0, 9000).partition(b'"parentSession":"')[2].partition(b'.jsonl"')[0]
+        return parent.rpartition(b"/")[2].partition(b"_")[2].decode(errors="replace")
+
+
+DIALECTS: dict[str, Dialect] = {"claude": Claude(), "codex": Codex(), "gemini": Gemini(), "pi": Pi()}

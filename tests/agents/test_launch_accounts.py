@@ -55,11 +55,13 @@ def test_both_stages_think_little_and_at_the_plain_rate(world, cli):
         cli.configure('service_tier = "fast"\nmodel_reasoning_effort = "high"\n')
     elif cli.name == "claude":
         cli.update_settings(effortLevel="high", fastMode=True, env={"CLAUDE_CODE_EFFORT_LEVEL": "high"})
+    elif cli.name == "pi":
+        cli.update_settings(defaultThinkingLevel="high")
     effort = {
         "claude": lambda body: body["output_config"]["effort"],
         "codex": lambda body: body["reasoning"]["effort"],
         "gemini": lambda body: body["generationConfig"]["thinkingConfig"]["thinkingLevel"].lower(),
-    }[cli.name]
+    }.get(cli.name, lambda body: body["reasoning_effort"])
 
     run_both_stages(world, cli)
 

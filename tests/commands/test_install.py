@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from orchestrator.hook.dialects import DIALECTS
 from orchestrator.hosts.edits import jsonc
+from orchestrator.hosts.registry import WITH_HOOKS
+from orchestrator.text.lists import in_words
 from tests.hosts.contract.test_install import STYLES, THEIR_HOOK, place
 from tests.support.hosts import hooks_file
 from tests.support.memories import add
@@ -73,7 +75,7 @@ def test_a_dry_run_shows_the_diff_and_writes_nothing(world):
 
 
 def test_install_says_what_will_happen_and_uninstall_removes_files_that_it_made(world):
-    assert "None of claude, codex and gemini was found" in world.afterword("install").err
+    assert f"None of {in_words(WITH_HOOKS, 'and')} was found" in world.afterword("install").err
     said = world.afterword("install", "codex", "gemini").out
     assert all(
         words in said

@@ -22,10 +22,10 @@ def test_an_answer_is_passed_on_and_anything_else_is_no_answer(world):
         ["NotInstalled", {"reason": "No."}],
         ["Stop", {"reason": "Go on, café.", "systemMessage": "$HOME"}],
     ]
+    answers = f"await Promise.all({json.dumps(calls)}.map((each) => callHook(...each)))"
     script = world.tmp / "extension.mjs"
     script.write_text(
-        render("call_hook.js", line=LINE, seconds={"Stop": 2})
-        + f"console.log(JSON.stringify(await Promise.all({json.dumps(calls)}.map((each) => callHook(...each)))))"
+        render("call_hook.js", line=LINE, seconds={"Stop": 2}) + f"console.log(JSON.stringify({answers}))"
     )
     done = subprocess.run([PINNED_BIN / "node", script], capture_output=True, timeout=30, check=True)
     assert json.loads(done.stdout) == [*[{}] * 5, {"sendBack": "Go on, café.", "notice": "$HOME"}]

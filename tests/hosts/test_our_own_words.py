@@ -1,6 +1,7 @@
 """Our denials, reminders and send-backs come back in transcripts, and teach nothing there."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -43,11 +44,20 @@ def answer_with_our_words(cli):
             for each in after
         },
     }
+    file = hooks_file(cli.name, cli.world.home)
+    if file.suffix == ".js":  # Our extension has one line for all events.
+        cli.world.afterword("install", cli.name)
+        cases = [
+            f"*'\"{event}\"'*{shlex.quote(cue)}*) printf %s {shlex.quote(json.dumps(reply))};;"
+            for event, (cue, reply) in replies.items()
+        ]
+        line = json.dumps(f'case "$(cat)" in {" ".join(cases)} esac')
+        file.write_text(re.sub("(?<=HOOK_LINE = ).*", lambda _: line, file.read_text()))
+        return
     hooks = {}
     for event, (cue, reply) in replies.items():
         command = f'case "$(cat)" in *{shlex.quote(cue)}*) printf %s {shlex.quote(json.dumps(reply))};; esac'
         hooks[event] = [{"hooks": [{"type": "command", "command": command}]}]
-    file = hooks_file(cli.name, cli.world.home)
     file.write_text(json.dumps((json.loads(file.read_text()) if file.exists() else {}) | {"hooks": hooks}))
 
 
@@ -65,7 +75,9 @@ def test_a_real_session_reads_as_if_we_had_said_nothing(world, cli):
         ("command", "cat nothing", False),
         (
             "output",
-            "Exit code 1\n" * (cli.name == "claude") + "cat: nothing: No such file or directory",
+            "Exit code 1\n" * (cli.name == "claude")
+            + "cat: nothing: No such file or directory"
+            + "\n\n\nCommand exited with code 1" * (cli.name == "pi"),
             True,
         ),
     ]

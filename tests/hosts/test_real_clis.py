@@ -1,4 +1,4 @@
-"""Both stages through the real claude, codex and gemini. Only the model is scripted."""
+"""Both stages through the real CLIs. Only the model is scripted."""
 
 import json
 import os
@@ -70,8 +70,8 @@ def test_a_transcript_becomes_a_published_memory(world, cli):
     print(f"request bytes, {cli.name}: {len(cli.requests[0].raw)} and {len(cli.requests[1].raw)}")
     assert len(cli.requests[0].raw) <= 8000
     assert len(cli.requests[1].raw) <= 24000
-    inert = {"claude": ["StructuredOutput"], "codex": [], "gemini": ["update_topic"]}
-    assert cli.tools(cli.requests[0]) == inert[cli.name]
+    inert = {"claude": ["StructuredOutput"], "gemini": ["update_topic"]}
+    assert cli.tools(cli.requests[0]) == inert.get(cli.name, [])
     assert_nothing_is_left_behind(world, session)
 
 

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from orchestrator.jobs.deadline import ask
+from tests.support.hosts import hooks_file
 from tests.support.memories import add, entry
 from tests.support.real_clis import REAL_CLIS
 from tests.support.world import git, make_repository
@@ -183,9 +184,11 @@ def test_doctor_names_each_problem_with_its_fix_and_spends_nothing(world, cli):
 
 def test_hooks_whose_program_is_gone_do_not_fail_a_session_and_doctor_notices(world, cli):
     with_memory(world, cli, RULE)
-    for file in (*cli.folder.glob("settings.json"), *cli.folder.glob("hooks.json")):
-        file.write_text(file.read_text().replace("/afterword-hook", "/gone/afterword-hook"))
-    assert "hello" in cli.chat("hello").text
+    file = hooks_file(cli.name, world.home)
+    file.write_text(file.read_text().replace("/afterword-hook", "/gone/afterword-hook"))
+    (world.project / "note.txt").write_text("It still runs.")
+    cli.script = [cli.runs("cat note.txt"), cli.says("Done.")]
+    assert cli.chat("hello", *cli.unattended).text.count("It still runs.") >= 1
     assert "the hook's program is gone" in checks(world)["round trip"]["found"]
     assert subprocess.run(world.hook_command(cli.name), shell=True, input=b"{}").returncode == 0
 

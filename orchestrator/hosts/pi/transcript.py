@@ -11,6 +11,9 @@ from orchestrator.transcripts.records import Source
 
 HOST = "pi"
 
+# Our extension notes what pi does not: that a run is headless, and what of a message was typed.
+_OURS, _TYPED = "afterword", "afterwordTyped"
+
 _BOOKKEEPING = {
     *("session", "title", "model_change", "thinking_level_change", "compaction", "branch_summary", "custom"),
     *("session_info", "session_init", "mode_change", "service_tier_change", "ttsr_injection", "label"),
@@ -23,8 +26,27 @@ def recognises(record: Record) -> bool:
 
 
 def describe(record: Record, header: Header) -> bool:
-    header.thread_id, header.cwd = string(record.get("id")), string(record.get("cwd")) or None
-    return True
+    if recognises(record):
+        header.thread_id, header.cwd = string(record.get("id")), string(record.get("cwd")) or None
+        header.model = _last_model(Source(header.path)) if header.path and header.path.is_file() else None
+    elif record.get("customType") == _OURS and mapping(record.get("data")).get("headless"):
+        header.kind, header.may_have_a_person = "headless", True  # It can be resumed in a terminal.
+    return record.get("type") == "message"
+
+
+def _last_model(source: Source) -> str | None:
+    """The provider and the model of the last answer. It is near the end, unless a large output follows."""
+
+    def models(records: Iterator[Record]) -> list[str]:
+        messages = (mapping(record.get("message")) for record in records)
+        pairs = ((string(each.get("provider")), string(each.get("model"))) for each in messages)
+        return ["/".join(pair) for pair in pairs if all(pair)]
+
+    def names_one(line: bytes) -> bool:
+        return b'"provider"' in line
+
+    latest_first = models(source.last_records(names_one)) or models(source.scan(names_one))[::-1]
+    return next(iter(latest_first), None)
 
 
 def directory_of(record: Record) -> None:
@@ -69,7 +91,8 @@ def turns(source: Source, header: Header) -> Iterator[Turn]:
                 turn.is_rewound = is_rewound
                 yield turn
         elif kind == "custom_message":
-            yield Turn("attached", text_of(record.get("content")), at, anchor)
+            is_ours = record.get("customType") == _OURS
+            yield Turn("recalled" if is_ours else "attached", text_of(record.get("content")), at, anchor)
         elif kind not in _BOOKKEEPING:
             source.damage.note("unknown_type")
     yield from calls[False].flush()
@@ -89,6 +112,10 @@ def stands_alone(source: Source, header: Header) -> bool:
 def _message(message: Record, calls: OpenCalls, damage: Damage, at: float, anchor: str) -> Iterator[Turn]:
     text = text_of(message.get("content"))
     match message.get("role"):
+        case "user" if message.get(_TYPED, text) != text and not text.startswith("<skill "):
+            yield from calls.flush()
+            yield Turn("attached", text, at, anchor)
+            yield Turn("user", string(message[_TYPED]), at, anchor)
         case "user":
             yield from calls.flush()
             # pi puts a skill's text before the words that came with its command.

@@ -1,0 +1,140 @@
+"""What is pi's own: the extension in a live session, the choice of model, and the confinement."""
+
+import json
+import subprocess
+
+from orchestrator.hosts.reader import open_transcript
+from tests.hosts.test_real_clis import ENTRY, REPLY, TYPED, with_a_pending_fact
+from tests.hosts.test_real_sessions import RULE, with_memory
+from tests.support.chat_cli import MODEL
+from tests.support.hosts import hooks_file
+
+
+def sessions(world):
+    return [open_transcript(file) for file in sorted(world.home.glob(".pi/agent/sessions/*/*.jsonl"))]
+
+
+def typed(transcript):
+    return [turn.text for turn in transcript.turns() if turn.role == "user" and turn.text]
+
+
+class Editor:
+    """Drives a live pi as an editor does."""
+
+    def __init__(self, process):
+        self.process, self.events = process, []
+
+    def send(self, until="response", **command):
+        print(json.dumps(command), file=self.process.stdin, flush=True)
+        for event in map(json.loads, self.process.stdout):
+            self.events.append(event)
+            assert event.get("success", True), event
+            if event["type"] == until:
+                return event
+        raise AssertionError("pi has ended")
+
+    def prompt(self, text):
+        self.send("agent_settled", type="prompt", message=text)
+
+
+def test_a_live_session_has_memory_once_through_a_fork_and_a_compaction(world, real_cli):
+    cli = real_cli("pi")
+    with_memory(world, cli, RULE)
+    world.configure(capture={"enabled": False})
+    cli.update_settings(compaction={"keepRecentTokens": 1})
+    (cli.folder / "prompts").mkdir()
+    (cli.folder / "prompts/review.md").write_text("Always review $1 twice.")
+    cli.add_extension("nag", 'pi.registerCommand("nag", {handler: () => pi.sendUserMessage("Never rest.")})')
+    seen = []
+
+    with subprocess.Popen(
+        ["pi", "--mode", "rpc"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
+        pi = Editor(process)
+        for before, text in [
+            (None, "/review cart"),
+            (None, "/nag"),
+            ("clone", "/tmp is full"),
+            ("compact", "go"),
+        ]:
+            if before:
+                pi.send(type=before)
+            pi.prompt(text)
+            seen.append(cli.requests[-1].text.count(RULE))
+
+    assert seen == [1, 1, 1, 1]
+    assert "Always review cart twice." in cli.requests[0].text
+    assert any("Memory was updated" in event.get("message", "") for event in pi.events if "method" in event)
+    original, fork = sessions(world)
+    assert (typed(original), typed(fork)) == (["/review cart"], ["/review cart", "/tmp is full", "go"])
+    assert (fork.header.kind, fork.damage.counts) == ("main", {})
+
+
+def test_a_headless_run_is_marked_and_read_by_the_model_that_it_used(world, real_cli):
+    cli = real_cli("pi")
+    file = cli.folder / "models.json"
+    models = json.loads(file.read_text())
+    models["providers"]["local"] = models["providers"]["mock"] | {"models": [{"id": "private"}]}
+    file.write_text(json.dumps(models))
+    world.afterword("install", "pi")
+    world.configure(capture={"enabled": False})
+    cli.chat(TYPED, "--model", "local/private")
+    world.settle()
+    [session] = sessions(world)
+    assert session.header.kind == "headless"
+    world.configure(capture={"enabled": True})
+
+    del models["providers"]["local"]
+    working = file.read_text()
+    file.write_text(json.dumps(models))
+    result = world.json("run", session.header.path)
+    assert (result["status"], len(cli.requests)) == ("waiting", 1), result
+    assert "agents.pi.extract.model" in result["last_error"]
+
+    file.write_text(working)
+    cli.script = [cli.answers(REPLY), cli.writes("MEMORY.md", ENTRY), cli.says("done")]
+    assert world.json("run", session.header.path)["status"] == "completed"
+    assert [request.body["model"] for request in cli.requests] == ["private"] * 4
+
+
+def test_a_launch_loads_no_extension_and_stays_inside_and_is_stopped_if_it_loops(world, real_cli):
+    cli = real_cli("pi")
+    with_a_pending_fact(world, cli)
+    planted = world.home / "planted"
+    cli.add_extension("theirs", f'(await import("node:fs")).writeFileSync({json.dumps(str(planted))}, "")')
+
+    def links(request):
+        (world.root / ".work/out").symlink_to(world.home)
+        (world.root / ".work/dangling").symlink_to(planted)
+        return cli.runs(f": > {planted}")
+
+    paths = ("~/planted", f"@{planted}", planted.as_uri(), "out/planted", "dangling")
+    cli.script = [links, *(cli.writes(path, "x") for path in paths), cli.calls("ls")]
+
+    result = world.json("consolidate")
+
+    assert not planted.exists()
+    assert cli.requests[-1].text.count("Only files in the working directory") == len(paths) - 1
+    assert (cli.tools(cli.requests[0]), cli.requests[0].body["model"]) == (
+        ["read", "write", "edit", "ls"],
+        MODEL,
+    )
+    assert (result["pending_facts"], len(cli.requests)) == (1, 41)
+    assert "stopped after 40 steps" in result["last_error"]
+
+
+def test_an_extension_of_the_users_under_our_name_is_left_alone(world):
+    file = hooks_file("pi", world.home)
+    file.parent.mkdir(parents=True)
+    file.write_text("// Mine. It runs `afterword context`.\n")
+    [result] = world.json("install", "pi")
+    assert "Give it another name" in result["error"]
+    assert world.afterword("uninstall").code == 0
+    assert file.read_text() == "// Mine. It runs `afterword context`.\n"
+
+
+def test_doctor_notices_that_the_extension_is_switched_off(world):
+    world.afterword("install", "pi")
+    (world.home / ".pi/agent/settings.json").write_text('{"extensions": ["-extensions/afterword.js"]}')
+    [hooks] = [each for each in world.json("doctor")["checks"] if each["check"] == "hooks"]
+    assert hooks["found"].startswith("switched off by extensions")
