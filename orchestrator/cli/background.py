@@ -1,12 +1,23 @@
-"""The commands that steer background work: drain, pause, resume and watch."""
+"""The commands that steer background work: capture, drain, pause, resume and watch."""
 
-from typing import Annotated
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Annotated
 
 import typer
 
-from orchestrator.cli.options import JsonOption, ProjectOption, in_scope, open_memory, settings_in_force
+from orchestrator.cli.options import (
+    JsonOption,
+    ProjectOption,
+    directory,
+    in_scope,
+    open_memory,
+    settings_in_force,
+)
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.cli.pipeline import say_ending
+from orchestrator.errors import UsageError
 from orchestrator.hook.data_dir import DataDir
 
 commands = typer.Typer()
@@ -14,6 +25,44 @@ commands = typer.Typer()
 EverywhereOption = Annotated[
     bool, typer.Option("--all", "--global", help="Every project, not only this one.")
 ]
+
+
+@commands.command()
+def capture(
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="The tool, as `agents` in the settings has it.")
+    ],
+    path: Annotated[
+        Path | None,
+        typer.Argument(metavar="[PATH]", help="The transcript. It is read later, so it must stay there."),
+    ] = None,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Queue one transcript and return: for an exit hook or a wrapper. Without PATH, it reads stdin."""
+    from orchestrator.commands import capture as command
+
+    config, problem = settings_in_force()
+    if problem:
+        warn(problem)
+    with ExitStack() as stack:
+        result = command.capture(DataDir.locate(), config, name, _session(path, stack), directory(project))
+    if as_json:
+        say_json(result)
+    elif result["reason"]:
+        warn(f"The session was not queued ({result['reason']}).")
+
+
+def _session(path: Path | None, stack: ExitStack) -> Path | IO[bytes]:
+    """A file that a worker can open later, or else a stream."""
+    if path is None or str(path) == "-":
+        if sys.stdin.isatty():
+            raise UsageError("Name a transcript, or pipe one in.")
+        return sys.stdin.buffer
+    if not path.exists() or path.is_dir():
+        raise UsageError(f"{path} is not a file. Name one transcript.")
+    is_lasting = path.is_file() and not str(path).startswith(("/dev/stdin", "/dev/fd/", "/proc/"))
+    return path if is_lasting else stack.enter_context(path.open("rb"))
 
 
 @commands.command()

@@ -11,6 +11,7 @@ from orchestrator.errors import JobError
 from orchestrator.extraction.attribution import project_at
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.repository import project_root
+from orchestrator.hosts import registry
 from orchestrator.hosts.homes import Homes
 from orchestrator.hosts.keepers import Keepers
 from orchestrator.hosts.sessions import Status
@@ -79,6 +80,17 @@ class Catalog:
     @cached_property
     def _origins_seen(self) -> set[Origin]:
         return {file.origin for file in self.files.values() if file.origin}
+
+    def is_borrowed(self, address: str, origin: Origin) -> bool:
+        """Whether another tool has run this host's hook: the session is in no home, and not in its format."""
+        if (
+            origin.environment
+            and registry.host(origin.host).format
+            and not self.keepers.converts(origin.host)
+        ):
+            with suppress(JobError):  # Then nothing can read it.
+                return self.keepers.open(address, None).header.host not in ("", origin.host)
+        return False
 
     def look_at(
         self, address: str, origin: Origin | None, status: Status, *, again: bool = False

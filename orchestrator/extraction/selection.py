@@ -147,8 +147,10 @@ class Selector:
                 if not self._eligibility.reason_to_skip(selected, is_asked_for=False):
                     yield selected
 
-    def hooked(self, address: str, origin: Origin, cwd: str, project: Project) -> list[Selected] | SkipReason:
-        """The session that a hook named, for each of its projects, or why it is not to be read."""
+    def hooked(
+        self, address: str, origin: Origin, cwd: str, project: Project, *, is_named: bool
+    ) -> list[Selected] | SkipReason:
+        """The session of a hook or of `capture`, for each of its projects, or why it is not to be read."""
         if (status := self._keepers.status(address, origin)) is None:
             return "transcript_missing"
         if (file := self.catalog.look_at(address, origin, status)) is None:
@@ -158,7 +160,7 @@ class Selector:
         shares = self._in_each_project(first)
         if len(shares) == 1 and not self._eligibility.captures(project, cwd):
             return "capture_disabled"
-        reasons = [self._eligibility.reason_to_skip(each, is_asked_for=False) for each in shares]
+        reasons = [self._eligibility.reason_to_skip(each, is_asked_for=is_named) for each in shares]
         wanted = [each for each, reason in zip(shares, reasons, strict=True) if not reason]
         return wanted or next(filter(None, reasons))
 

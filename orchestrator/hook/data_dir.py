@@ -77,6 +77,11 @@ class DataDir:
         """The empty file that marks a session as never to be read. A transcript's real path has one too."""
         return f"{self.folder}/private/{key(session_id)}"
 
+    def mark_private(self, session_id: str) -> None:
+        marker = self.private(session_id)
+        os.makedirs(os.path.dirname(marker), mode=0o700, exist_ok=True)
+        os.close(os.open(marker, os.O_WRONLY | os.O_CREAT, 0o600))
+
     def unreadable(self, project_id: str) -> str:
         """What to tell the user while a page of this memory cannot be taken in."""
         return f"{self.recalls}/unreadable/{project_id}.json"
@@ -164,7 +169,7 @@ class DataDir:
 
     @property
     def submitted(self) -> Path:
-        """Turns from `orchestrator.api` that are still to be read."""
+        """Turns from `orchestrator.api` and `capture` that are still to be read."""
         return self.path / "submitted"
 
     @property

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     EventKind = Literal["start", "prompt", "turn", "end", "before_call", "after_call", "subagent"]
 
 SELF_TEST_FIELD = "afterword_doctor"  # `doctor` adds it to the payload.
+# Tools that run the hooks in another host's settings, by a field that only their payloads have.
+BORROWERS = {"cursor_version": "cursor"}
 _MAX_SCAN_BYTES = 8_000_000
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from orchestrator.hook.dialects import DIALECTS, Event
+from orchestrator.hook.dialects import BORROWERS, DIALECTS, Event
 from orchestrator.hook.environment import PRIVATE_VARIABLE, is_private, provider_environment
 from orchestrator.hook.json_files import key, read, write
 from orchestrator.hook.recognition import recognise
@@ -43,6 +43,9 @@ class Run:
         event = self.event = Event(self.dialect, payload)
         if self._lacks_marker and not event.is_self_test:
             self.attempt(self._mark_private)
+        if self.host in DIALECTS and (signs := BORROWERS.keys() & payload):
+            self._log("skipped", BORROWERS[signs.pop()], "borrowed")
+            return False
         self.cwd = event.cwd or os.getcwd()
         if event.kind is None or self.data_dir.is_agents_folder(self.cwd):
             return False
@@ -57,9 +60,7 @@ class Run:
     def _mark_private(self) -> None:
         transcript = self.event.transcript and os.path.realpath(self.event.transcript)
         for name in filter(None, (self.event.session_id, transcript)):
-            marker = self.data_dir.private(name)
-            os.makedirs(os.path.dirname(marker), mode=0o700, exist_ok=True)
-            os.close(os.open(marker, os.O_WRONLY | os.O_CREAT, 0o600))
+            self.data_dir.mark_private(name)
         self._lacks_marker = False
 
     def instructions(self) -> set[str]:
@@ -97,9 +98,12 @@ class Run:
             step()
         except Exception as error:
             reason = os.strerror(error.errno or 0) if isinstance(error, OSError) else type(error).__name__
-            record = {"kind": "failed", "tool": self.host, "at": time.time(), "reason": reason}
-            try:
-                spool = self.data_dir.spool(provider_environment(self.data_dir))
-                write(f"{spool}/{key(self.host + reason)}-failed.json", record)
-            except OSError:
-                return
+            self._log("failed", self.host, reason)
+
+    def _log(self, kind: str, host: str, reason: str) -> None:
+        record = {"kind": kind, "tool": host, "at": time.time(), "reason": reason}
+        try:
+            spool = self.data_dir.spool(provider_environment(self.data_dir))
+            write(f"{spool}/{key(host + reason)}-{kind}.json", record)
+        except OSError:
+            return

@@ -84,6 +84,15 @@ class Transcript:
         for turn in self._all_turns(replace(self.source, start=start, end=end)):
             yield replace(turn, role="attached") if turn.is_rewound and turn.role == "user" else turn
 
+    def to_copy(self) -> Iterator[Turn]:
+        """The turns as the format gives them, hidden ones too, without what is private or was rewound."""
+        private, previous = PrivateSpans(), Turn("attached", "")
+        for turn in self.read_turns(replace(self.source), self.header):
+            _remove_private_spans(turn, previous, private)
+            previous = previous if turn.role in HIDDEN_ROLES else turn
+            if (turn.text or turn.role == "output") and not turn.is_rewound:
+                yield turn
+
     def _reached(self) -> int | None:
         offset = self._pass.offset if self._pass else None
         return None if offset is None else offset + 1

@@ -31,7 +31,7 @@ from orchestrator.worker.spool_records import (
 
 _HURRY_SECONDS = 600  # Between two readings of a project's open sessions, since each is paid for.
 # What became of a session that a hook named.
-Verdict = Literal["captured", "coalesced", "paused"] | SkipReason
+Verdict = Literal["captured", "coalesced", "paused", "borrowed"] | SkipReason
 
 
 def spooled(folders: list[Path]) -> list[Path]:
@@ -87,7 +87,7 @@ class Intake:
         about = {"tool": one_line(record.host)}
         if isinstance(record, HookFailure):
             details = about | {"stage": "hook", "reason": record.reason}
-            events.add(self._db, None, "failed", details, record.at)
+            events.add(self._db, None, record.kind, details, record.at)
             return None
         project = self.selector.catalog.resolver.containing(record.root, lambda: record.at)
         about["thread_id"] = one_line(record.session_id)[:200]
@@ -106,9 +106,9 @@ class Intake:
             self._starts[project] = record.session_id
         else:
             verdict = self._take_event(record, project, environment)
-            if record.kind == "end" and verdict in ("captured", "coalesced"):
+            if record.has_ended and verdict in ("captured", "coalesced"):
                 events.add(self._db, project.id, verdict, about, record.at)
-            elif record.kind == "end" and verdict != "convert_failed":
+            elif record.has_ended and verdict != "convert_failed":
                 events.add(self._db, project.id, "skipped", about | {"reason": verdict}, record.at)
             return verdict
         return None
@@ -117,7 +117,10 @@ class Intake:
         """Offer the session that a hook named to each of its projects."""
         path = os.path.join(event.cwd, event.path)
         origin = self.selector.catalog.homes.of_hook(event.host, path, environment)
-        found = self.selector.hooked(os.path.realpath(path), origin, event.cwd, project)
+        address, is_named = os.path.realpath(path), event.kind == "named"
+        if not is_named and self.selector.catalog.is_borrowed(address, origin):
+            return "borrowed"
+        found = self.selector.hooked(address, origin, event.cwd, project, is_named=is_named)
         if isinstance(found, str):
             return found
         verdicts = [self._take_session(selected, event, environment) for selected in found]
@@ -129,7 +132,7 @@ class Intake:
             return "paused"
         if event.kind == "turns":
             self.live[selected.file.path, selected.project] = replace(selected, is_live=True)
-        return self._offer(selected, ended=event.kind == "end")
+        return self._offer(selected, ended=event.has_ended)
 
     def catch_up(self, *, watching: bool) -> None:
         """Queue the sessions whose hook never fired.

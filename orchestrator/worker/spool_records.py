@@ -13,7 +13,7 @@ class _Record(BaseModel):
 
 
 class HookFailure(_Record):
-    kind: Literal["failed"]
+    kind: Literal["failed", "skipped"]
     reason: str
 
 
@@ -38,7 +38,12 @@ class Stop(_SessionRecord):
 
 
 class SessionEvent(_SessionRecord):
-    kind: Literal["start", "turn", "turns", "end"]  # `turns` is every nth turn, when a live session is read.
+    # `turns` is every nth turn, when a live session is read. `named` is an end that `capture` reports.
+    kind: Literal["start", "turn", "turns", "end", "named"]
+
+    @property
+    def has_ended(self) -> bool:
+        return self.kind in ("end", "named")
 
 
 SpoolRecord = HookFailure | Injection | Stop | SessionEvent

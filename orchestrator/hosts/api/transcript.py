@@ -1,16 +1,17 @@
-"""The turns that a program submitted through `orchestrator.api`. We keep them only until they are read."""
+"""The turns that a program submitted through `orchestrator.api` or `capture`, kept until they are read."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from orchestrator.text.plain import parse_time
-from orchestrator.transcripts.content import string
-from orchestrator.transcripts.model import Header, Record, Turn
+from orchestrator.transcripts.content import directory, string
+from orchestrator.transcripts.model import HIDDEN_ROLES, Action, Header, Record, Turn
 from orchestrator.transcripts.records import Source
 
 HOST = "api"
 ROLES = ("user", "assistant", "command", "output")
+_ACTIONS: dict[str, Action] = {"edit": "edit", "other": "other"}
 END = '{"end": true}\n'
 
 
@@ -21,6 +22,11 @@ class SubmittedTurn:
     role: Literal["user", "assistant", "command", "output"]
     text: str
     failed: bool = False
+
+
+def record_of(turn: Turn) -> Record:
+    """A turn of another format as a line of this one."""
+    return {name: getattr(turn, name) for name in ("role", "text", "at", "anchor", "failed", "action", "cwd")}
 
 
 def recognises(record: Record) -> bool:
@@ -45,13 +51,14 @@ def turns(source: Source, header: Header) -> Iterator[Turn]:
         role: Any = record.get("role")
         if role == "user":
             source.offer_restart({})
-        if role in ROLES:
+        if role in (*ROLES, *HIDDEN_ROLES):
             at = parse_time(record.get("at")) or 0
             yield Turn(
                 role,
                 string(record.get("text")),
                 at,
-                f"{header.thread_id} {at}",
+                string(record.get("anchor")) or f"{header.thread_id} {at}",
                 bool(record.get("failed")),
-                "shell",
+                _ACTIONS.get(string(record.get("action")), "shell"),
+                cwd=directory(record.get("cwd")),
             )
