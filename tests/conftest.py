@@ -19,6 +19,7 @@ PROGRAMS = (
     "bash",
     "env",
     "git",
+    "jq",
     "node",
     "bwrap",
     "cat",

@@ -33,9 +33,11 @@ class Described(Dialect):
         if arguments:
             others = payload.get(self.input_field)
             payload[self.input_field] = (others if isinstance(others, dict) else {}) | arguments
-        # Some hosts report every tool result as an empty prompt. It begins no turn of the user's.
+        # Some hosts report a tool's result as an empty prompt, or our send-back as one. No turn begins there.
+        prompt = payload.get(self.prompt_field)
+        is_untyped = prompt == "" or str(prompt).startswith("<afterword-memory>")
         is_prompt = self.events.get(str(payload.get(self.event_field))) == "prompt"
-        return {} if is_prompt and payload.get(self.prompt_field) == "" else payload
+        return {} if is_prompt and is_untyped else payload
 
     def reply(self, event: Event, context: str, notice: str) -> Json:
         return (self._worded("notice", event.name, notice) or super().reply(event, "", notice)) | (
