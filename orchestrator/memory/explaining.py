@@ -1,5 +1,7 @@
 """The evidence behind a fact, as `why` gives it."""
 
+from collections import defaultdict
+from dataclasses import dataclass, field
 from typing import TypedDict
 
 from orchestrator.hook.check_shape import Flags
@@ -80,15 +82,65 @@ class Explanation(Hit, _Particulars):
     retired_because: str | None
 
 
+@dataclass
+class _Records:
+    """What the database holds about one fact."""
+
+    evidence: list[receipts.Receipt] = field(default_factory=list)
+    superseded: list[Fact] = field(default_factory=list)
+    edits: list[fact_edits.FactEdit] = field(default_factory=list)
+    against: list[objections.Objection] = field(default_factory=list)
+    doubt: Doubt | None = None
+    check: Flags | None = None
+    sessions: int = 0
+
+
 def explain(memory: ProjectMemory, fact: Fact) -> Explanation:
-    evidence = receipts.of_fact(memory.db, memory.project.id, fact.id)
+    key = (memory.db, memory.project.id, fact.id)
+    evidence = receipts.of_fact(*key)
+    records = _Records(
+        evidence=evidence,
+        superseded=facts.superseded_by(*key),
+        edits=fact_edits.of_fact(*key),
+        against=objections.of_fact(*key),
+        doubt=doubts.of_fact(*key),
+        check=checks.of_fact(*key),
+        sessions=habits.count_sessions(memory.db, evidence) if fact.is_request else 0,
+    )
+    return _explanation(fact, memory.project.id, records)
+
+
+def explain_all(memory: ProjectMemory) -> dict[str, Explanation]:
+    """What `explain` gives for every fact, by its id, without a query for each."""
+    key = (memory.db, memory.project.id)
+    every = facts.every(*key)
+    records: dict[str, _Records] = defaultdict(_Records)
+    for receipt in receipts.of_project(*key):
+        records[receipt.fact_id].evidence.append(receipt)
+    for fact in every:
+        if fact.superseded_by:
+            records[fact.superseded_by].superseded.append(fact)
+    for edit in fact_edits.of_project(*key):
+        records[edit.fact_id].edits.append(edit)
+    for objection in objections.of_project(*key):
+        records[objection.fact_id].against.append(objection)
+    for id_, doubt in doubts.of_project(*key).items():
+        records[id_].doubt = doubt
+    for id_, check in checks.of_project(*key).items():
+        records[id_].check = check
+    for id_, sessions in habits.sessions_by_fact(*key).items():
+        records[id_].sessions = sessions
+    return {fact.id: _explanation(fact, memory.project.id, records[fact.id]) for fact in every}
+
+
+def _explanation(fact: Fact, project_id: str, records: _Records) -> Explanation:
     return {
-        **hit(fact, memory.project.id),
+        **hit(fact, project_id),
         "protected": bool(fact.protected),
         "symptom": fact.symptom,
         "author": fact.author,
         "machine": fact.machine,
-        "times_said": len(evidence),
+        "times_said": len(records.evidence),
         "receipts": [
             {
                 "speaker": each.source,
@@ -97,31 +149,28 @@ def explain(memory: ProjectMemory, fact: Fact) -> Explanation:
                 "date": iso_time(each.said_at),
                 "quotes": [{"text": quote.text, "role": quote.role} for quote in each.quotes],
             }
-            for each in evidence
+            for each in records.evidence
         ],
-        "superseded": [
-            {"id": old.id, "text": old.text}
-            for old in facts.superseded_by(memory.db, memory.project.id, fact.id)
-        ],
+        "superseded": [{"id": old.id, "text": old.text} for old in records.superseded],
         "superseded_by": fact.superseded_by,
         "retired_because": fact.retired_note,
-        **_particulars(memory, fact, evidence),
+        **_particulars(fact, records),
     }
 
 
-def _particulars(memory: ProjectMemory, fact: Fact, evidence: list[receipts.Receipt]) -> _Particulars:
+def _particulars(fact: Fact, records: _Records) -> _Particulars:
     found: _Particulars = {}
-    if doubt := doubts.of_fact(memory.db, memory.project.id, fact.id):
+    if doubt := records.doubt:
         found["doubt"] = _doubt_report(doubt)
     if fact.applies_when:
         found["when"] = fact.applies_when
-    if check := checks.of_fact(memory.db, memory.project.id, fact.id):
+    if check := records.check:
         found["check"] = check
     if fact.private:
         found["private"] = True
     if fact.pinned:
         found["pinned"] = True
-    if edits := fact_edits.of_fact(memory.db, memory.project.id, fact.id):
+    if edits := records.edits:
         found["edits"] = [
             EditReport(
                 revision=each.number, date=iso_time(each.made_at), change=in_words(each.name, each.now)
@@ -129,8 +178,8 @@ def _particulars(memory: ProjectMemory, fact: Fact, evidence: list[receipts.Rece
             for each in edits
         ]
     if fact.is_request:
-        found["sessions"] = habits.count_sessions(memory.db, evidence)
-    if against := objections.of_fact(memory.db, memory.project.id, fact.id):
+        found["sessions"] = records.sessions
+    if against := records.against:
         found["objections"] = [
             ObjectionReport(
                 speaker=each.speaker, session=each.thread_id, date=iso_time(each.said_at), quote=each.quote

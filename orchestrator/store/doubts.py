@@ -31,6 +31,13 @@ def of_fact(db: Database, project_id: str, id_: str) -> Doubt | None:
     return Doubt(*row[1:]) if row else None
 
 
+def of_project(db: Database, project_id: str) -> dict[str, Doubt]:
+    """What `of_fact` gives, by the id of each fact that has a doubt."""
+    return {
+        row[0]: Doubt(*row[1:]) for row in db.execute(f"{_STANDING} ORDER BY receipts.said_at", project_id)
+    }
+
+
 def loose_quotes(db: Database, project_id: str) -> dict[str, str]:
     """The user's words for each fact that is only loosely related to them, by the fact's id."""
     query = f"{_STANDING} AND cause = 'loosely_related' AND span != '' ORDER BY receipts.said_at"

@@ -66,5 +66,9 @@ def of_fact(db: Database, project_id: str, fact_id: str) -> list[FactEdit]:
     return _select(db, "fact_id = ?", project_id, fact_id)
 
 
+def of_project(db: Database, project_id: str) -> list[FactEdit]:
+    return _select(db, "1", project_id)
+
+
 def of_revision(db: Database, project_id: str, number: int) -> list[FactEdit]:
     return _select(db, "number = ?", project_id, number)

@@ -29,6 +29,13 @@ def of_fact(db: Database, project_id: str, fact_id: str) -> list[Objection]:
     return [Objection(*row) for row in db.execute(query, project_id, fact_id)]
 
 
+def of_project(db: Database, project_id: str) -> list[Objection]:
+    """Oldest first."""
+    return [
+        Objection(*row) for row in db.execute(f"{_SELECT} WHERE project_id = ? ORDER BY said_at", project_id)
+    ]
+
+
 def count_in_session(db: Database, project_id: str, thread_id: str) -> int:
     query = "SELECT count(*) FROM objections WHERE project_id = ? AND thread_id = ?"
     return int(db.value(query, project_id, thread_id))

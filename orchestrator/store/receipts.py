@@ -49,6 +49,12 @@ def count_repeated_rules(db: Database, project_id: str) -> int:
     return int(db.value(query, project_id))
 
 
+def repetitions(db: Database, project_id: str) -> list[tuple[str, float]]:
+    """Each time that the user said a rule which memory already held: its id, and when."""
+    query = "SELECT fact_id, said_at FROM receipts WHERE project_id = ? AND was_in_memory"
+    return [(id_, at) for id_, at in db.execute(query, project_id)]
+
+
 def note_repetition(db: Database, project_id: str, older_id: str, later_id: str) -> None:
     """Two rules turned out to be one. The later was a repetition if the older was known by then."""
     db.execute(
