@@ -1,28 +1,57 @@
 """One self-contained HTML page of a project's memory."""
 
 import secrets
-import time
-from datetime import date, timedelta
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
 from pathlib import Path
-from typing import TypedDict
 
 from orchestrator.commands import listing
 from orchestrator.files import write_atomically
 from orchestrator.memory import explaining, history, review
 from orchestrator.memory.book import LEARNED, Book
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import deliveries, facts, ledger
-from orchestrator.text.plain import iso_time
+from orchestrator.store import checks, deliveries, facts, ledger, receipts
+from orchestrator.text.plain import count
 from orchestrator.text.templates import render
 
 DAYS = 30
+WEEKS = 12
 MAX_REVISIONS = 30
+MAX_IN_REVIEW = 50
+NO_HOST = "no known tool"
 
 
-class _Row(TypedDict):
+@dataclass(frozen=True)
+class _Entry:
+    number: int
+    heading: str
     text: str
     facts: list[explaining.Explanation]
-    listed: listing.Listed | None  # Of its first fact.
+    listed: list[listing.Listed]  # The fact that arrives soonest is first.
+    repetitions: int  # In the last `WEEKS`.
+
+    @property
+    def kinds(self) -> list[str]:
+        return sorted({fact["kind"] for fact in self.facts})
+
+    @property
+    def hosts(self) -> list[str]:
+        heard_in = {receipt["tool"] for fact in self.facts for receipt in fact["receipts"]}
+        return sorted(filter(None, heard_in)) or [NO_HOST]
+
+    @property
+    def delivery(self) -> str:
+        return self.listed[0]["delivery"] if self.listed else "none"
+
+    @property
+    def sessions(self) -> int:
+        return max((each["sessions"] for each in self.listed), default=0)
+
+    @property
+    def checks(self) -> list[str]:
+        return [checks.as_arguments(fact["check"]) for fact in self.facts if "check" in fact]
 
 
 def write_page(memory: ProjectMemory, directory: Path, output: Path | None) -> Path:
@@ -33,45 +62,69 @@ def write_page(memory: ProjectMemory, directory: Path, output: Path | None) -> P
 
 
 def page(memory: ProjectMemory, directory: Path) -> str:
-    listed = {each["id"]: each for each in reversed(listing.entries(memory, directory, everything=True))}
+    db, project_id, today = memory.db, memory.project.id, date.today()
+    days = [today - timedelta(back) for back in reversed(range(DAYS))]
+    weeks = [_monday(today) - timedelta(weeks=back) for back in reversed(range(WEEKS))]
+    repetitions = [
+        (id_, week)
+        for id_, at in receipts.repetitions(db, project_id)
+        if (week := _monday(date.fromtimestamp(at))) in weeks
+    ]
+    by_week, spent = Counter(week for _, week in repetitions), ledger.tokens_by_day(db, project_id)
+    entries = _entries(memory, directory, Counter(id_ for id_, _ in repetitions))
+    groups: dict[str, list[_Entry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.heading, []).append(entry)
+    queue = review.queue(memory)
+    conflicts = [item for item in queue if item.type == "conflict"]
+    others = [item for item in queue if item.type != "conflict"]
     return render(
         "view.html",
         project=memory.project.root,
-        made=iso_time(time.time()),
+        made=datetime.now().strftime("%Y-%m-%d %H:%M"),
         nonce=secrets.token_hex(16),
-        groups=_groups(memory, listed),
-        effects=deliveries.effects(memory.db, memory.project.id),
-        queue=[review.details(memory, item) for item in review.queue(memory)],
+        count=count,
+        entries=entries,
+        groups=groups,
+        kinds=Counter(kind for entry in entries for kind in entry.kinds),
+        hosts=Counter(host for entry in entries for host in entry.hosts),
+        ways=Counter(entry.delivery for entry in entries),
+        habits=[entry for entry in entries if "habit" in entry.kinds],
+        effects=deliveries.effects(db, project_id),
+        conflicts=[review.details(memory, item) for item in conflicts[:MAX_IN_REVIEW]],
+        conflict_count=len(conflicts),
+        queue=[review.details(memory, item) for item in others[:MAX_IN_REVIEW]],
+        queue_count=len(others),
         revisions=history.latest(memory, MAX_REVISIONS),
-        days=_days(memory),
+        days=[(day, spent.get(day.isoformat(), 0)) for day in days],
+        weeks=[(week, by_week[week]) for week in weeks],
     )
 
 
-def _groups(memory: ProjectMemory, listed: dict[str, listing.Listed]) -> dict[str, list[_Row]]:
-    groups: dict[str, list[_Row]] = {}
+def _monday(day: date) -> date:
+    return day - timedelta(day.weekday())
 
-    def add(heading: str, scope: ProjectMemory, text: str, ids: tuple[str, ...]) -> None:
-        cited = [
-            explaining.explain(scope, fact)
-            for id_ in ids
-            if (fact := facts.get(scope.db, scope.project.id, id_))
-        ]
-        groups.setdefault(heading, []).append(
-            {"text": text, "facts": cited, "listed": listed.get(ids[0]) if ids else None}
-        )
 
+def _entries(memory: ProjectMemory, directory: Path, repetitions: Mapping[str, int]) -> list[_Entry]:
+    listed = listing.entries(memory, directory, everything=True)
+    places = {(each["global"], each["id"]): place for place, each in enumerate(listed)}
+    explained = {scope.project.is_global: explaining.explain_all(scope) for scope in (memory, memory.shared)}
+    entries = []
+    for number, (heading, is_global, text, ids) in enumerate(_lines(memory)):
+        cited = [explained[is_global][id_] for id_ in ids if id_ in explained[is_global]]
+        its_places = sorted(places[is_global, id_] for id_ in ids if (is_global, id_) in places)
+        repeated = 0 if is_global else sum(repetitions.get(id_, 0) for id_ in ids)
+        entries.append(_Entry(number, heading, text, cited, [listed[each] for each in its_places], repeated))
+    return entries
+
+
+def _lines(memory: ProjectMemory) -> Iterator[tuple[str, bool, str, tuple[str, ...]]]:
+    """Each entry's heading, whether it is global, its text, and the ids of its facts."""
     for placed in Book(memory.head_files()).placed():
-        add(placed.heading or placed.path, memory, placed.entry.text, placed.entry.ids)
+        yield placed.heading or placed.path, False, placed.entry.text, placed.entry.ids
     for fact in facts.pending(memory.db, memory.project.id):
-        add("Not yet consolidated", memory, fact.text, (fact.id,))
+        yield "Not yet consolidated", False, fact.text, (fact.id,)
     for fact in facts.asks(memory.db, memory.project.id):
-        add("Asked for, and not yet a habit", memory, fact.text, (fact.id,))
+        yield "Asked for, and not yet a habit", False, fact.text, (fact.id,)
     for entry in Book(memory.shared.head_files()).page(LEARNED).entries():
-        add("In every project", memory.shared, entry.text, entry.ids)
-    return groups
-
-
-def _days(memory: ProjectMemory) -> list[tuple[str, int]]:
-    spent = ledger.tokens_by_day(memory.db, memory.project.id)
-    days = [(date.today() - timedelta(back)).isoformat() for back in reversed(range(DAYS))]
-    return [(day, spent.get(day, 0)) for day in days]
+        yield "In every project", True, entry.text, entry.ids

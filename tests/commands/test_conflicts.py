@@ -52,8 +52,7 @@ def test_status_counts_it(world, conflict):
 
 def test_the_page_shows_it(world, conflict):
     page = Path(world.afterword("view").out.strip()).read_text()
-    assert f"<p>Older: {OLD}</p>" in page
-    assert f"<p>Newer: {NEW}</p>" in page
+    assert f'{OLD}<br><span class="meta">and, newer:</span> {NEW}' in page
 
 
 def test_sessions_get_both_and_are_told_which_is_newer(world, conflict):

@@ -133,7 +133,7 @@ def test_status_and_view_count_what_the_hooks_did(world, pane):
     assert world.json("status")["effects"]["said_again"] == 1
     assert "3 entries and 1 reminder to 2 sessions" in world.afterword("status").out
     world.afterword("view", "--output", world.folder / "page.html")
-    assert "Calls stopped: 1." in (world.folder / "page.html").read_text()
+    assert "Calls stopped</dt><dd>1</dd>" in (world.folder / "page.html").read_text()
 
 
 def after_call(world, pane, output=""):
