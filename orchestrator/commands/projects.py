@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypedDict
 
 from orchestrator.commands.backup import back_up_before
+from orchestrator.commands.status import Spent
 from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.repository import project_root, working_tree
@@ -25,11 +26,6 @@ from orchestrator.text.plain import count, iso_time
 
 if TYPE_CHECKING:
     from orchestrator.settings.loading import Config
-
-
-class Spent(TypedDict):
-    runs: int
-    tokens: int
 
 
 class Listed(TypedDict):
@@ -173,5 +169,8 @@ def opened(data_dir: DataDir, load_config: Callable[[], "Config"], *, reads_only
             raise AfterwordError(f"{data_dir.path} cannot be written from here.")
         resolver = Resolver(db, data_dir)
         resolver.survey()
-        resolver.containing(os.curdir)  # It may be where a project that seems gone has moved to.
+        with suppress(
+            FileNotFoundError
+        ):  # The current folder may be gone, or be where a project has moved to.
+            resolver.containing(os.getcwd())
         yield Projects(db, data_dir, load_config)

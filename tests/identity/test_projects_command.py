@@ -103,6 +103,17 @@ def test_move_gives_a_repository_that_was_made_anew_its_old_memory(world, by_id)
     assert [each["gone"] for each in world.json("projects")] == [False]
 
 
+def test_a_deleted_current_folder_and_a_name_that_is_no_unicode_do_no_harm(world):
+    fork = clone(repository(world.folder / "cafe", ORIGIN), world.folder / "fork", None)
+    odd = teach(world, (world.folder / "cafe").rename(world.folder / "caf\udce9"))
+    assert context(world, fork.rename(world.folder / "fork\udce9")) == ""
+    moved = odd.rename(world.folder / "th\udce9")
+    assert RULE in context(world, moved)
+    world.project.rmdir()
+    assert world.afterword("projects").code == 0
+    assert world.json("projects", "remove", moved, "--yes")["facts"] == 1
+
+
 def test_bad_names_are_refused_and_change_nothing(world, blog):
     before = world.json("projects")
     for arguments, cause in [
