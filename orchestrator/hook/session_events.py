@@ -90,7 +90,7 @@ def _current_snapshot(run: Run) -> Snapshot:
     from orchestrator.hook.wake import take_in_edits
 
     run.state.values["edits"] = key(edits)
-    run.attempt(lambda: take_in_edits(run.data_dir, run.trees[0]))
+    run.attempt(lambda: take_in_edits(run.data_dir, run.trees[0], is_unsure=is_unsure(run.root)))
     run.find_project()
     return snapshots.load(run.data_dir, run.root)
 

@@ -14,6 +14,7 @@ STALE_SECONDS = 120
 PYTHON = (sys.executable, "-P", "-E")
 DONE = "done"  # The last line of a process that has done its job.
 _EDIT_SECONDS = 2
+_UNSURE_SECONDS = 3.5  # All of the project's memory is at stake. A hook is ended after five.
 
 
 def try_lock(path: str) -> int | None:
@@ -90,10 +91,10 @@ class Errand:
         return self._output.decode(errors="replace").strip().rpartition("\n")[2]
 
 
-def take_in_edits(data_dir: DataDir, folder: str) -> None:
+def take_in_edits(data_dir: DataDir, folder: str, *, is_unsure: bool = False) -> None:
     """Have a folder's project found and its edits taken in, and wait briefly. The worker may be busy."""
     with Errand("refresh", data_dir, folder) as refresh:
-        refresh.ends_within(_EDIT_SECONDS)
+        refresh.ends_within(_UNSURE_SECONDS if is_unsure else _EDIT_SECONDS)
 
 
 def wake(data_dir: DataDir, environment: str) -> int | None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from orchestrator.hook import repository
 from orchestrator.store.places import Place
 
-_GIT_SECONDS = 3
+_GIT_SECONDS = 2  # A session may be waiting.
 _MAX_FIRST_COMMITS = 20
 _CLOCK_SLACK_SECONDS = 2  # A file's time is coarser than the clock.
 
