@@ -17,8 +17,11 @@ agents:
         - -nRc
         - |
           # Follow the last record's parents, which leaves out what was rewound.
-          [inputs | fromjson? | objects] | INDEX(.uuid) as $by_id
-          | [last // empty | recurse($by_id[.parentUuid // empty] // empty)] | reverse[]
+          [inputs | fromjson? | objects] | reverse
+          | [foreach .[] as $record ({parentUuid: .[0].uuid};
+               if $record.uuid == .parentUuid then $record else . end;
+               select(.uuid and .uuid == $record.uuid))]
+          | reverse[]
           | (.message.parts // []) as $parts
           | {cwd, timestamp, session_id: .sessionId} +
             if .type == "user" then
