@@ -135,6 +135,8 @@ def _models(memory: ProjectMemory, settings: Settings, stage: Stage, host: str) 
             return "the builtin rules, with no model"
         agent = settings.agents.get(name)
         command = agent.command(stage) if agent else None
+        if agent and not (command or agent.extract):
+            return f"{name}, which has no recipe, so this waits; set {stage}.agent or agents.{name}.extract"
         if not (agent and command and command.model):
             follows = name == host and registry.host(name).driver.uses_session_model
             return f"{name}, with {'the model that the session used' if follows else 'its own default model'}"

@@ -83,4 +83,5 @@ def _read_header(source: Source) -> tuple[Format | None, Header]:
     if damage.counts.keys() & {"oversized", "oversized_document"}:
         raise JobError("unknown_format", f"{path} is too large to be read as a transcript: {damage}.")
     *others, last = (host.title for host in HOSTS.values() if host.format and host.title)
-    raise JobError("unknown_format", f"{path} is not a transcript of {', '.join(others)} or {last}.")
+    hosts = f"{', '.join(others)} or {last}"
+    raise JobError("unknown_format", f"{path} is not a transcript of {hosts}, nor one in the plain format.")

@@ -154,8 +154,10 @@ def test_another_layout_takes_the_place_of_the_first(world, settings):
     assert settings.read_text() == THEIRS
 
 
-def test_doctor_names_a_program_that_is_missing(world):
-    world.configure(agents={"acme": {"transcripts": {"convert": ["acme-export", "{path}"]}}})
+def test_doctor_names_a_program_or_a_recipe_that_is_missing(world):
+    acme = {"transcripts": {"convert": ["acme-export", "{path}"]}, "extract": None}
+    world.configure(agents={"acme": acme}, extract={"agent": "acme"})
+    assert "acme, which has no recipe, so this waits" in world.afterword("doctor").out
     assert "acme-export, which is not on PATH" in problems(world)["acme", "program"]["found"]
 
 
