@@ -36,12 +36,24 @@ export default function (pi) {
     if (isNew && !ctx.hasUI) pi.appendEntry(OURS, { headless: true })
     await start(ctx, hasMemory(ctx) ? "resume" : "startup")
   })
-  on("session_compact", async (_, ctx) => start(ctx, "compact"))
   on("session_tree", async (_, ctx) => void (hasMemory(ctx) || (await start(ctx, "clear"))))
   on("session_shutdown", async ({ reason }, ctx) => void (reason === "reload" || (await ask("SessionEnd", ctx))))
 
+  // After a compaction within a run, pi stores our message only behind the next request, which needs it too.
+  let awaited
+  on("session_compact", async (_, ctx) => {
+    const answer = await ask("SessionStart", ctx, { source: "compact" })
+    awaited = answer.context
+    tell(ctx, answer)
+  })
+  on("context", async ({ messages }) => {
+    if (messages.some((each) => each.content === awaited)) awaited = undefined
+    if (awaited) return { messages: [...messages, { role: "custom", timestamp: Date.now(), ...message(awaited) }] }
+  })
+
   on("before_agent_start", async ({ prompt }, ctx) => {
     wasSentBack = false
+    awaited = undefined
     const { context } = await ask("UserPromptSubmit", ctx, { prompt })
     if (context) return { message: message(context) }
   })

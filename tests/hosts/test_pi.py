@@ -70,6 +70,19 @@ def test_a_live_session_has_memory_once_through_a_fork_and_a_compaction(world, r
     assert (fork.header.kind, fork.damage.counts) == ("main", {})
 
 
+def test_memory_outlasts_a_compaction_within_a_run_and_repeats_no_instruction_file(world, real_cli):
+    cli = real_cli("pi")
+    with_memory(world, cli, RULE, "Never use tabs.")
+    (world.project / "CLAUDE.md").write_text("- Never use tabs.\n")
+    cli.update_settings(compaction={"reserveTokens": 127_500, "keepRecentTokens": 1})
+    steps = [cli.runs("true"), cli.runs("true"), cli.says("Done.")]
+    cli.script = [lambda request: steps.pop(0) if cli.tools(request) else cli.says("A summary.")]
+    cli.chat("work on it")
+    texts = [request.text for request in cli.requests if cli.tools(request)]
+    assert [(text.count(RULE), "A summary." in text) for text in texts] == [(1, False), (1, True), (1, True)]
+    assert [text.count("Never use tabs.") for text in texts] == [1, 1, 1]
+
+
 def test_a_headless_run_is_marked_and_read_by_the_model_that_it_used(world, real_cli):
     cli = real_cli("pi")
     file = cli.folder / "models.json"
