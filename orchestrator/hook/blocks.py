@@ -44,11 +44,14 @@ def fitting(
 
     def give(places: Iterable[int], share: int) -> None:
         nonlocal room
+        share = min(room, share)
         for place in places:
             entry = entries[place]
+            if len(entry["text"]) > share or place in taken:  # This is quick, and spares most the rest.
+                continue
             heading = "" if entry["group"] in groups else headings[entry["group"]]
             size = len(f"{heading}- {entry['text']}\n".encode())
-            if size <= min(room, share) and place not in taken and is_wanted(entry):
+            if size <= share and is_wanted(entry):
                 taken.add(place)
                 groups.add(entry["group"])
                 room, share = room - size, share - size

@@ -23,7 +23,7 @@ def handle(run: Run) -> None:
         _brief_subagent(run)
         return
     snapshot = snapshots.load_for_tools(run.data_dir, run.root)
-    reminds = run.event.kind == "after_call" and snapshot.get("tool_calls") and snapshot.get("entries")
+    reminds = run.event.kind == "after_call" and snapshot.get("tool_calls") and snapshot.get("triggered")
     if not (reminds or snapshot.get("checks")) or not (call := _call(run)):
         return
     if run.event.kind == "before_call":

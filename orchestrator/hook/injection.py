@@ -9,13 +9,15 @@ from orchestrator.hook.state import Given
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container
+    from collections.abc import Callable
 
     from orchestrator.hook.data_dir import DataDir
     from orchestrator.hook.lines import Trees
     from orchestrator.hook.snapshot_shape import Line, Occasion, Snapshot
 
     Told = tuple[str, list[Line]]  # A block of text, and the entries in it.
+
+_LEAST_BYTES = 60  # For a heading and an entry.
 
 
 class Teller:
@@ -36,6 +38,8 @@ class Teller:
         self._snapshot, self._state, self._trees, self._host = snapshot, state, trees, host
         self._instructions = instructions
         self._entries = self._for_host(snapshot.get("entries", []))
+        # One changes when its entry gains standing, as when it is pinned.
+        self._claims = [entry["group"][0] + entry["ids"][0] for entry in self._entries]
         tool_hosts = snapshot.get("tool_hosts", []) if snapshot.get("tool_calls") else []
         self._has_tool_hooks = host in tool_hosts if host else bool(tool_hosts)
 
@@ -55,22 +59,19 @@ class Teller:
             told = self._opening([entry for entry in withdrawn if entry not in erased[1:]], reserved)
         self._note(told[1])
         if self._state.has_started:
-            held = self._state.held()
-            lacking = [_claim(entry) for entry in self._entries if not is_held(entry, held)]
-            self._state.values["passed_over"] = lacking
+            self._state.values["considered"] = self._claims
         return told
 
     def matching(self, data_dir: DataDir, prompt: str, reserved: int = 0) -> Told:
         """The few entries that clearly match a prompt and are new to the conversation."""
-        if "wording" not in self._snapshot:
+        if "wording" not in self._snapshot or room_in(self._snapshot, "matches") - reserved < _LEAST_BYTES:
             return "", []
         from orchestrator.hook.matching import MAX_MATCHES, matches
 
         held, notes = self._state.held(), self._snapshot.get("notes", {})
         found = [
             marked({**entry, "text": entry["text"] + notes.get(entry["ids"][0], "")})
-            for entry in self._for_host(matches(data_dir.database_file, self._snapshot["id"], prompt))
-            if entry["ids"][0] not in held
+            for entry in self._for_host(matches(data_dir.database_file, self._snapshot["id"], prompt, held))
         ]
         lacking = [entry for entry in found if not is_held(entry, held) and self._is_fresh(entry)]
         told = self._block("matches", lacking[:MAX_MATCHES], reserved)
@@ -101,21 +102,22 @@ class Teller:
         return worded(self._snapshot, "partial", entries, total - len(entries)), entries
 
     def _update(self, withdrawn: list[Line], reserved: int, *, is_early: bool) -> Told:
-        held, passed_over = self._state.held(), set(self._state.values.get("passed_over", ()))
+        held, considered = self._state.held(), set(self._state.values.get("considered", ()))
         successors = {entry.get("successor") for entry in withdrawn}
-
-        def is_due(entry: Line) -> bool:
-            is_new = (is_early or entry["group"] != "note") and _claim(entry) not in passed_over
-            return is_new or not successors.isdisjoint(entry["ids"])
-
-        new = [entry for entry in self._entries if is_due(entry) and not is_held(entry, held)]
+        due = [
+            entry
+            for entry, claim in zip(self._entries, self._claims, strict=True)
+            if (claim not in considered and (is_early or entry["group"] != "note"))
+            or (successors and not successors.isdisjoint(entry["ids"]))
+        ]
+        new = [entry for entry in due if not is_held(entry, held)]
         return self._block("update", [*withdrawn, *new], reserved)
 
     def _withdrawn(self) -> list[Line]:
         """The entries that the conversation holds and memory does not, unless the host's files say them."""
         held = self._state.held()
         withdrawn = [entry for entry in self._snapshot.get("withdrawn", ()) if is_held(entry, held)]
-        said: Container[str] = self._instructions() if withdrawn else ()
+        said = self._instructions() if withdrawn else set()
         if still_said := [entry for entry in withdrawn if is_held(entry, said)]:
             self._note(still_said)
         return [entry for entry in withdrawn if entry not in still_said]
@@ -145,11 +147,6 @@ class Teller:
 def opening_text(snapshot: Snapshot, trees: Trees) -> str:
     """What a session that starts now is told, before its host's own files are taken into account."""
     return Teller(snapshot, Given(), trees).unseen()[0]
-
-
-def _claim(entry: Line) -> str:
-    """Changes when an entry gains standing, as when it is pinned."""
-    return entry["group"][0] + entry["ids"][0]
 
 
 def recap(data_dir: DataDir, snapshot: Snapshot, session_id: str) -> str:

@@ -29,7 +29,7 @@ def marks_of(dialect: Dialect, event: Event, folder: str, tree: str) -> set[str]
                 content = opened.read(room + 1)
         except OSError:
             continue
-        text = content.decode("utf-8-sig", "replace")
+        text = content.decode(errors="replace").removeprefix("\ufeff")
         room -= len(content)
         if room < 0:
             return found | set(map(key, items(text.rpartition("\n")[0])))

@@ -6,7 +6,6 @@ In doubt an item does not count: a rule that is given twice costs little, and on
 from __future__ import annotations
 
 import os
-from functools import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +59,11 @@ def statements(text: str) -> Iterator[tuple[int, str, str]]:
     headings: dict[int, str] = {}  # Those above, by their level.
     parents: dict[int, str] = {}  # The items above, by their indent.
     paragraph, label, label_awaits_text = "", "", False
-    qualifies = cache(_qualifies)
+    known: dict[str, bool] = {}  # `functools.cache` is too slow to import.
+
+    def qualifies(lead_in: str) -> bool:
+        return known[lead_in] if lead_in in known else known.setdefault(lead_in, _qualifies(lead_in))
+
     for block in _blocks(text):
         words, depth = " ".join(block.lines), block.depth
         if block.kind == "exported":

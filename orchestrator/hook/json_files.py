@@ -1,8 +1,11 @@
-"""The small JSON files through which hooks and workers talk."""
+"""The small JSON files through which hooks and workers talk.
+
+This calls the C core of `json` directly. The package imports `re`, which takes a third of a hook's time.
+"""
 
 from __future__ import annotations
 
-import json
+import _json
 import os
 import time
 import zlib
@@ -12,6 +15,32 @@ if TYPE_CHECKING:
     from typing import Any
 
     Json = dict[str, Any]
+
+
+class _Decoding:
+    """The defaults of `json.JSONDecoder`, which the scanner reads."""
+
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_int, parse_float, parse_constant = int, float, float
+
+
+_scan: Any = _json.make_scanner(_Decoding)  # type: ignore[arg-type]
+_encode: Any = _json.make_encoder(
+    None, str, _json.encode_basestring_ascii, None, ": ", ", ", False, False, True
+)
+
+
+def parse(data: bytes | bytearray) -> Json:
+    """Empty if it is no JSON object."""
+    try:
+        content = _scan(data.decode(errors="replace").lstrip("\ufeff \t\r\n"), 0)[0]
+    except (StopIteration, ValueError, SystemError):  # The last is how Python 3.11 fails without the package.
+        return {}
+    return content if isinstance(content, dict) else {}
+
+
+def as_text(content: Json) -> str:
+    return "".join(_encode(content, 0))
 
 
 def key(text: str) -> str:
@@ -31,12 +60,16 @@ def stamp(path: str) -> list[int]:
 
 def read(path: str) -> Json:
     """Empty if the file is missing or broken."""
+    return parse(read_bytes(path))
+
+
+def read_bytes(path: str) -> bytes:
+    """Empty if the file is missing."""
     try:
-        with open(path, "rb") as file:
-            content = json.loads(file.read())
-    except (OSError, ValueError):
-        return {}
-    return content if isinstance(content, dict) else {}
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except OSError:
+        return b""
 
 
 def write(path: str, content: Json) -> None:
@@ -44,8 +77,8 @@ def write(path: str, content: Json) -> None:
     os.makedirs(folder, mode=0o700, exist_ok=True)
     draft = f"{folder}/.{name}.{os.getpid()}.{time.monotonic_ns()}"
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
-            file.write(json.dumps(content))
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(as_text(content).encode())
         os.replace(draft, path)
     except OSError:
         if os.path.exists(draft):

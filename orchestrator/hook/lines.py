@@ -8,7 +8,7 @@ from orchestrator.hook.json_files import key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterable
+    from collections.abc import Iterable
 
     from orchestrator.hook.snapshot_shape import Group, Line
 
@@ -48,9 +48,8 @@ def marks(line: Line) -> list[str]:
     return [line.get("mark") or key(line["text"]), *line["ids"]]
 
 
-def is_held(line: Line, held: Container[str]) -> bool:
-    mark, *ids = marks(line)
-    return mark in held or all(id_ in held for id_ in ids)
+def is_held(line: Line, held: set[str]) -> bool:
+    return (line.get("mark") or key(line["text"])) in held or held.issuperset(line["ids"])
 
 
 def all_exist(paths: Iterable[str], trees: Trees) -> bool:

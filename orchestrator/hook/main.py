@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import json
+import gc
 import os
 import select
 import sys
 import time
 
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.json_files import as_text, parse
 from orchestrator.hook.run import Run
 
 TYPE_CHECKING = False
@@ -42,8 +43,7 @@ def _payload() -> Json:
         if not (more := os.read(0, 1 << 20)):
             break
         data += more
-    payload = json.loads(data.decode("utf-8-sig", "replace"))
-    return payload if isinstance(payload, dict) else {}
+    return parse(data)
 
 
 def _run(host: str, options: dict[str, str]) -> None:
@@ -58,8 +58,8 @@ def _run(host: str, options: dict[str, str]) -> None:
     run = Run(host, data_dir)
     run.attempt(lambda: handle(run, _payload()))
     if run.reply:
-        with open(1, "w", closefd=False) as stdout:
-            stdout.write(json.dumps(run.reply))
+        with open(1, "wb", closefd=False) as stdout:
+            stdout.write(as_text(run.reply).encode())
 
 
 def main() -> None:
@@ -67,7 +67,8 @@ def main() -> None:
     if not arguments or arguments[0].startswith("-"):
         print(f"{__doc__}\nThe tools call it for you, after `afterword install`.", file=sys.stderr)
     elif not os.environ.get("AFTERWORD_INTERNAL"):
+        gc.disable()
         try:
             _run(arguments[0], dict(zip(arguments[1::2], arguments[2::2], strict=False)))
-        except (Exception, KeyboardInterrupt):
-            return
+        finally:  # Whatever has happened. Nothing is left to flush, and an orderly exit takes milliseconds.
+            os._exit(0)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from orchestrator.hook.blocks import fitting, room_in, worded
-from orchestrator.hook.lines import all_exist, is_held, marks
+from orchestrator.hook.json_files import parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from orchestrator.hook.call import Call
     from orchestrator.hook.injection import Told
     from orchestrator.hook.lines import Trees
@@ -21,10 +22,16 @@ _MAX_TRIES = 50  # For one symptom.
 
 def for_call(snapshot: Snapshot, state: Given, call: Call, trees: Trees, host: str) -> Told:
     """What to tell the model with the call's result. Of parallel calls, only one brings an entry."""
-    triggers, entries = snapshot["triggers"], snapshot["entries"]
+    triggers = snapshot["triggers"]
     for_errors, for_others = _by_error(triggers, call), _by_path(triggers, call) | _by_command(triggers, call)
     if not for_errors and not for_others:
         return "", []
+    from orchestrator.hook.blocks import fitting, room_in, worded
+    from orchestrator.hook.lines import all_exist, is_held, marks
+
+    entries: dict[int, Any] = {
+        place: parse(snapshot["triggered"][place]) for place in for_errors | for_others
+    }
     held = state.held()
     # A pitfall is told at its error even if the session has had it, so that has a mark of its own.
     claims = {place: f"error {entries[place]['ids'][0]}" for place in sorted(for_errors)}

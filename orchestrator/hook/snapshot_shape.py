@@ -36,7 +36,7 @@ class Line(TypedDict):
 
 
 class Triggers(TypedDict):
-    """What brings an entry at a tool call. Each tuple ends with the entry's place in `entries`."""
+    """What brings an entry at a tool call. Each tuple ends with the entry's place in `triggered`."""
 
     paths: list[tuple[str, str, int]]  # A text that every matching path holds, and the glob.
     commands: list[tuple[str, list[str], int]]  # The program, and all the words.
@@ -89,7 +89,7 @@ class HookSettings(TypedDict, total=False):
 class Snapshot(HookSettings, total=False):
     """Empty if the file is missing or broken, and without entries or wording where recall is off.
 
-    Tool hooks read a second file of this shape, whose entries are those that have a trigger.
+    Tool hooks read a second file of this shape, which has the entries with a trigger.
     """
 
     root: str
@@ -109,6 +109,7 @@ class Snapshot(HookSettings, total=False):
     stamps: dict[str, list[int]] | None  # Of the pages. None while an edit has not been taken in.
     # Only in the file for tool hooks:
     triggers: Triggers
+    triggered: list[bytes]  # An entry each. They follow on lines of their own, since a call needs few.
     checks: list[Check]
     # Only in global memory's snapshot:
     budget: Budget

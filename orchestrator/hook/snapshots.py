@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from orchestrator.hook.json_files import read, stamp
+from orchestrator.hook.json_files import parse, read_bytes, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 
 def read_snapshot(file: str) -> Snapshot:
-    content = read(file)
+    first_line, *other_lines = read_bytes(file).split(b"\n")
+    content = parse(first_line)
+    if content and other_lines:
+        content["triggered"] = other_lines
     if frames := content.pop("frames", None):
         content["wording"] = {occasion: _wording_of_0_1(frame) for occasion, frame in frames.items()}
     if "wording" in content and "headings" not in content:  # It is from before entries had groups.

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         """The file of a session's state."""
 
         given: list[str]  # The hashes and ids of the entries that the conversation holds.
-        passed_over: list[str]  # The ids of the rules that it lacks for want of room, and that are not new.
+        considered: list[str]  # The entries that are no news to it, whether they had room or not.
         started_at: float
         awaits_prompt: bool  # Until the first prompt.
         turns: int
@@ -54,7 +54,7 @@ class Given:
         self.reminded.replace([mark for mark in self.reminded.read() if mark not in marks])
 
     def lose_context(self) -> None:
-        self.values["given"] = self.values["passed_over"] = []
+        self.values["given"] = self.values["considered"] = []
         self.reminded.replace([])
 
     def mark_injection(self) -> None:

@@ -1,5 +1,6 @@
 """What a snapshot holds of memory. The hook does the last fitting, since only it knows the session."""
 
+import json
 from typing import get_args
 
 from orchestrator.hook.blocks import fitting
@@ -14,7 +15,7 @@ from orchestrator.store.installation import Installation
 from orchestrator.text.plain import size
 from orchestrator.text.templates import render
 
-_SPARE = 3  # Times the room. Entries drop out when their paths are gone or the host's files say them.
+_SPARE = 2  # Times the room. Entries drop out when their paths are gone or the host's files say them.
 _SHORTEST = 30  # They fill what room is left.
 _WITHDRAWN = 50  # Of each scope.
 
@@ -39,7 +40,7 @@ def build(memory: ProjectMemory, max_bytes: int) -> tuple[Snapshot, Snapshot]:
     for_tools = Snapshot(
         wording={"reminder": wording["reminder"]},
         headings=headings,
-        entries=[marked(ranking.line(fact)) for fact in triggered],
+        triggered=[json.dumps(marked(ranking.line(fact))).encode() for fact in triggered],
         triggers=triggers.index(triggered),
         checks=checks.for_hooks(memory.db, memory.project.id),
     )

@@ -111,7 +111,8 @@ def write(memory: ProjectMemory, config: "Config") -> None:
         common = {**common, **_for_hooks(settings)}
         if project.is_global:
             common["folders"] = [(str(folder), _for_hooks(each)) for folder, each in config.by_folder()]
-        write_if_changed(Path(tools_file), json.dumps(for_tools | common))
+        triggered = map(bytes.decode, for_tools.pop("triggered", []))
+        write_if_changed(Path(tools_file), "\n".join([json.dumps(for_tools | common), *triggered]))
         snapshot = {
             **snapshot,
             **common,

@@ -1,11 +1,8 @@
 """Turning text into search terms, the same way for the index and for a query.
 
 SQLite's tokenizers split neither camelCase nor Chinese, so they get words that are split already.
-The hook imports this too, so it stays within the cheap parts of the standard library.
+The hook imports this too. So it loads `re`, which is slow, only for the texts that need it.
 """
-
-import re
-import unicodedata
 
 _UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _COMMON_WORDS = """
@@ -14,24 +11,31 @@ had has have help here how i if in into is it its just let like make me more my 
 only or our out please should so some than that the their them then there these they this to up us use
 used using want was we were what when where which who why will with would yes you your
 """
+_SIGNS_TO_SPACES = {code: " " for code in range(128) if not chr(code).isalnum()}
 _COMMON = frozenset(_COMMON_WORDS.split())
-
-
-def _without_accents(text: str) -> str:
-    return "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
 
 
 def _runs(text: str) -> list[tuple[str, bool]]:
     """Each word, and whether its script is one without spaces."""
     if text.isascii():
-        return [(word, False) for word in re.findall("[A-Za-z0-9]+", text)]
-    found = re.findall(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]+)", _without_accents(text))
+        return [(word, False) for word in text.translate(_SIGNS_TO_SPACES).split()]
+    import re
+    import unicodedata
+
+    plain = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+    found = re.findall(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]+)", plain)
     return [(unspaced or spaced, bool(unspaced)) for unspaced, spaced in found]
+
+
+def words(text: str) -> list[str]:
+    return [word for word, _ in _runs(text)]
 
 
 def _humps(word: str) -> list[str]:
     if word.islower() or word.isupper() or word.istitle() or not word.isascii():
         return [word]
+    import re
+
     return re.findall("[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+", word)
 
 

@@ -172,20 +172,24 @@ def test_inside_one_of_our_own_agents_the_hook_does_nothing(world):
     assert (world.fire("SessionStart"), world.fire("SessionEnd"), spooled(world)) == ({}, {}, [])
 
 
-def test_the_hook_imports_only_the_cheap_parts_of_the_standard_library(world):
-    code = "import sys; before = set(sys.modules); from orchestrator.hook.main import main; main(); "
-    code += "print(*set(sys.modules) - before, file=sys.stderr)"
-    payload = json.dumps({"hook_event_name": "SessionStart"})
+@pytest.mark.parametrize("event", ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"])
+def test_the_hook_imports_only_the_cheap_parts_of_the_standard_library(world, event):
+    rule = world.json("remember", "Ask before you push.", "--when", "command:git push")["id"]
+    world.json("enforce", rule, "--command", "git push", "--yes")
+    (world.project / "CLAUDE.md").write_text("- Use tabs.\n")
+    call = {"tool_name": "Bash", "tool_input": {"command": "git push"}}
+    code = "from orchestrator.hook.main import main; main()"
     done = subprocess.run(
-        [sys.executable, "-c", code, "claude", "--data", world.data],
-        input=payload,
+        [sys.executable, "-X", "importtime", "-c", code, "claude", "--data", world.data],
+        input=json.dumps({"hook_event_name": event, "prompt": "fix the useEffect call", **call}),
         capture_output=True,
         text=True,
     )
-    assert "First rule." in done.stdout
-    packages = {name.partition(".")[0] for name in done.stderr.split()}
+    assert "Ask before you push." in done.stdout
+    imported = [line.rpartition("|")[2].strip() for line in done.stderr.splitlines()]
+    packages = {name.partition(".")[0] for name in imported[imported.index("site") + 1 :]}
     assert packages - sys.stdlib_module_names == {"orchestrator"}
-    assert not packages & {"sqlite3", "subprocess", "pathlib", "typing", "hashlib", "dataclasses"}
+    assert not packages & {"re", "json", "sqlite3", "subprocess", "pathlib", "typing", "hashlib"}
 
 
 def test_a_frozen_worker_does_not_block_the_next(world):

@@ -158,9 +158,7 @@ def test_an_output_of_ten_megabytes_and_a_locked_database_cause_no_delay(world, 
         assert sum(os.times()[2:4]) - sum(before[2:4]) < 1
 
 
-@pytest.mark.parametrize(
-    "content", ["", '{"root": ', '{"enabled": true, "checks": 7, "tool_calls": 1, "entries": 1}']
-)
+@pytest.mark.parametrize("content", ["", '{"root": ', '{"enabled": true, "checks": 7, "tool_calls": 1}\n{'])
 def test_a_damaged_file_lets_the_call_through(world, pane, content):
     for file in world.data.glob("recall/tools/*"):
         file.write_text(content)

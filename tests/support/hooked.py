@@ -66,5 +66,5 @@ class Pane:
         return self
 
 
-def _edits(data_dir, root):
+def _edits(data_dir, root, **_):
     refresh.main(data_dir.folder, data_dir.settings_file, os.fspath(root))
