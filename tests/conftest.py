@@ -65,6 +65,7 @@ def world(request, tmp_path, system_bin, monkeypatch):
     built = {"HOME": world.home, "AFTERWORD_HOME": world.data, "TMPDIR": world.tmp, "LANG": "C.UTF-8"}
     os.environ.update({name: str(value) for name, value in built.items()}, PATH=f"{world.bin}:{system_bin}")
     monkeypatch.chdir(world.project)
+    monkeypatch.setattr("orchestrator.cli.output.QUIET_SECONDS", 600)  # Or a busy machine changes the output.
     yield world
     survivors = world.end_processes()
     for name in [name for name in os.environ if not name.startswith("PYTEST_")]:

@@ -79,7 +79,7 @@ def drain(
     config, problem = settings_in_force()
     if problem:
         warn(problem)
-    with open_memory(project, config=config) as memory, progress() as show:
+    with open_memory(project, config=config) as memory, progress("Waiting for background work") as show:
         report = command.drain(memory, timeout, show)
     if as_json:
         say_json(report.state)

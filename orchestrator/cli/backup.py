@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from orchestrator.cli.options import JsonOption
-from orchestrator.cli.output import is_interactive, local_time, say, say_json, warn
+from orchestrator.cli.output import is_interactive, local_time, progress, say, say_json, warn
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.text.plain import count
 
@@ -29,7 +29,7 @@ def backup(
         say(f"{file} exists.")
         yes = typer.confirm("Overwrite it?", abort=True)
     data_dir = DataDir.locate()
-    with closing(open_database(data_dir)) as db:
+    with progress("Writing the backup"), closing(open_database(data_dir)) as db:
         back_up(db, data_dir, file, overwrite=yes)
         roots = [project.root for project in projects.known(db)]
     if as_json:
@@ -48,12 +48,14 @@ def restore(
     """Replace all memory and the settings with a backup's. What was here is kept as a backup."""
     from orchestrator.commands.restore import Restore
 
-    plan = Restore.of(DataDir.locate(), file)
+    with progress("Reading the backup"):
+        plan = Restore.of(DataDir.locate(), file)
     made = local_time(plan.archive.made_at.isoformat())
     if plan.replaces_data and not yes and is_interactive():
         say(f"The backup of {made} will replace the settings, and all memory in {plan.data_dir.path}.")
         yes = typer.confirm("Go on? What is here is kept as a backup.", abort=True)
-    result = plan.carry_out(may_replace=yes)
+    with progress("Restoring"):
+        result = plan.carry_out(may_replace=yes)
     for warning in result["warnings"]:
         warn(warning)
     if as_json:

@@ -12,7 +12,7 @@ from orchestrator.cli.options import (
     in_scope,
     open_memory,
 )
-from orchestrator.cli.output import is_interactive, say, say_json, warn
+from orchestrator.cli.output import is_interactive, progress, say, say_json, warn
 from orchestrator.cli.reading import ANY_TEXT, listing
 from orchestrator.errors import UsageError
 from orchestrator.text.plain import count
@@ -155,7 +155,8 @@ def forget(
             for fact in plan.facts:
                 say(f"  {fact.id}  {fact.text}")
             typer.confirm("Erase this for good?", abort=True)
-        result = plan.carry_out()
+        with progress("Erasing"):
+            result = plan.carry_out()
     if as_json:
         say_json(result)
         return

@@ -1,11 +1,12 @@
 """The command that gives a rule a check."""
 
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from orchestrator.cli.options import JsonOption, ProjectOption, in_scope, load_config, open_memory
-from orchestrator.cli.output import is_interactive, local_time, say, say_json, warn
+from orchestrator.cli.output import is_interactive, local_time, progress, say, say_json, warn
 from orchestrator.errors import UsageError
 from orchestrator.hook.check_shape import Flags
 from orchestrator.text.plain import count
@@ -58,7 +59,10 @@ def enforce(
     if off and any(flags.values()):
         raise UsageError("--off removes the rule's whole check, so it takes no flag that describes one.")
 
+    trying = ExitStack()
+
     def agrees(report: "Enforced") -> bool:
+        trying.close()  # The clock must be gone before the question.
         if not as_json or not (dry_run or yes):
             (warn if as_json else say)(_trial(report))
         if dry_run or yes:
@@ -68,10 +72,11 @@ def enforce(
         return typer.confirm("Make this check?", abort=True, err=as_json)
 
     config = load_config()
-    with open_memory(project, config=config) as memory:
+    with open_memory(project, config=config) as memory, trying:
         if off:
             report = enforcing.switch_off(memory, id_, dry_run=dry_run)
         else:
+            trying.enter_context(progress("Trying the check on recent sessions"))
             report = enforcing.enforce(memory, config, id_, flags, agrees)
     if as_json:
         say_json(report)

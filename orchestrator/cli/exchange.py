@@ -16,7 +16,7 @@ from orchestrator.cli.options import (
     load_config,
     open_memory,
 )
-from orchestrator.cli.output import is_interactive, say, say_json, warn
+from orchestrator.cli.output import is_interactive, progress, say, say_json, warn
 from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.text.plain import count, shorten
 
@@ -52,7 +52,7 @@ def import_(
 
     if bool(file) == bool(store):
         raise UsageError("Name either a FILE or --from STORE.")
-    with open_memory(project) as memory:
+    with open_memory(project) as memory, progress("Importing"):
         if file:
             result = importing.from_file(memory, file, dry_run=dry_run)
         else:
@@ -143,7 +143,8 @@ def sync(
             _preview(plan, show)
             if can_ask:
                 plan = _ask_what_to_hold(plan, show)
-        result = plan.carry_out(config.for_project(memory.project).sync.timeout_seconds)
+        with progress("Exchanging facts with the remote"):
+            result = plan.carry_out(config.for_project(memory.project).sync.timeout_seconds)
     if as_json:
         say_json(result)
     elif not dry_run:

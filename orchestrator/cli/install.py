@@ -123,7 +123,7 @@ def doctor(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Check each tool's login, hooks and sandbox. It spends no tokens, and exits 1 on a problem."""
     from orchestrator.commands.doctor import doctor
 
-    with progress() as show:
+    with progress("Checking the set-up") as show:
         diagnosis = doctor(DataDir.locate(), directory(project), progress=show, warn=warn)
     if as_json:
         say_json(diagnosis.as_json())

@@ -136,7 +136,7 @@ def _work(request: "Request", agent: str | None, dry_run: bool, as_json: bool) -
     from orchestrator.commands import run as command
 
     config = load_config(agent)
-    with progress() as show:
+    with progress("Looking for what is new") as show:
         report = (command.plan if dry_run else command.run)(DataDir.locate(), config, request, show)
     if as_json:
         say_json(_as_json(report, dry_run))
@@ -155,8 +155,7 @@ def _backfill(
     from orchestrator.commands.backfill import opened
 
     with opened(DataDir.locate(), load_config(agent), request) as job:
-        with progress() as show:
-            show("Working out the cost")
+        with progress("Working out the cost"):
             estimate = job.estimate(ceiling, dry_run=dry_run)
         result = None if dry_run else backfill.read(job, estimate, ceiling, may_ask=not as_json)
         report = result.report if result else job.planned()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orchestrator.cli.options import JsonOption, settings_in_force
-from orchestrator.cli.output import is_interactive, local_time, say, say_json, warn
+from orchestrator.cli.output import is_interactive, local_time, progress, say, say_json, warn
 from orchestrator.cli.overview import Commands
 from orchestrator.errors import UsageError
 from orchestrator.hook.data_dir import DataDir
@@ -86,7 +86,7 @@ def merge(
     as_json: JsonOption = False,
 ) -> None:
     """Make one project of two, after taking a backup."""
-    with _opened() as known:
+    with _opened() as known, progress("Taking a backup, and merging"):
         merged = known.merge(source, target)
     if _wants_json(context, as_json):
         say_json(merged)
@@ -118,7 +118,8 @@ def remove(
         if not yes:
             say(f"This erases {what}.")
             typer.confirm("Erase it for good?", abort=True)
-        removed = remove_project(known, project)
+        with progress("Erasing"):
+            removed = remove_project(known, project)
     if _wants_json(context, as_json):
         say_json(removed)
         return

@@ -2,17 +2,15 @@
 
 import json
 import os
-import pty
 import re
 import signal
-import subprocess
 import time
-from contextlib import suppress
 from datetime import date
 
 import pytest
 
-from tests.support.world import AFTERWORD, make_repository, wait_for
+from tests.support.terminal import in_a_terminal
+from tests.support.world import make_repository, wait_for
 
 DAY = 86_400
 WAITS_AT_RULE_2 = """
@@ -58,25 +56,6 @@ def start_until_rule_2(world, *flags):
 
 def end_live_session(world, text, cwd=None):
     world.fire("SessionEnd", world.session(text, cwd=cwd))
-
-
-def in_a_terminal(answer, *arguments):
-    ours, theirs = pty.openpty()
-    os.write(ours, answer)
-    process = subprocess.Popen(
-        [AFTERWORD, *arguments],
-        stdin=theirs,
-        stdout=theirs,
-        stderr=theirs,
-        env=os.environ | {"TERM": "xterm"},
-    )
-    os.close(theirs)
-    shown = b""
-    with suppress(OSError):  # Linux reports the end of a terminal as an error.
-        while more := os.read(ours, 65536):
-            shown += more
-    os.close(ours)
-    return process.wait(), shown.decode()
 
 
 def test_a_span_is_read_whole_with_its_estimate_its_progress_and_what_it_taught(world):
