@@ -128,12 +128,14 @@ def doctor(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     if as_json:
         say_json(diagnosis.as_json())
     else:
-        for finding in diagnosis.findings:
-            _show_finding(finding)
+        _show_findings(diagnosis.findings)
     raise typer.Exit(0 if diagnosis.is_well else 1)
 
 
-def _show_finding(finding: "Finding") -> None:
-    say(f"{'PROBLEM' if finding.fix else 'ok':<8} {finding.host:<7} {finding.check:<15} {finding.found}")
-    if finding.fix:
-        say(f"{'':<32} Fix: {finding.fix}")
+def _show_findings(findings: "list[Finding]") -> None:
+    width = max((len(finding.host) for finding in findings), default=0)
+    for finding in findings:
+        label = f"{'PROBLEM' if finding.fix else 'ok':<8} {finding.host:<{width}} {finding.check:<15}"
+        say(f"{label} {finding.found}")
+        if finding.fix:
+            say(f"{'':<{len(label)}} Fix: {finding.fix}")
