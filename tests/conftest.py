@@ -36,7 +36,13 @@ def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="leave out what waits for other processes")
 
 
+def is_left_out(item):
+    name = item.callspec.params.get("cli") if hasattr(item, "callspec") else None
+    return name in REAL_CLIS and item.originalname in getattr(REAL_CLIS[name], "left_out", ())
+
+
 def pytest_collection_modifyitems(config, items):
+    items[:] = [item for item in items if not is_left_out(item)]
     if config.getoption("quick"):
         slow = {item for item in items if item.get_closest_marker("slow") or "real_cli" in item.fixturenames}
         config.hook.pytest_deselected(items=list(slow))

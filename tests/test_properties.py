@@ -19,7 +19,7 @@ from orchestrator.text.plain import clean
 from orchestrator.text.redaction import REDACTED, redact
 from orchestrator.transcripts.condense import condense
 from tests.conftest import SOAK
-from tests.support.sessions import WRITERS, ran, said
+from tests.support.sessions import FILE_WRITERS, ran, said
 from tests.text.test_redaction import SECRETS
 
 pytestmark = pytest.mark.slow
@@ -44,7 +44,7 @@ turns = typed | st.builds(said, st.text()) | st.builds(ran, st.text(), st.text()
 conversations = st.lists(turns, min_size=1, max_size=8)
 
 
-@pytest.mark.parametrize("tool", WRITERS)
+@pytest.mark.parametrize("tool", FILE_WRITERS)
 @examples(60)
 @given(conversations, conversations)
 def test_exactly_what_was_typed_is_the_users_and_appending_changes_no_earlier_key(world, tool, first, more):
@@ -59,7 +59,7 @@ def test_exactly_what_was_typed_is_the_users_and_appending_changes_no_earlier_ke
     assert len({turn.key for turn in found}) == len(found)
 
 
-@pytest.mark.parametrize("tool", WRITERS)
+@pytest.mark.parametrize("tool", FILE_WRITERS)
 @examples(100)
 @example(2, 8, b'id":"')  # What is left of a Claude record looks like the header of an old Codex file.
 @given(st.integers(0, 10_000), st.integers(0, 40), st.binary(max_size=8))

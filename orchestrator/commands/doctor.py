@@ -105,7 +105,7 @@ def _check_hosts(
         checks = host_checks.checks_for(host, settings.agents[host], memory, folder)
         if host in WITH_DRIVER and (host in hooked or host in launched):
             progress(f"Checking {host}")
-            yield from host_checks.of_program(checks)
+            yield from host_checks.of_program(replace(checks, is_launched=host in launched))
         elif host in hooked:
             yield from host_checks.of_own_programs(checks)
         if host in hooked:

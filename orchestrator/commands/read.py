@@ -31,11 +31,12 @@ class Reading:
 
 
 def read(path: Path, settings: Settings, data_dir: DataDir) -> Reading:
-    if not path.is_file():
-        raise UsageError(f"{path} is not a file. Name one transcript.")
     address, keepers = os.path.realpath(path), Keepers(settings, data_dir)
     origin = Homes(settings).holding(address)
-    transcript = keepers.open(address, origin if origin and keepers.converts(origin.host) else None)
+    if keepers.status(address, origin) is None and not path.is_file():
+        raise UsageError(f"{path} is not a file. Name one transcript.")
+    needs_its_host = origin and (keepers.converts(origin.host) or not path.is_file())
+    transcript = keepers.open(address, origin if needs_its_host else None)
     header, turns = transcript.header, list(condense(transcript.turns()))
     report = TranscriptReport(
         tool=header.host or None,

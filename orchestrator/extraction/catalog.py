@@ -53,6 +53,7 @@ class Catalog:
         self.files = transcripts.known(db)
         self.visits = visits.known(db)
         self.errors: list[JobError] = []
+        self.unreadable: dict[str, JobError] = {}  # Why each was, at the last look. A lock may pass.
         # Old Gemini sessions name their directory only by its hash.
         roots = [project.root for project in projects.known(db)]
         if here:
@@ -98,6 +99,7 @@ class Catalog:
         """What a session is. One in no known format is reported once, unless it is asked for again."""
         if self.unconverted.get(address) == status.stamp and not again:
             return None
+        self.unreadable.pop(address, None)
         file = self.files.get(address)
         if file is None or file.stamp != status.stamp or again:
             file = self._read_header(address, origin, status)
@@ -163,6 +165,8 @@ class Catalog:
 
     def _report(self, address: str, origin: Origin | None, status: Status, error: JobError) -> None:
         self.errors.append(error)
+        if error.reason == "unreadable":
+            self.unreadable[address] = error
         if self._quiet:
             return
         events.add(self._db, None, "failed", {"stage": "extract", "reason": error.reason, "path": address})

@@ -23,6 +23,7 @@ SkipReason = Literal[
     "capture_disabled",
     "transcript_missing",
     "unknown_format",
+    "unreadable",
     "convert_failed",
 ]
 

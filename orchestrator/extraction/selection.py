@@ -154,6 +154,8 @@ class Selector:
         if (status := self._keepers.status(address, origin)) is None:
             return "transcript_missing"
         if (file := self.catalog.look_at(address, origin, status)) is None:
+            if address in self.catalog.unreadable:
+                return "unreadable"
             return "convert_failed" if address in self.catalog.unconverted else "unknown_format"
         file = self.catalog.with_project_of_hook(file, cwd, project)
         first = Selected(file, self.catalog.project_of(file) or project, status.modified_at, self._keepers)
@@ -175,7 +177,10 @@ class Selector:
         found = [each for address in sorted(addresses) if (each := self._still_wanted(address, project))]
         unread = [each for each in found if not self._eligibility.is_unchanged_since_read(each)]
         waits = [each.route(self._runtime).wait for each in unread]
-        if not found:
+        errors = [error for address in addresses if (error := self.catalog.unreadable.get(address))]
+        if errors and not unread:
+            jobs.fail(self._db, job.key, None, JobError("unavailable", str(errors[0])))
+        elif not found:
             self._close(job)
         elif not unread:
             jobs.settle(self._db, job.key)

@@ -245,4 +245,33 @@ class Pi(Dialect):
         return parent.rpartition(b"/")[2].partition(b"_")[2].decode(errors="replace")
 
 
-DIALECTS: dict[str, Dialect] = {"claude": Claude(), "codex": Codex(), "gemini": Gemini(), "pi": Pi()}
+class OpenCode(Dialect):
+    """Our plugin speaks the base dialect, with OpenCode's own tools."""
+
+    tools: ClassVar[dict[str, ToolKind]] = {
+        **dict.fromkeys(("bash", "shell"), "shell"),
+        **dict.fromkeys(("edit", "multiedit", "write", "patch", "apply_patch"), "edit"),
+        "read": "read",
+    }
+    command_arguments = ("command", "patchText")
+    path_arguments = ("filePath", "path")
+    provider_prefixes = ("OPENCODE_CONFIG",)
+    provider_names = ("XDG_DATA_HOME", "OPENCODE_API_KEY", "OPENCODE_AUTH_CONTENT")
+
+    def has_failed(self, event: Event) -> bool:
+        return event.name == "PostToolUseFailure"
+
+    def instruction_files(self, event: Event, folders: list[str]) -> list[str]:
+        config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        home = os.environ.get("OPENCODE_CONFIG_DIR") or f"{config}/opencode"
+        read = [] if os.environ.get("OPENCODE_DISABLE_PROJECT_CONFIG") else folders
+        return [f"{folder}/AGENTS.md" for folder in (home, *read)]
+
+
+DIALECTS: dict[str, Dialect] = {
+    "claude": Claude(),
+    "codex": Codex(),
+    "gemini": Gemini(),
+    "opencode": OpenCode(),
+    "pi": Pi(),
+}

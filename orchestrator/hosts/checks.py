@@ -50,6 +50,7 @@ class Checks:
     folder: Path  # Where a session would start. In a worktree, that is not the project's root.
     project_root: Path
     empty_workspace: Path  # Where the CLI is run.
+    is_launched: bool = True  # Whether the settings give it a stage to do.
 
     def of_program(self) -> Iterable[Finding]:
         """Check the login and the sandbox. It is called only if the CLI is installed."""

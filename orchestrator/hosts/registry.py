@@ -9,6 +9,7 @@ from orchestrator.hosts.codex.host import HOST as CODEX
 from orchestrator.hosts.driver import Driver
 from orchestrator.hosts.gemini.host import HOST as GEMINI
 from orchestrator.hosts.omp.host import HOST as OMP
+from orchestrator.hosts.opencode.host import HOST as OPENCODE
 from orchestrator.hosts.pi.host import HOST as PI
 
 # The order is that of messages, and that in which `auto` picks an agent.
@@ -16,6 +17,7 @@ HOSTS: dict[str, Host] = {
     "claude": CLAUDE,
     "codex": CODEX,
     "gemini": GEMINI,
+    "opencode": OPENCODE,
     "pi": PI,
     "omp": OMP,
     "ccw": CCW,

@@ -11,7 +11,7 @@ from orchestrator.hosts.reader import open_transcript
 from orchestrator.transcripts.condense import condense
 from tests.hook.test_checks import guard
 from tests.support.hosts import hooks_file
-from tests.support.sessions import WRITERS, ran, said
+from tests.support.sessions import FILE_WRITERS, WRITERS, ran, said
 from tests.support.world import make_repository
 
 RULE = "Always install with pnpm & never with <npm>."
@@ -96,7 +96,7 @@ def test_a_denied_call_is_no_trap(world, tool):
     assert learned_after("npm: not found") == ["`npm install` fails here; `pnpm install` works."]
 
 
-@pytest.mark.parametrize("tool", WRITERS)
+@pytest.mark.parametrize("tool", FILE_WRITERS)
 def test_our_block_in_a_prompt_is_not_the_users_words(world, tool):
     session = world.session(
         f"why did I get {DENIAL} just now?", said("A check."), BLOCK, said("Yes."), tool=tool

@@ -76,7 +76,7 @@ def test_a_transcript_becomes_a_published_memory(world, cli):
 
 
 def assert_nothing_is_left_behind(world, session):
-    assert files_holding(world.home, "npm broke the lockfile") == [session.path]
+    assert files_holding(world.home, "npm broke the lockfile") == [Path(str(session.path).partition("#")[0])]
     for words in (EXTRACT_OPENING, "raw_memories.md", RULE):
         assert files_holding(world.home, words) + files_holding(world.tmp, words) == []
     assert [file for file in world.home.rglob("*.jsonl") if file != session.path] == []
@@ -177,7 +177,7 @@ def test_a_usage_limit_is_a_wait(world, cli):
 
 def test_a_stalled_stream_ends_at_the_deadline(world, cli):
     session = short_session(world, cli)
-    world.configure(extract={"timeout_seconds": 12 if cli.name == "gemini" else 5})
+    world.configure(extract={"timeout_seconds": 12 if cli.name in ("gemini", "opencode") else 5})
     cli.script = [cli.stalls()]
     assert_input_is_kept(world, cli, world.afterword("run", "--json"), "error", "timeout", tries=1)
     assert len(cli.requests) == 1

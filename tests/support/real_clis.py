@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.model_server import Response
+from tests.support.opencode_cli import OpenCode
 from tests.support.pi_cli import Pi
 from tests.support.real_cli import INPUT_TOKENS, OUTPUT_TOKENS, PINNED_BIN, RealCli
 
@@ -284,5 +285,6 @@ REAL_CLIS = {
     "claude": Claude,
     "codex": Codex,
     "gemini": Gemini,
+    "opencode": OpenCode,
     "pi": Pi,
 }

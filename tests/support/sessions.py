@@ -9,6 +9,8 @@ import re
 import uuid
 from datetime import UTC, datetime
 
+from tests.support.opencode_sessions import OpenCode
+
 
 def said(text):
     return {"said": text}
@@ -209,4 +211,5 @@ class Pi(Session):
         ]
 
 
-WRITERS = {"claude": Claude, "codex": Codex, "gemini": Gemini, "pi": Pi}
+FILE_WRITERS = {"claude": Claude, "codex": Codex, "gemini": Gemini, "pi": Pi}
+WRITERS = FILE_WRITERS | {"opencode": OpenCode}

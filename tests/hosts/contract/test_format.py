@@ -11,12 +11,16 @@ import zstandard
 from orchestrator.errors import JobError
 from orchestrator.hosts.reader import open_transcript
 from orchestrator.hosts.registry import HOSTS
+from orchestrator.hosts.sessions import FILES
 from orchestrator.transcripts.condense import condense
 from tests.support.hosts import AGENTS, home_of
 from tests.support.sessions import WRITERS, ran, said
 
 # The API has a format too, but no home in which sessions are found.
-WITH_FORMAT = [name for name, each in HOSTS.items() if each.format and name in AGENTS]
+# A host whose sessions are no files shows the same in tests of its own.
+WITH_FORMAT = [
+    name for name, each in HOSTS.items() if each.format and name in AGENTS and each.sessions is FILES
+]
 pytestmark = pytest.mark.parametrize("host", WITH_FORMAT)
 
 CONVERSATION = [
