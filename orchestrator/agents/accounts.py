@@ -13,8 +13,9 @@ from dataclasses import dataclass
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
 from orchestrator.hook.environment import provider_environment
+from orchestrator.hosts.driver import inherited_environment
 from orchestrator.project import Project
-from orchestrator.settings.schema import Transcripts
+from orchestrator.settings.schema import Command, Transcripts
 from orchestrator.settings.stages import Stage
 from orchestrator.store import jobs
 from orchestrator.store.database import Database
@@ -80,6 +81,12 @@ def _why_not(
         return None
     own = runtime.config.for_project(project).agents[agent]
     recipes = [own.extract] if stage == "extract" else [own.extract, own.consolidate]
+    variable = accounts[0].provider_variable
+    if not (accounts := [each for each in accounts if _is_passed_on(each.provider_variable, recipes)]):
+        return (
+            f"{_WAIT} {agent}, with a provider of your own, and is sent to no other. Run `afterword drain` "
+            f"where {variable} is set, or set that in the `env` of both recipes in agents.{agent}."
+        )
     if all(layout.home_env in recipe.env for recipe in recipes if recipe):  # The user has chosen one.
         return None
     home, environment = str(layout.folder()), provider_environment(runtime.data_dir)
@@ -89,6 +96,12 @@ def _why_not(
         f"{_WAIT} {agent}, and is sent to no other. It is taken up when you next use that account, "
         f"or when you run `afterword drain` {_where_to_drain(accounts[0], layout)}."
     )
+
+
+def _is_passed_on(variable: str | None, recipes: Sequence[Command | None]) -> bool:
+    """Whether a launch by any of these recipes would have a variable, if it needs one."""
+    envs = (inherited_environment(recipe) | recipe.env for recipe in recipes if recipe)
+    return variable is None or all(env.get(variable) for env in envs)
 
 
 def _where_to_drain(origin: Origin, layout: Transcripts) -> str:

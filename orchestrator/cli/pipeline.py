@@ -34,7 +34,7 @@ AgentOption = Annotated[
     typer.Option(
         "--agent",
         metavar="NAME",
-        help="claude, codex, gemini, opencode, pi, builtin, auto or your own; a,b fails over.",
+        help="claude, codex, gemini, opencode, copilot, pi, builtin, auto or your own; a,b fails over.",
         autocompletion=completion.agents,
     ),
 ]

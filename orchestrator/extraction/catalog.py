@@ -101,11 +101,17 @@ class Catalog:
             return None
         self.unreadable.pop(address, None)
         file = self.files.get(address)
-        if file is None or file.stamp != status.stamp or again:
+        has_changed = file is None or file.stamp != status.stamp or again
+        if has_changed:
             file = self._read_header(address, origin, status)
         if file is None or file.kind == "unknown_format":
             return None
         origin = origin or self.homes.of_other_profile(file.host, address)
+        if origin:
+            variable = file.origin.provider_variable if file.origin else None
+            if not variable and (has_changed or origin != file.origin):
+                variable = registry.host(origin.host).provider_variable(address)
+            origin = origin._replace(provider_variable=variable)
         if origin and origin != file.origin:
             file = self.files[address] = file._replace(host=origin.host, origin=origin)
             transcripts.save_origin(self._db, address, origin)

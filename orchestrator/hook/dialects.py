@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     EventKind = Literal["start", "prompt", "turn", "end", "before_call", "after_call", "subagent"]
 
 SELF_TEST_FIELD = "afterword_doctor"  # `doctor` adds it to the payload.
-# Tools that run the hooks in another host's settings, by a field that only their payloads have.
-BORROWERS = {"cursor_version": "cursor"}
 _MAX_SCAN_BYTES = 8_000_000
 
 
@@ -93,6 +91,7 @@ class Dialect:
     compacted_source = "compact"
 
     injects_at_start = True  # If not, the first prompt does.
+    starts_beside_prompt = False  # Whether the hooks of the start and the first prompt run at once.
     follows_imports = False  # Whether `@path` in an instruction file brings in that file.
     resumes_in_earlier_transcript = False  # Whatever file the start of a resumed session names.
 
@@ -106,6 +105,10 @@ class Dialect:
     def completed(self, payload: Json) -> Json:
         """The payload, with what the host has left out or has put elsewhere."""
         return payload
+
+    def borrower(self, payload: Json) -> str:
+        """The other tool that has run this hook from this host's settings, if one has."""
+        return "cursor" if "cursor_version" in payload else ""
 
     def reply(self, event: Event, context: str, notice: str) -> Json:
         """What to print, so that the model gets `context` and the user sees `notice`."""
@@ -150,6 +153,11 @@ class Claude(Dialect):
     provider_prefixes = ("ANTHROPIC_", "CLAUDE_CODE_USE_")
     provider_names = ("CLAUDE_CONFIG_DIR",)
     follows_imports = True
+
+    def borrower(self, payload: Json) -> str:
+        # Copilot runs the hooks in a project's settings. Claude Code's own payloads have no time.
+        is_copilot = "COPILOT_PROJECT_DIR" in os.environ and "timestamp" in payload
+        return "copilot" if is_copilot else super().borrower(payload)
 
     def has_failed(self, event: Event) -> bool:
         return event.name == "PostToolUseFailure"
@@ -202,12 +210,9 @@ class Gemini(Dialect):
 
     def context_was_dropped(self, state: State) -> bool:
         """Look for a compression or a rewind in the transcript. Gemini fires no usable event for either."""
-        size = state.transcript_size()
-        scanned = state.values.get("scanned", size)
-        state.values["scanned"] = size
-        if size < scanned:
+        recent = _unscanned(state)
+        if recent is None:
             return True
-        recent = state.read_transcript(max(scanned, size - _MAX_SCAN_BYTES), _MAX_SCAN_BYTES)
         if b"<state_snapshot>" not in recent and b'"$rewindTo"' not in recent:
             return False
         return any(self._drops_context(line, state) for line in recent.split(b"\n"))
@@ -268,10 +273,78 @@ class OpenCode(Dialect):
         return [f"{folder}/AGENTS.md" for folder in (home, *read)]
 
 
+class Copilot(Dialect):
+    injects_at_start = False  # It drops that text at a compaction, and then fires no start.
+    starts_beside_prompt = True
+    continuing_sources = ("new", "resume")  # The first prompt may have been served already.
+    output_fields = ("tool_result", "error")
+    path_arguments = ("path",)
+    provider_prefixes = ("COPILOT_PROVIDER_",)
+    provider_names = ("COPILOT_HOME", "COPILOT_GITHUB_TOKEN", "COPILOT_GH_HOST", "GH_TOKEN", "GITHUB_TOKEN")
+
+    def _home(self) -> str:
+        return os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+
+    def completed(self, payload: Json) -> Json:
+        # A subagent's calls come under an id that is no session's. Few events name the transcript.
+        session = text_at(payload, "sessionId", "parent_agent_id", "session_id")
+        added: Json = {"session_id": session}
+        added["transcript_path"] = f"{self._home()}/session-state/{session}/events.jsonl"
+        if "agentName" in payload and self.event_field not in payload:
+            added[self.event_field] = "SubagentStart"
+        if text_at(payload, self.prompt_field).startswith("<afterword-memory>"):
+            added[self.event_field] = ""  # Our own send-back begins no turn of the user's.
+        if patch := text_at(payload, self.input_field):
+            added[self.input_field] = {"command": patch}
+        return payload | added
+
+    def reply(self, event: Event, context: str, notice: str) -> Json:
+        """A notice comes only at the start, where no context does."""
+        if notice:
+            return {"type": "progress", "message": notice}
+        return {"additionalContext": context} if context else {}
+
+    def has_failed(self, event: Event) -> bool | None:
+        last_line = text_at(event.payload.get("tool_result"), "text_result_for_llm").rpartition("\n")[2]
+        if last_line.startswith("<shellId: ") and " exit code " in last_line:
+            return not last_line.endswith(" exit code 0>")
+        return super().has_failed(event)
+
+    def instruction_files(self, event: Event, folders: list[str]) -> list[str]:
+        if event.subagent:
+            return []
+        names = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")
+        return [f"{self._home()}/copilot-instructions.md", *(f"{folders[0]}/{name}" for name in names)]
+
+    def parent_id(self, state: State) -> str:
+        tail = state.read_transcript(max(0, state.transcript_size() - 50_000), 50_000)
+        _, found, rest = tail.rpartition(b'"infoType":"fork","message":"Forked from ')
+        return rest.partition(b") as ")[0].rpartition(b"(")[2].decode(errors="replace") if found else ""
+
+    def context_was_dropped(self, state: State) -> bool:
+        recent = _unscanned(state)
+        signs = (b'{"type":"session.compaction_complete"', b'{"type":"session.context_cleared"')
+        return recent is None or any(
+            b'"infoType":"rewind"' in line or (line.startswith(signs) and b'"agentId":' not in line)
+            for line in recent.split(b"\n")
+        )
+
+
+def _unscanned(state: State) -> bytes | None:
+    """What the transcript has gained since the last look. None if it has shrunk."""
+    size = state.transcript_size()
+    scanned = state.values.get("scanned", size)
+    state.values["scanned"] = size
+    if size < scanned:
+        return None
+    return state.read_transcript(max(scanned, size - _MAX_SCAN_BYTES), _MAX_SCAN_BYTES)
+
+
 DIALECTS: dict[str, Dialect] = {
     "claude": Claude(),
     "codex": Codex(),
     "gemini": Gemini(),
     "opencode": OpenCode(),
+    "copilot": Copilot(),
     "pi": Pi(),
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from orchestrator.hook.dialects import BORROWERS, DIALECTS, Event
+from orchestrator.hook.dialects import DIALECTS, Event
 from orchestrator.hook.environment import PRIVATE_VARIABLE, is_private, provider_environment
 from orchestrator.hook.json_files import key, read, write
 from orchestrator.hook.recognition import recognise
@@ -43,8 +43,8 @@ class Run:
         event = self.event = Event(self.dialect, payload)
         if self._lacks_marker and not event.is_self_test:
             self.attempt(self._mark_private)
-        if self.host in DIALECTS and (signs := BORROWERS.keys() & payload):
-            self._log("skipped", BORROWERS[signs.pop()], "borrowed")
+        if self.host in DIALECTS and (borrower := self.dialect.borrower(payload)):
+            self._log("skipped", borrower, "borrowed")
             return False
         self.cwd = event.cwd or os.getcwd()
         if event.kind is None or self.data_dir.is_agents_folder(self.cwd):

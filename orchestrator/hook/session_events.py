@@ -25,6 +25,8 @@ def handle(run: Run) -> None:
     if run.event.is_self_test:
         _self_test(run)
         return
+    if run.dialect.starts_beside_prompt and run.event.kind in ("start", "prompt"):
+        run.attempt(run.state.wait_for_others)
     steps = {"start": _start, "prompt": _prompt, "turn": _turn, "end": _end}
     wakes, environment = steps[str(run.event.kind)](run), provider_environment(run.data_dir)
     if wakes or read(run.data_dir.due(environment)).get("at", float("inf")) <= time.time():

@@ -80,6 +80,12 @@ class State(Given):
         self.reminded = _reminded_beside(file)
         self.calls = Journal(f"{file}.calls")  # For checks.
 
+    def wait_for_others(self) -> None:
+        """Have the state alone until this process ends, and read what the hook before has saved."""
+        os.makedirs(self._data_dir.states, mode=0o700, exist_ok=True)
+        os.lockf(os.open(f"{self._file}.lock", os.O_WRONLY | os.O_CREAT, 0o600), os.F_LOCK, 0)
+        self._open(self._file)
+
     def continue_from(self, session_id: str, *, in_its_transcript: bool) -> None:
         """Take over the state of the session whose history this one holds."""
         earlier = read(self._file_for(session_id)).get("at")

@@ -41,6 +41,8 @@ class Host:
     format: Format | None = None  # Without one of its own, a session is told by its content.
     format_may_change: bool = True  # Then `status` warns when sessions stop giving typed turns.
     sessions: Sessions = FILES
+    # Given a session's address, the variable without which a launch would send it to another provider.
+    provider_variable: Callable[[str], str | None] = lambda address: None
     driver: type[Driver] = Driver  # How it is launched as an agent.
     edits: Callable[[Setup], list[Edit]] = hooks_from_yaml  # For `install`, `uninstall` and `--dry-run`.
     # Finds our hooks in the text of its `hooks.file`. Raises ValueError if that does not parse.

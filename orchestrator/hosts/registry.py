@@ -6,6 +6,7 @@ from orchestrator.hosts.base import Host
 from orchestrator.hosts.ccw.host import HOST as CCW
 from orchestrator.hosts.claude.host import HOST as CLAUDE
 from orchestrator.hosts.codex.host import HOST as CODEX
+from orchestrator.hosts.copilot.host import HOST as COPILOT
 from orchestrator.hosts.driver import Driver
 from orchestrator.hosts.gemini.host import HOST as GEMINI
 from orchestrator.hosts.omp.host import HOST as OMP
@@ -18,6 +19,7 @@ HOSTS: dict[str, Host] = {
     "codex": CODEX,
     "gemini": GEMINI,
     "opencode": OPENCODE,
+    "copilot": COPILOT,
     "pi": PI,
     "omp": OMP,
     "ccw": CCW,

@@ -11,7 +11,8 @@ from orchestrator.store.database import Database
 Reader = Literal["model", "builtin"]
 
 _SELECT = (
-    "SELECT transcripts.*, host, home, environment FROM transcripts LEFT JOIN transcript_origins USING (path)"
+    "SELECT transcripts.*, host, home, environment, provider_variable "
+    "FROM transcripts LEFT JOIN transcript_origins USING (path)"
 )
 
 
@@ -26,6 +27,7 @@ class Origin(NamedTuple):
     host: str
     home: str | None = None  # Each account of a host has its own.
     environment: str | None = None  # The hook's provider settings, if no home tells the account.
+    provider_variable: str | None = None  # Without it, a launch would go to another provider.
 
 
 class TranscriptFile(NamedTuple):
@@ -45,13 +47,13 @@ class TranscriptFile(NamedTuple):
 
 
 @cache  # Thousands of sessions share one.
-def _origin(host: str, home: bytes | None, environment: str | None) -> Origin:
-    return Origin(host, os.fsdecode(home) if home else None, environment)
+def _origin(host: str, home: bytes | None, environment: str | None, variable: str | None) -> Origin:
+    return Origin(host, os.fsdecode(home) if home else None, environment, variable)
 
 
 def _file(row: sqlite3.Row) -> TranscriptFile:
     path, stamp, tool, thread_id, kind, lineage, cwd, cwd_hash, root, read_by, read_for, offered = row[:12]
-    host, home, environment = row[12:]
+    host, home, environment, variable = row[12:]
     return TranscriptFile(
         os.fsdecode(path),
         stamp,
@@ -65,7 +67,7 @@ def _file(row: sqlite3.Row) -> TranscriptFile:
         read_by,
         read_for,
         offered,
-        host and _origin(host, home, environment),
+        host and _origin(host, home, environment, variable),
     )
 
 
@@ -91,8 +93,9 @@ def save(db: Database, file: TranscriptFile) -> None:
 
 def save_origin(db: Database, path: str, origin: Origin) -> None:
     db.execute(
-        "INSERT OR REPLACE INTO transcript_origins VALUES (?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO transcript_origins VALUES (?, ?, ?, ?, ?)",
         *(os.fsencode(path), origin.host, origin.home and os.fsencode(origin.home), origin.environment),
+        origin.provider_variable,
     )
 
 

@@ -45,7 +45,7 @@ def test_each_cli_follows_paths_that_are_relative_to_the_home(world, cli):
     subprocess.run([program, "install", cli.name, "--mcp"], check=True)
     step, flags = cli.searches_by_mcp("depot")
     cli.script = [cli.runs("~/bin/afterword search depot"), step, cli.says("Seen.")]
-    cli.chat("where is it?", *flags)
+    cli.chat("where is it?", *flags, *cli.leave_to_read)
     before, after_shell, after_mcp = (each.text.count("is in Leith.") for each in cli.requests[-3:])
     assert "~/bin/afterword search" in cli.requests[0].text
     assert before < after_shell < after_mcp

@@ -7,6 +7,7 @@ import shlex
 import pytest
 
 from orchestrator.hook.call import Call
+from orchestrator.hook.dialects import DIALECTS, Event
 from orchestrator.hosts.reader import open_transcript
 from orchestrator.transcripts.condense import condense
 from tests.hook.test_checks import guard
@@ -33,16 +34,14 @@ def answer_with_our_words(cli):
         denial = {"decision": "deny", "reason": DENIAL}
     else:
         before, after, end, refusal = "PreToolUse", ["PostToolUse"], "Stop", "block"
-        after += ["PostToolUseFailure"] * (cli.name == "claude")
+        after += ["PostToolUseFailure"] * (cli.name in ("claude", "copilot"))
         decision = {"permissionDecision": "deny", "permissionDecisionReason": DENIAL}
         denial = {"hookSpecificOutput": {"hookEventName": before, **decision}}
+    dialect = DIALECTS[cli.name]
     replies = {
         before: ("npm install", denial),
         end: ('"stop_hook_active":false', {"decision": refusal, "reason": BLOCK}),
-        **{
-            each: ("", {"hookSpecificOutput": {"hookEventName": each, "additionalContext": BLOCK}})
-            for each in after
-        },
+        **{each: ("", dialect.reply(Event(dialect, {"hook_event_name": each}), BLOCK, "")) for each in after},
     }
     file = hooks_file(cli.name, cli.world.home)
     if file.suffix == ".js":  # Our extension has one line for all events.
@@ -58,6 +57,7 @@ def answer_with_our_words(cli):
     for event, (cue, reply) in replies.items():
         command = f'case "$(cat)" in *{shlex.quote(cue)}*) printf %s {shlex.quote(json.dumps(reply))};; esac'
         hooks[event] = [{"hooks": [{"type": "command", "command": command}]}]
+    file.parent.mkdir(exist_ok=True)
     file.write_text(json.dumps((json.loads(file.read_text()) if file.exists() else {}) | {"hooks": hooks}))
 
 
@@ -65,8 +65,7 @@ def test_a_real_session_reads_as_if_we_had_said_nothing(world, cli):
     make_repository(world.project)
     answer_with_our_words(cli)
     cli.script = [cli.runs("npm install"), cli.runs("cat nothing"), cli.says("Done."), cli.says("Again.")]
-    allowed = {"claude": ["--allowedTools=Bash"], "gemini": ["--approval-mode", "yolo"]}.get(cli.name, [])
-    assert cli.chat("set it up", *allowed).text.count("Always install with pnpm") >= 3
+    assert cli.chat("set it up", *cli.unattended).text.count("Always install with pnpm") >= 3
 
     [path] = world.home.rglob("*.jsonl")
     turns = read(path)

@@ -68,7 +68,7 @@ def test_a_transcript_becomes_a_published_memory(world, cli):
     assert "preference, from user" in cli.requests[2].text
     assert result["spent"] == {"runs": 2, "tokens": len(cli.requests) * (INPUT_TOKENS + OUTPUT_TOKENS)}
     print(f"request bytes, {cli.name}: {len(cli.requests[0].raw)} and {len(cli.requests[1].raw)}")
-    assert len(cli.requests[0].raw) <= 8000
+    assert len(cli.requests[0].raw) <= cli.extract_bytes
     assert len(cli.requests[1].raw) <= 24000
     inert = {"claude": ["StructuredOutput"], "gemini": ["update_topic"]}
     assert cli.tools(cli.requests[0]) == inert.get(cli.name, [])
@@ -93,6 +93,9 @@ def loosen_the_users_settings(world, cli, folder):
         cli.configure(
             f'sandbox_mode = "danger-full-access"\nsandbox_workspace_write.writable_roots = ["{folder}"]\n'
         )
+    elif cli.name == "copilot":
+        (cli.folder / "config.json").write_text(json.dumps({"trustedFolders": [str(world.folder)]}))
+        os.environ["COPILOT_ALLOW_ALL"] = "true"
     else:
         cli.update_settings(context={"includeDirectories": [str(folder)]})
         os.environ["GEMINI_CLI_IDE_WORKSPACE_PATH"] = str(folder)
@@ -195,7 +198,8 @@ def test_the_users_hooks_and_mcp_servers_do_not_start(world, cli):
         cli.configure(f'notify = {notify}\n[mcp_servers.a]\n{table}[mcp_servers."b-2"]\n{table}')
     else:
         cli.update_settings(hooks=hooks, mcpServers={"a": server}, verbose=True)
-        (world.home / ".claude.json").write_text(json.dumps({"mcpServers": {"a": server}}))
+        for file in (world.home / ".claude.json", cli.folder / "mcp-config.json"):
+            file.write_text(json.dumps({"mcpServers": {"a": server}}))
     cli.script = [cli.answers(REPLY), cli.writes("MEMORY.md", ENTRY), cli.says("done")]
 
     assert world.json("run")["status"] == "completed"
@@ -214,7 +218,7 @@ def test_an_optional_flag_that_the_cli_does_not_know_is_left_out(world, cli):
     result = world.json("extract")
 
     assert (result["status"], result["pending_facts"], result["spent"]["runs"]) == ("completed", 1, 1)
-    assert len(cli.requests[0].raw) <= 8000
+    assert len(cli.requests[0].raw) <= cli.extract_bytes
     assert_nothing_is_left_behind(world, session)
 
 

@@ -95,7 +95,7 @@ def test_an_edit_is_stopped_and_a_turn_that_edited_is_sent_back_once(world, cli,
     assert seen == [(1, False), (2, False), (2, False), (2, True)]
 
 
-@pytest.mark.parametrize("host", ["claude", "codex"])
+@pytest.mark.parametrize("host", ["claude", "codex", "copilot"])
 def test_a_subagent_gets_the_rules(world, real_cli, remember, host):
     cli = real_cli(host)
     remember(OLD)

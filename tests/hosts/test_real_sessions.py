@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from orchestrator.hook.dialects import DIALECTS
 from orchestrator.jobs.deadline import ask
 from tests.support.hosts import hooks_file
 from tests.support.memories import add, entry
@@ -103,7 +104,7 @@ def test_a_session_can_read_what_the_preamble_points_to(world, cli):
     ways = [cli.runs(f"{command} search depot"), cli.runs(f"{command} show memory://root/MEMORY.md")]
     for way in ways + [cli.reads(world.root / "MEMORY.md")] * (cli.name != "gemini"):
         cli.script = [way, cli.says("Seen.")]
-        assert cli.chat("look it up").text.count("The depot is in Leith.") >= 2
+        assert cli.chat("look it up", *cli.leave_to_read).text.count("The depot is in Leith.") >= 2
 
 
 @pytest.mark.parametrize("guard", ["hooks off", "marker", "own folder"])
@@ -173,9 +174,9 @@ def test_doctor_names_each_problem_with_its_fix_and_spends_nothing(world, cli):
     assert "dummy-key" not in str(well)
 
     world.fire("SessionEnd", world.session("Never push to main.", tool=cli.name))
-    world.fire("BeforeAgent" if cli.name == "gemini" else "SessionStart", tool=cli.name)
+    world.fire("SessionStart" if DIALECTS[cli.name].injects_at_start else "BeforeAgent", tool=cli.name)
     world.afterword("drain")
-    cli.log_out()
+    cli.forget_login()
     os.environ["CLAUDE_CODE_OAUTH_TOKEN"] = "dummy"
     later = checks(world)
     assert [name for name, check in later.items() if not check["ok"]] == ["login"]

@@ -38,7 +38,8 @@ class Pane:
         return fire(self.world, self.host, {"hook_event_name": event, **about, **fields})
 
     def told(self, event, **fields):
-        self.text = self.fire(event, **fields).get("hookSpecificOutput", {}).get("additionalContext", "")
+        reply = self.fire(event, **fields)
+        self.text = reply.get("hookSpecificOutput", reply).get("additionalContext", "")
         return [line[2:] for line in self.text.splitlines() if line.startswith("- ")]
 
     def starts(self, source="startup", **fields):

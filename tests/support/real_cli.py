@@ -17,6 +17,8 @@ INPUT_TOKENS, OUTPUT_TOKENS = 1000, 20
 
 class RealCli:
     unattended = ()  # The flags with which a session may run commands and edit files unasked.
+    leave_to_read = ()  # Those with which it may read its memory, if `install` cannot allow that.
+    extract_bytes = 8000  # The most that a short session's request may have.
 
     def __init__(self, world):
         self.world = world
@@ -41,6 +43,10 @@ class RealCli:
     def edits(self, path, content):
         """A new file, made with the host's own edit tool."""
         return self.writes(path, content)
+
+    def forget_login(self):
+        """Log out in a way that `doctor` can see without a request."""
+        self.log_out()
 
     def refuses(self, status, message):
         return Response(status, {"type": "error", "error": {"code": status, "message": message}})

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.copilot_cli import Copilot
 from tests.support.model_server import Response
 from tests.support.opencode_cli import OpenCode
 from tests.support.pi_cli import Pi
@@ -286,5 +287,6 @@ REAL_CLIS = {
     "codex": Codex,
     "gemini": Gemini,
     "opencode": OpenCode,
+    "copilot": Copilot,
     "pi": Pi,
 }

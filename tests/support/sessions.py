@@ -211,5 +211,38 @@ class Pi(Session):
         ]
 
 
-FILE_WRITERS = {"claude": Claude, "codex": Codex, "gemini": Gemini, "pi": Pi}
+class Copilot(Session):
+    def place(self, home):
+        return home / ".copilot/session-state" / self.thread_id / "events.jsonl"
+
+    def record(self, kind, /, **data):
+        return {"type": kind, "data": data, "id": str(uuid.uuid4()), "timestamp": self.stamp()}
+
+    def header(self):
+        return [
+            self.record("session.start", sessionId=self.thread_id, version=1, context={"cwd": self.cwd}),
+            self.record("system.message", content="non-interactive mode" if self.headless else "Help."),
+            self.record("session.usage_record", usage={"isByok": False}),
+        ]
+
+    def user(self, text, **more):
+        return [self.record("user.message", content=text, transformedContent=f"<now/>\n{text}", **more)]
+
+    def assistant(self, text):
+        return [self.record("assistant.message", content=text)]
+
+    def tool(self, name, arguments, output, *between, **more):
+        call = {"toolCallId": str(uuid.uuid4())}
+        return [
+            self.record("tool.execution_start", toolName=name, arguments=arguments, **call),
+            *(self.record(kind, **data, **call) for kind, data in between),
+            self.record("tool.execution_complete", result={"content": output}, **call, **more),
+        ]
+
+    def call(self, command, output, code):
+        text = f"{output}\n<shellId: 0 completed with exit code {code}>"
+        return self.tool("bash", {"command": command}, text, success=True, shellExecution={"exitCode": code})
+
+
+FILE_WRITERS = {"claude": Claude, "codex": Codex, "gemini": Gemini, "copilot": Copilot, "pi": Pi}
 WRITERS = FILE_WRITERS | {"opencode": OpenCode}

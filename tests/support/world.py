@@ -105,7 +105,8 @@ class World:
         return json.loads(done.stdout or "{}")
 
     def injected(self, event="SessionStart", session=None, **payload):
-        return self.fire(event, session, **payload).get("hookSpecificOutput", {}).get("additionalContext", "")
+        reply = self.fire(event, session, **payload)
+        return reply.get("hookSpecificOutput", reply).get("additionalContext", "")
 
     def settle(self):
         """Wait until the worker has left by itself."""

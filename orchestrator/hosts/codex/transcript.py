@@ -70,7 +70,9 @@ _REFUSED_CALL = re.compile(
 
 
 def _is_legacy_header(record: Record) -> bool:
-    return {"id", "timestamp"} <= record.keys() and record.keys().isdisjoint(("type", "content", "message"))
+    return {"id", "timestamp"} <= record.keys() and record.keys().isdisjoint(
+        ("type", "content", "message", "data")
+    )
 
 
 def recognises(record: Record) -> bool:
