@@ -83,10 +83,11 @@ def _entries(memory: ProjectMemory) -> Iterator[tuple[str, Entry]]:
     trees = (project.root, project.root)
     done = {fact.id for fact in facts.naming_paths(db, project.id) if not all_exist(paths.named(fact), trees)}
     done |= {fact.id for fact in facts.standing(db, project.id) if fact.private or fact.is_request}
+    theirs = {fact.id for fact in facts.from_teammates(db, project.id)}
     for heading, entry in entries:
         if done.isdisjoint(entry.ids):
             done.update(entry.ids)
-            yield heading, entry
+            yield "From teammates" if theirs.issuperset(entry.ids) else heading, entry
 
 
 def write_block(file: Path, markdown: str, *, may_add: bool) -> bool:

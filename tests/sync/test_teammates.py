@@ -129,6 +129,7 @@ def test_a_session_is_told_that_a_fact_is_a_teammates(team, world):
     me.json("review", "approve", fact_id(DEAL), "--global")
     sync(mate, me), me.json("consolidate")
     assert set(injected(me)) == {f"{text} (from a teammate, {MATE})" for text in (RULE, DEAL)}
+    assert me.afterword("export").out == f"## From teammates\n- {RULE}\n"
     me.json("remember", RULE), me.json("remember", DEAL)
     assert set(injected(me)) == {RULE, DEAL}
 
