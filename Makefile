@@ -1,15 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
-DEMO := .scratch/demo
-DEMO_ENV := AFTERWORD_HOME=$(DEMO)
 
 .PHONY: run test quick test-not-root lint clis bench soak eval
 
 run: .venv/installed
-	@rm -rf $(DEMO)
-	@$(DEMO_ENV) $(BIN)/afterword run examples/sessions --agent builtin --project examples
-	@echo
-	@cat "$$($(DEMO_ENV) $(BIN)/afterword path --project examples)/MEMORY.md"
+	@$(BIN)/python examples/demo.py
 
 test: .venv/installed-test clis
 	$(BIN)/python tests/support/loopback_only.py $(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
