@@ -145,7 +145,7 @@ def _flat(value: object) -> str:
 
 @commands.command()
 def read(
-    path: Annotated[Path, typer.Argument(help="A transcript of Claude Code, Codex or Gemini CLI.")],
+    path: Annotated[Path, typer.Argument(help="A session's transcript.")],
     as_json: JsonOption = False,
 ) -> None:
     """Show a transcript as a model would see it. Nothing is sent or stored."""
