@@ -23,7 +23,8 @@ _GENERIC_WORDS = """
 a an the is was be been has have with for to in of on at or and no not such non zero cannot can could t unable
 error errors err failed failure fail fails failing fatal warning exception traceback most recent call last
 exit exited code status command file directory found permission denied test tests build process returned
-unknown invalid unexpected timeout timed out occurred something went wrong line make npm panic
+unknown invalid unexpected timed out occurred something went wrong line make npm panic
+does exist exists operation permitted
 """
 _GENERIC = frozenset(_GENERIC_WORDS.split())
 

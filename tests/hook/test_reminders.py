@@ -87,6 +87,8 @@ def test_an_error_brings_its_pitfall_though_the_session_had_it_and_again_after_a
         ("first part ... second part", f"first part {'x' * 300} second part", False),
         ("Error: command failed with exit code 1", "Error: command failed with exit code 1", False),
         ("No such file or directory", "cat: x: No such file or directory", False),
+        ("File does not exist.", "File does not exist.", False),
+        ("command not found: timeout", "zsh:1: command not found: timeout", True),
         (".*", "anything .* at all", False),
         ("(a+)+$ is invalid here", "a" * 5000, False),
         ("数据库连接失败", "错误：数据库连接失败。", True),
