@@ -123,7 +123,7 @@ def many_projects(folder: Path) -> None:
             _wait_for_the_worker(machine)
 
     wait()
-    times = by_turns(steps, 60, wait)
+    times = by_turns({"bare": bare_python(machines[1]), **steps}, 60, wait)
     report("hook SessionStart, 200 / 1 projects", times["200"], times["1"], 1.1)
     report("hook SessionStart, 200 projects / python -c pass", times["200"], times["bare"], 2.3)
 
