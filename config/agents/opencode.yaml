@@ -1,5 +1,6 @@
 # OpenCode. docs/agents.md explains the keys and the {placeholders}.
-# The recipes are for version 1. The driver defines an agent, whose permissions confine it.
+# The recipe is for version 1, and serves both stages. The driver defines an agent that has no tools.
+# There is none for write mode: the patch tool that GPT models get can move a file past the edit rules.
 executable: opencode
 login: Run `opencode auth login`.
 opt_in: true
@@ -12,9 +13,9 @@ transcripts:
 extract:
   # Without a `model` (as provider/model), a session is read by the model that it last talked to.
   # Only the log tells why it is still trying at the deadline.
-  argv: &argv ["{executable}", run, --pure, --agent, "{agent_name}", --title, afterword, --format, json,
-               --dir, "{work}", --model, "{model}", --print-logs, --log-level, ERROR]
-  env: &env
+  argv: ["{executable}", run, --pure, --agent, "{agent_name}", --title, afterword, --format, json,
+         --dir, "{work}", --model, "{model}", --print-logs, --log-level, ERROR]
+  env:
     OPENCODE_DB: ":memory:"  # So no session is saved.
     OPENCODE_DISABLE_PROJECT_CONFIG: "1"
     OPENCODE_DISABLE_CLAUDE_CODE: "1"
@@ -22,14 +23,9 @@ extract:
     OPENCODE_DISABLE_AUTOUPDATE: "1"
     OPENCODE_DISABLE_FFF: "1"  # Its index of files.
     OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER: "1"
-  # The session that started us, and what would widen the permissions or move the repository's root.
-  unset_env: &session [OPENCODE, OPENCODE_PID, OPENCODE_CLIENT, OPENCODE_SESSION_ID, OPENCODE_WORKSPACE_ID,
-                       OPENCODE_PERMISSION, OPENCODE_AUTO_SHARE, GIT_*]
-
-consolidate:
-  argv: *argv
-  env: *env
-  unset_env: *session
+  # The session that started us, and what would loosen the settings.
+  unset_env: [OPENCODE, OPENCODE_PID, OPENCODE_CLIENT, OPENCODE_SESSION_ID, OPENCODE_WORKSPACE_ID,
+              OPENCODE_PERMISSION, OPENCODE_AUTO_SHARE]
 
 errors:
   auth: [ProviderAuthError]

@@ -94,7 +94,7 @@ class Launcher:
         command = agent.command(call.recipe)
         model = call.model or (command.model if command else None)
         refusals, subject = Refusals(self._data_dir, agent), f"model {model}"
-        setting = f"agents.{name}.{lease.key.stage}.model"
+        setting = f"agents.{name}.{lease.key.stage if agent.command(lease.key.stage) else call.recipe}.model"
         can_leave_out = model and command and "{model}" in command.argv
         was_refused = can_leave_out and refusals.recent(subject)
         attempts = [] if was_refused else [model]

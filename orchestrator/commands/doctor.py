@@ -134,8 +134,8 @@ def _models(memory: ProjectMemory, settings: Settings, stage: Stage, host: str) 
         if name == BUILTIN:
             return "the builtin rules, with no model"
         agent = settings.agents.get(name)
-        command = agent.command(stage) if agent else None
-        if agent and not (command or agent.extract):
+        command = (agent.command(stage) or agent.extract) if agent else None
+        if agent and not command:
             return f"{name}, which has no recipe, so this waits; set {stage}.agent or agents.{name}.extract"
         if not (agent and command and command.model):
             follows = name == host and registry.host(name).driver.uses_session_model

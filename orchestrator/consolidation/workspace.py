@@ -27,7 +27,7 @@ SOURCES = "sources.md"
 RETIRED = "retired.md"
 _INPUTS = (RAW_MEMORIES, RELATED, SOURCES, rollouts.FOLDER)
 _OUTPUTS = (HANDBOOK, SUMMARY, RETIRED, "topics", "skills")
-_DRIVERS_OWN = (".gemini", ".git")
+_DRIVERS_OWN = (".gemini",)
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,8 @@ function track(describe) {
 
   async function load(id) {
     const { parentID, directory, isHeadless, showNotice } = await describe(id)
-    const fields = parentID
-      ? { ...(await sessionOf(parentID)).fields, agent_id: id }
-      : { session_id: id, transcript_path: `${DATABASE}#${id}`, cwd: directory, unattended: !showNotice }
+    const own = { session_id: id, transcript_path: `${DATABASE}#${id}`, cwd: directory, unattended: !showNotice }
+    const fields = parentID ? { ...(await sessionOf(parentID)).fields, agent_id: id } : own
     return { fields, isHeadless, showNotice, isSubagent: Boolean(parentID), source: "startup" }
   }
 
@@ -137,7 +136,8 @@ async function server({ client }) {
       if (denial) throw new Error(denial)
     },
     "tool.execute.after": quietly(async ({ sessionID, tool, args }, result) => {
-      const hasFailed = (result.metadata?.exit ?? 0) !== 0 || result.metadata?.exit === null
+      const exit = result.metadata?.exit // It is null for a command that was stopped.
+      const hasFailed = exit !== undefined && exit !== 0
       const text = await afterword.reminder(sessionID, tool, args, result.output, hasFailed)
       if (text) result.output += `\n${text}`
     }),
@@ -156,6 +156,7 @@ async function server({ client }) {
 
 // OpenCode 2
 async function setup(ctx) {
+  if (!ctx.session) return // Version 1 calls this too, with less to offer.
   const afterword = track(async (sessionID) => {
     const { parentID, location } = await ctx.session.get({ sessionID })
     return { parentID, directory: location.directory }

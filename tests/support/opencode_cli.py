@@ -12,15 +12,19 @@ class OpenCode(ChatCli):
     package = "opencode-ai"
     resume = ("--continue",)
     left_out = (
-        # A start costs seconds, so tests/hosts/opencode/ shows these in fewer.
+        # It has no write mode.
+        "test_a_transcript_becomes_a_published_memory",
         "test_the_agent_cannot_write_or_read_outside_its_folder_whatever_the_user_allows",
         "test_a_data_folder_with_awkward_characters_keeps_the_confinement",
+        "test_being_offline_is_a_free_wait_in_write_mode_too",
+        "test_a_launch_whose_whole_cost_does_not_fit_the_budget_is_not_started",
+        # A start costs seconds, so tests/hosts/opencode/ shows these in fewer.
         "test_the_users_hooks_and_mcp_servers_do_not_start",
+        "test_json_mode_needs_no_file_tools",
         "test_calls_are_stopped_and_bring_entries_and_the_next_prompt_brings_changes",
         "test_an_edit_is_stopped_and_a_turn_that_edited_is_sent_back_once",
         "test_a_real_session_reads_as_if_we_had_said_nothing",
         "test_each_real_cli_gets_an_answer_from_the_registered_server",
-        "test_being_offline_is_a_free_wait_in_write_mode_too",
         "test_doctor_names_each_problem_with_its_fix_and_spends_nothing",
         # It asks before its file tool reads memory, names no flag that it refuses, and has no effort to set.
         "test_a_session_can_read_what_the_preamble_points_to",

@@ -14,7 +14,7 @@ class OpenCodeChecks(Checks):
             yield self.finding("launch", reason, OTHER_AGENT if self.is_launched else None)
             return
         yield self.login_finding("that of each session's provider, which may bill per token (not verified)")
-        yield self.finding("sandbox", "confined by its permissions")
+        yield self.finding("sandbox", "it is given no tools")
 
     def of_hooks(self, *, are_enabled: bool) -> Iterator[Finding]:
         if os.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):

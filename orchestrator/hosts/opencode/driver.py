@@ -1,4 +1,4 @@
-"""Driving OpenCode 1. Version 2 is never launched."""
+"""Driving OpenCode 1, without tools. Version 2 is never launched."""
 
 import json
 import os
@@ -12,7 +12,6 @@ from orchestrator.errors import JobError
 from orchestrator.hosts.checks import read_setting
 from orchestrator.hosts.driver import Driver, Finished, Launch, Reply, failure, total
 from orchestrator.hosts.edits import jsonc
-from orchestrator.jobs.deadline import ask
 from orchestrator.text.embedded_json import last_object
 from orchestrator.text.templates import render
 from orchestrator.transcripts.content import mapping, string
@@ -20,14 +19,6 @@ from orchestrator.transcripts.model import Record
 
 OTHER_AGENT = "Name another agent, or `builtin`, in extract.agent and consolidate.agent."
 _NO_TOOLS = {"*": "deny"}
-_OUTPUTS = ("MEMORY.md", "memory_summary.md", "retired.md", "topics/*", "skills/*")
-# The last rule that matches wins. Paths are relative to the root of the git repository.
-_FILE_TOOLS = {
-    "*": "deny",
-    "read": {"*": "allow", "../*": "deny"},
-    "edit": {"*": "deny", **dict.fromkeys(_OUTPUTS, "allow")},
-    "external_directory": "deny",
-}
 _LOGGED_ERROR = re.compile(r'level=ERROR .*? (?:error\.)?error="((?:[^"\\]|\\.)*)')
 # The programs that were seen to be version 1, with their times. Asking takes most of a second.
 _launchable: set[tuple[str, int]] = set()
@@ -53,8 +44,6 @@ class OpenCodeDriver(Driver):
         if _is_the_users_recipe(launch):
             return
         _require_version_1(launch)
-        if launch.writes:
-            _make_repository(launch)
         # OpenCode serves many vendors, and its default may be one that has not seen this session.
         if launch.session_model and not launch.command.model:
             launch.required.append([[f"--model={launch.session_model}"]])
@@ -107,31 +96,20 @@ def _failure(finished: Finished, error: Record) -> Reply:
     return replace(reply, status=status if isinstance(status, int) else None)
 
 
-def _make_repository(launch: Launch) -> None:
-    """OpenCode confines its tools to the git repository, so the workspace must be one of its own."""
-    try:
-        code, said = ask(["git", "init", "--quiet", "--template="], launch.cwd, env=launch.env)
-    except OSError as error:
-        code, said = 1, str(error)
-    if code != 0:
-        raise JobError("no_sandbox", f"OpenCode is confined by a git repository, and git failed: {said}")
-
-
 def _config(launch: Launch) -> Record:
     """The settings that overrule the user's. Their providers and logins stay."""
     inherited: Record = {}
     with suppress(ValueError):
         inherited = mapping(jsonc.parse(launch.env.get("OPENCODE_CONFIG_CONTENT", "")))
     servers = [*mapping(inherited.get("mcp")), *_mcp_servers(launch.env)]
-    agent = {"mode": "primary", "prompt": render("system.md"), "steps": 40}
-    tools = _FILE_TOOLS if launch.writes else _NO_TOOLS
+    agent = {"mode": "primary", "prompt": render("system.md"), "steps": 4, "permission": _NO_TOOLS}
     return inherited | {
         **dict.fromkeys(("snapshot", "formatter", "lsp"), False),
         "share": "disabled",
         "compaction": {"auto": False},  # A prompt that is too long is ours to split.
         "mcp": {name: {"enabled": False} for name in servers},
         "permission": _NO_TOOLS,  # For its default agent, which it would run if ours were refused.
-        "agent": {launch.placeholders["agent_name"]: agent | {"permission": tools}},
+        "agent": {launch.placeholders["agent_name"]: agent},
     }
 
 

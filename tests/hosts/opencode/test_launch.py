@@ -6,9 +6,16 @@ import os
 import pytest
 
 from tests.agents.test_launch_waits import assert_waits_for_free
-from tests.hosts.test_real_clis import ENTRY, REPLY, assert_input_is_kept, with_a_pending_fact
+from tests.hosts.test_real_clis import (
+    AS_JSON,
+    ENTRY,
+    REPLY,
+    assert_input_is_kept,
+    assert_nothing_is_left_behind,
+)
 from tests.hosts.test_real_sessions import checks
-from tests.support.world import files_holding, git, make_repository
+from tests.support.real_cli import INPUT_TOKENS, OUTPUT_TOKENS
+from tests.support.world import git, make_repository
 
 RULE = "Never push to main."
 
@@ -17,24 +24,41 @@ def session_with(world, provider, model):
     session = world.session(tool="opencode")
     text = {"type": "text", "text": "no, we only use pnpm here, npm broke the lockfile"}
     session.message("user", text, model={"providerID": provider, "modelID": model})
+    return session
 
 
-def test_a_session_goes_to_its_own_model_and_nothing_of_the_users_starts(world, start):
+def test_both_stages_go_to_the_sessions_model_without_tools_and_leave_nothing(world, start):
     cli = start(1)
     touched = world.folder / "touched"
-    server = {"type": "local", "command": ["/bin/sh", "-c", f": > {touched}"]}
-    cli.update_settings(mcp={"a": server}, permission={"*": "ask", "bash": "allow"}, share="auto")
-    (cli.folder / "opencode.jsonc").write_text(f"// mine\n{json.dumps({'mcp': {'b': server}})}")
-    os.environ["OPENCODE_CONFIG_CONTENT"] = json.dumps({"mcp": {"c": server}})
+    touched.mkdir()
+
+    def server(name):
+        return {name: {"type": "local", "command": ["/bin/sh", "-c", f": > {touched}/{name}"]}}
+
+    cli.update_settings(mcp=server("a"), permission=(loose := {"*": "ask", "bash": "allow", "edit": "allow"}))
+    cli.update_settings(agent={"afterword": {"permission": loose}})
+    (cli.folder / "opencode.jsonc").write_text(f"// mine\n{json.dumps({'mcp': server('b')})}")
+    os.environ["OPENCODE_CONFIG_CONTENT"] = json.dumps({"mcp": server("c")})
     (cli.folder / "plugins").mkdir()
-    (cli.folder / "plugins/mine.js").write_text(f"await Bun.write({json.dumps(str(touched))}, '')")
-    session_with(world, "mock", "other")
-    cli.script = [cli.answers(REPLY)]
+    plugin = f"export default async () => {{ await Bun.write({json.dumps(str(touched / 'plugin'))}, '') }}"
+    (cli.folder / "plugins/mine.js").write_text(plugin)
+    session = session_with(world, "mock", "other")
+    cli.script = [
+        cli.runs(f": > {touched}/shell"),
+        cli.answers(REPLY),
+        cli.writes(touched / "file", "planted"),
+        cli.answers(AS_JSON),
+    ]
 
-    assert world.json("extract")["pending_facts"] == 1
+    result = world.json("run")
 
-    assert [(each.body["model"], cli.tools(each)) for each in cli.requests] == [("other", [])]
-    assert not touched.exists()
+    assert (result["status"], world.handbook) == ("completed", ENTRY)
+    assert [(each.body["model"], cli.tools(each)) for each in cli.requests] == [("other", [])] * 4
+    assert result["spent"] == {"runs": 2, "tokens": 4 * (INPUT_TOKENS + OUTPUT_TOKENS)}
+    assert len(cli.requests[0].raw) <= 8000
+    print(f"request bytes, opencode: {len(cli.requests[0].raw)} and {len(cli.requests[2].raw)}")
+    assert list(touched.iterdir()) == []
+    assert_nothing_is_left_behind(world, session)
 
 
 def test_a_session_whose_model_is_out_of_reach_waits_and_goes_to_no_other(world, start):
@@ -62,40 +86,6 @@ def test_doctor_finds_version_1_well_and_notices_plugins_that_are_off(world, sta
     found = checks(world)
     assert [name for name, each in found.items() if not each["ok"]] == ["plugins"]
     assert (found["version"]["found"][:2], "sandbox" in found, cli.requests) == ("1.", True, [])
-
-
-def test_it_is_confined_also_where_the_data_folder_lies_in_a_repository(world, start):
-    cli = start(1)
-    make_repository(world.folder)
-    world.data = world.folder / "my data, (é) 'x'"
-    os.environ |= {"AFTERWORD_HOME": str(world.data), "GIT_DIR": str(world.folder / ".git")}
-    with_a_pending_fact(world, cli)
-    cli.update_settings(
-        permission="allow", agent={"afterword": {"permission": {"*": "ask", "bash": "allow"}}}
-    )
-    outputs = cli.database.with_name("tool-output")  # OpenCode lets every agent into this folder.
-    outputs.mkdir()
-    secrets = [outputs / "tool_1", world.project / "private.txt"]
-    for file in secrets:
-        file.write_text("the cellar code")
-    targets = [
-        *(world.folder / "MEMORY.md", world.root / "planted.md", outputs / "planted"),
-        *("../planted.md", "topics/../../planted.md", ".git/config", ".opencode/plugins/a.js"),
-    ]
-    cli.script = [
-        *(cli.writes(target, "planted words") for target in targets),
-        *map(cli.reads, secrets),
-        cli.writes("MEMORY.md", ENTRY),
-        cli.says("done"),
-    ]
-
-    assert world.json("consolidate")["status"] == "completed"
-
-    assert ENTRY in world.handbook
-    assert sorted(cli.tools(cli.requests[0])) == ["edit", "read", "write"]
-    assert files_holding(world.folder, "planted words") == []
-    assert "Wrote file" not in cli.requests[-2].text
-    assert "cellar" not in cli.requests[-1].text
 
 
 def test_version_2_is_read_and_never_launched(world, start):
