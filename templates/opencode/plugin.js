@@ -14,14 +14,16 @@ const quietly = (work) => async (...values) => {
   } catch {}
 }
 
-// What both versions tell the hook. `describe` gives a session's { parentID, directory, isHeadless, showNotice }.
+// What both versions tell the hook.
+// `describe` gives a session's { parentID, directory, isHeadless, showNotice }.
 function track(describe) {
   const sessions = new Map() // Those that have been active in this process, each as a promise.
   const turnEnds = new Set()
 
   async function load(id) {
     const { parentID, directory, isHeadless, showNotice } = await describe(id)
-    const own = { session_id: id, transcript_path: `${DATABASE}#${id}`, cwd: directory, unattended: !showNotice }
+    const address = `${DATABASE}#${id}`
+    const own = { session_id: id, transcript_path: address, cwd: directory, unattended: !showNotice }
     const fields = parentID ? { ...(await sessionOf(parentID)).fields, agent_id: id } : own
     return { fields, isHeadless, showNotice, isSubagent: Boolean(parentID), source: "startup" }
   }
@@ -35,7 +37,8 @@ function track(describe) {
   }
 
   async function start({ fields, isSubagent, source, showNotice }) {
-    const { context, notice } = await callHook(isSubagent ? "SubagentStart" : "SessionStart", { ...fields, source })
+    const event = isSubagent ? "SubagentStart" : "SessionStart"
+    const { context, notice } = await callHook(event, { ...fields, source })
     if (notice && showNotice) void quietly(showNotice)(notice)
     return context
   }
@@ -73,7 +76,8 @@ function track(describe) {
     }),
     denial: quietly(async (id, tool, input) => (await aboutCall("PreToolUse", id, tool, input)).denial),
     reminder: quietly(async (id, tool, input, output, hasFailed) => {
-      return (await aboutCall(hasFailed ? "PostToolUseFailure" : "PostToolUse", id, tool, input, output)).context
+      const event = hasFailed ? "PostToolUseFailure" : "PostToolUse"
+      return (await aboutCall(event, id, tool, input, output)).context
     }),
     compacted: quietly(async (id) => {
       const session = await sessions.get(id)
@@ -179,7 +183,8 @@ async function setup(ctx) {
     const { content = [], metadata } = call.result
     const parts = typeof content === "string" ? [{ type: "text", text: content }] : content
     const output = parts.map((part) => part.text).join("\n")
-    const text = await afterword.reminder(call.sessionID, call.tool, call.input, output, Boolean(metadata?.exit))
+    const hasFailed = Boolean(metadata?.exit)
+    const text = await afterword.reminder(call.sessionID, call.tool, call.input, output, hasFailed)
     if (text) call.result = { ...call.result, content: [...parts, { type: "text", text }] }
   }
   const follow = async () => {
