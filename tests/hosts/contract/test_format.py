@@ -88,17 +88,19 @@ def test_damage_is_skipped_and_counted(world, host, damage, counted):
     assert (result.code, str(path) in result.err) == (0, bool(counted))
 
 
+def variants(value):
+    """The value, with each of its parts in turn replaced by one of another type."""
+    yield from (None, 7, "x", [[]], {"x": {}})
+    if isinstance(value, dict):
+        yield from (value | {key: other} for key in value for other in variants(value[key]))
+    elif isinstance(value, list) and value:
+        yield from ([other, *value[1:]] for other in variants(value[0]))
+
+
 @pytest.mark.slow
 def test_any_value_of_the_wrong_type_is_survived(world, host):
     path = world.session(*CONVERSATION, tool=host).path
     records = [json.loads(line) for line in path.read_text().splitlines()]
-
-    def variants(value):
-        yield from (None, 7, "x", [[]], {"x": {}})
-        if isinstance(value, dict):
-            yield from (value | {key: other} for key in value for other in variants(value[key]))
-        elif isinstance(value, list) and value:
-            yield from ([other, *value[1:]] for other in variants(value[0]))
 
     for index, record in enumerate(records[:-2]):
         for variant in variants(record):

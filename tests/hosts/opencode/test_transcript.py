@@ -7,7 +7,7 @@ import pytest
 
 from orchestrator.hosts.opencode.database import SessionRows
 from orchestrator.hosts.reader import open_transcript
-from tests.hosts.contract.test_format import CONVERSATION, TURNS
+from tests.hosts.contract.test_format import CONVERSATION, TURNS, variants
 from tests.support.opencode_sessions import OpenCode, OpenCode2
 
 RULE = "Never push to main."
@@ -121,13 +121,6 @@ def test_damage_is_skipped_and_counted(world, session):
 def test_any_value_of_the_wrong_type_is_survived(world, session):
     session.add(*CONVERSATION[:2]).tool("question", {"questions": [{}]}, metadata={"answers": [["a"]]})
     records = list(SessionRows().open(str(session.add("yes").path)).records())
-
-    def variants(value):
-        yield from (None, 7, "x", [[]], {"x": {}})
-        if isinstance(value, dict):
-            yield from (value | {key: other} for key in value for other in variants(value[key]))
-        elif isinstance(value, list) and value:
-            yield from ([other, *value[1:]] for other in variants(value[0]))
 
     file = world.folder / "records.jsonl"
     for index, record in enumerate(records[:-1]):
