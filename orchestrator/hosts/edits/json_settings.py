@@ -47,9 +47,10 @@ class JsonEdit(Edit):
         # Where the record is lost, our hooks are still known by their command.
         record = deepcopy(known) or EditedFile(self.host, "", "", rules=[*self.rules, *self.former_rules])
         if before == record.written:
-            return Change(self.file, before, record.original)
-        after = _without_ours(before, record)
-        return Change(self.file, before, None if record.original is None and after == _EMPTY else after)
+            after = record.original
+        elif (after := _without_ours(before, record)) == _EMPTY and record.original is None:
+            after = None
+        return Change(self.file, before, after, removes_empty_folder=self.file.stem == "afterword")
 
 
 def hooks_edit(setup: Setup) -> JsonEdit:

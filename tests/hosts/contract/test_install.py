@@ -69,6 +69,8 @@ def test_a_dry_run_names_the_files_that_install_makes_and_uninstall_removes(worl
     assert files_in(world.home) == sorted(planned["changed"]) != []
     world.afterword("uninstall", host)
     assert files_in(world.home) == []
+    file = hooks_file(host, world.home)
+    assert file.parent.exists() is (file.stem != "afterword")
 
 
 @among_settings
