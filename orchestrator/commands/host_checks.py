@@ -36,7 +36,7 @@ def of_program(checks: Checks) -> Iterator[Finding]:
         yield checks.finding("version", "not on PATH", f"Install it, or set agents.{checks.host}.executable.")
         return
     code, said = checks.ask("--version")
-    if code == 0 and (version := re.search(r"\d+\.\d+\S*", said)):
+    if code == 0 and (version := re.search(r"\d+\.\d\S*(?<!\.)", said)):
         yield checks.finding("version", version[0])
     else:
         yield checks.finding("version", said, "Install it again.")

@@ -169,7 +169,10 @@ def test_doctor_names_each_problem_with_its_fix_and_spends_nothing(world, cli):
         world.afterword("install")
     well = checks(world)
     assert [check for check in well.values() if not check["ok"]] == []
-    assert (well["version"]["found"][0].isdigit(), "per token" in well["login"]["found"]) == (True, True)
+    assert (
+        well["version"]["found"].replace(".", "", 2).isdigit(),
+        "per token" in well["login"]["found"],
+    ) == (True, True)
     assert (well["last injection"]["found"], cli.requests) == ("none yet", [])
     assert "dummy-key" not in str(well)
 
