@@ -5,10 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.state import State
 from orchestrator.hosts.reader import open_transcript
 from orchestrator.transcripts.questions import ASSENT
 from tests.hosts.test_real_clis import REPLY, short_session
@@ -167,14 +169,18 @@ def test_the_start_shows_the_notice_as_a_line_of_progress(pane):
     assert (reply["type"], "Memory was updated" in reply["message"]) == ("progress", True)
 
 
-def test_the_start_and_the_first_prompt_may_run_at_once(world, pane):
+def test_the_first_prompt_waits_for_the_start_and_keeps_what_that_has_saved(world, pane):
     world.afterword("install", "copilot")
-    for _ in range(5):
-        session = world.session(tool="copilot")
-        with ThreadPoolExecutor() as pool:
-            prompt = pool.submit(world.injected, "UserPromptSubmit", session)
-            pool.submit(world.fire, "SessionStart", session, source="new")
-        assert (RULE in prompt.result(), world.injected("UserPromptSubmit", session)) == (True, "")
+    start = State(DataDir(str(world.data)), "copilot", pane.session.thread_id, str(pane.session.path))
+    start.save()
+    [file] = [file for file in world.data.glob("sessions/*.json") if file.read_text() == "{}"]
+    with ThreadPoolExecutor() as pool, open(f"{file}.lock", "w") as lock:
+        os.lockf(lock.fileno(), os.F_LOCK, 0)
+        prompt = pool.submit(world.injected, "UserPromptSubmit", pane.session)
+        assert not wait([prompt], timeout=1).done
+        start.values["turns"] = 7
+        start.save()
+    assert (RULE in prompt.result(), json.loads(file.read_text())["turns"]) == (True, 7)
 
 
 def enforce(world, *check):
