@@ -13,10 +13,15 @@ from tests.support.world import AFTERWORD, REPOSITORY
 STATE = {"status", "reason", "memory_md_exists", "input_count", "pending_facts", "last_run", "last_error"}
 
 
-def test_the_examples_give_the_memory_that_the_readme_shows(world):
+def test_the_examples_give_three_rules_and_two_pitfalls(world):
     world.json("run", REPOSITORY / "examples/sessions", "--agent", "builtin", "--project", world.project)
-    assert world.handbook.count("\n- ") == 5
-    assert world.handbook in (REPOSITORY / "README.md").read_text()
+    assert re.findall(r"(?m)^- (.*) \[f:", world.handbook) == [
+        "From now on, write customer-facing text in British English.",
+        "Don't commit unless I ask.",
+        "Never use floats for money, we keep amounts in integer cents.",
+        "`alembic` fails here; `APP_ENV=dev alembic` works.",
+        "`pytest` fails here; `uv run pytest` works.",
+    ]
 
 
 @pytest.mark.parametrize("command", ["run", "extract", "consolidate", "status"])
