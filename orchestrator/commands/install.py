@@ -22,7 +22,7 @@ from orchestrator.settings import for_hooks
 from orchestrator.settings.live import LiveConfig, settings_in_force
 from orchestrator.settings.loading import Config
 from orchestrator.settings.schema import Agent, Settings
-from orchestrator.store import backup, capture
+from orchestrator.store import capture, safeguards
 from orchestrator.store.database import require_capable_sqlite
 from orchestrator.store.installation import Installation
 from orchestrator.text.lists import in_words
@@ -191,7 +191,7 @@ def _remove_skill_links(installation: Installation, data_dir: DataDir, folder: P
 
 def _exported_files(data_dir: DataDir) -> list[Path]:
     """The files that hold a block from `export`. The database may be damaged, so its backup is read."""
-    rows = json_files.read(str(backup.file_beside(data_dir.database))).get("exports", ())
+    rows = json_files.read(str(safeguards.file_beside(data_dir.database))).get("exports", ())
     found = []
     for file in (Path(row["path"]) for row in rows):
         with suppress(OSError):

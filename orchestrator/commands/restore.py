@@ -17,7 +17,7 @@ from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
 from orchestrator.recall.refresh import refresh
 from orchestrator.settings.live import settings_in_force
-from orchestrator.store import backup, erasure, facts, integrity, jobs, ledger, merges, projects, sessions
+from orchestrator.store import erasure, facts, integrity, jobs, ledger, merges, projects, safeguards, sessions
 from orchestrator.store.archive import NEWER, Archive, Refused
 from orchestrator.store.database import Database
 
@@ -138,7 +138,7 @@ def _prepare(staged: DataDir, present: Database) -> int:
                     forgetting.erase(memory, ids)
             erased += len(ids)
         with db.transaction():
-            backup.carry_over(present, db)
+            safeguards.carry_over(present, db)
             ledger.carry_over(present, db)
         if erased or threads:
             erasure.scrub(db)

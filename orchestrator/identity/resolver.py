@@ -11,7 +11,7 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.recognition import enclosing
 from orchestrator.identity import lookalikes, tenancy, traits
 from orchestrator.project import Project, new_id
-from orchestrator.store import backup, places, projects
+from orchestrator.store import places, projects, safeguards
 from orchestrator.store.database import Database
 from orchestrator.store.places import Place
 
@@ -58,7 +58,7 @@ class Resolver:
             for place in seen:
                 if not places.at(self._db, place.path):
                     places.save(self._db, place)
-            backup.save(self._db)
+            safeguards.save(self._db)
 
     def _tenants_of(self, directory: str) -> tuple[Project, list[tuple[float, Project]]]:
         """The folder's project, and if it has had others, each earlier one with the time at which it left."""
@@ -141,7 +141,7 @@ class Resolver:
             place, coming_from = self._decide(seen)
             if place.id:
                 places.save(db, place)
-                backup.save(db)
+                safeguards.save(db)
                 return place
             is_new = not places.of_project(db, place.project_id)
             place = tenancy.arrive(db, self._data_dir, place)

@@ -6,7 +6,7 @@ from pathlib import Path
 from orchestrator.hook import notices
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.identity import traits
-from orchestrator.store import backup, events, exports, places, projects
+from orchestrator.store import events, exports, places, projects, safeguards
 from orchestrator.store.database import Database
 from orchestrator.store.places import Place
 
@@ -18,7 +18,7 @@ def arrive(db: Database, data_dir: DataDir, place: Place) -> Place:
         _leave(db, data_dir, present)
     place = places.save(db, place)
     withdraw_from_hooks(data_dir, place.path, told)
-    backup.save(db)
+    safeguards.save(db)
     return place
 
 
@@ -30,7 +30,7 @@ def move(db: Database, data_dir: DataDir, old: Place, new: Place) -> None:
     exports.follow(db, new.project_id, Path(old.path), Path(new.path))
     settle_main_root(db, new.project_id)
     events.add(db, new.project_id, "moved", {"from": old.path, "to": new.path})
-    backup.save(db)
+    safeguards.save(db)
 
 
 def _leave(db: Database, data_dir: DataDir, place: Place) -> None:

@@ -14,7 +14,7 @@ from orchestrator.memory import restoring
 from orchestrator.memory.recovery import adopt
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL, Project
-from orchestrator.store import backup, checks, integrity, merges, places
+from orchestrator.store import checks, integrity, merges, places, safeguards
 from orchestrator.store.database import Database
 from orchestrator.text.plain import count
 
@@ -40,7 +40,7 @@ def open_database(data_dir: DataDir) -> Database:
     restoring.settle(data_dir)
     if not data_dir.database.exists() or data_dir.database.stat().st_size < _HEADER_BYTES:
         was_in_use = (
-            any(data_dir.path.glob("memory/*/*.md")) or backup.file_beside(data_dir.database).exists()
+            any(data_dir.path.glob("memory/*/*.md")) or safeguards.file_beside(data_dir.database).exists()
         )
         if was_in_use and (news := _recover(data_dir)):
             raise AfterwordError(news)
@@ -73,7 +73,7 @@ def _recover(data_dir: DataDir) -> str | None:
         # A memory root's name is a hash. One whose project is not found here is adopted when next used.
         known = [Project(each["root"], each.get("id", "")) for each in recalls.values() if each.get("root")]
         with closing(Database(fresh)) as db, db.transaction():
-            backup.restore(db)
+            safeguards.restore(db)
             known += [places.project_of(db, each) for each in reversed(places.last_known(db))]
             recovered = sum(
                 adopt(ProjectMemory(db, data_dir, each)) for each in dict.fromkeys([GLOBAL, *known])

@@ -5,7 +5,7 @@ from orchestrator.hook.check_shape import Flags
 from orchestrator.hook.json_files import key
 from orchestrator.memory import lookup
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import backup, checks, events, facts, notices
+from orchestrator.store import checks, events, facts, notices, safeguards
 from orchestrator.store.facts import Fact
 
 
@@ -64,4 +64,4 @@ def _record(scope: ProjectMemory, fact: Fact, flags: Flags, change: str) -> None
     line = f"A check was {change} for {notices.named(fact)}{what}. {undo} undoes that."
     notices.add(db, scope.project.id, f"check {fact.id} {change} {key(arguments)}", line)
     events.add(db, scope.project.id, "enforced", {"fact": fact.id, "check": change})
-    backup.save(db)
+    safeguards.save(db)

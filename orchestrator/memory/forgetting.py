@@ -18,7 +18,6 @@ from orchestrator.memory.book import HANDBOOK, HEADINGS, Book, is_topic, skill_n
 from orchestrator.memory.pages import Comment, Entry, Link
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import (
-    backup,
     checks,
     erasure,
     events,
@@ -27,6 +26,7 @@ from orchestrator.store import (
     packed_revisions,
     receipts,
     revisions,
+    safeguards,
 )
 from orchestrator.store.facts import Fact
 from orchestrator.store.receipts import Receipt
@@ -119,7 +119,7 @@ def erase(
         details = {"facts": sorted(words.ids), "thread_id": thread_id, "revisions": rewritten}
         events.add(db, project_id, "forgotten", details)
         _erase_from_the_files(memory, words, head)
-        backup.save(db)
+        safeguards.save(db)
     return [
         fact
         for fact in facts.every(db, project_id)

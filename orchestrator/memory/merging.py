@@ -16,7 +16,7 @@ from orchestrator.memory.pages import Comment, Entry
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
-from orchestrator.store import backup, erasure, facts, jobs, merges, places, project_rows, projects
+from orchestrator.store import erasure, facts, jobs, merges, places, project_rows, projects, safeguards
 from orchestrator.store.database import Database
 from orchestrator.store.facts import SOURCES, Fact, Retirement
 
@@ -162,4 +162,4 @@ def finish(db: Database, data_dir: DataDir) -> None:
             erasure.scrub(db)
         with db.transaction():
             merges.mark_finished(db, each.source_id)
-            backup.save(db)
+            safeguards.save(db)

@@ -15,7 +15,7 @@ from orchestrator.errors import AfterwordError
 from orchestrator.files import make_private_dir, remove, rewrite_users_file, write_atomically
 from orchestrator.hook import json_files
 from orchestrator.hook.data_dir import DataDir
-from orchestrator.store import archive, backup
+from orchestrator.store import archive, safeguards
 from orchestrator.store.database import Database
 
 _READY = "ready"
@@ -91,7 +91,7 @@ def _move_in(db: Database, data_dir: DataDir) -> None:
         remove(rebuilt)
     with closing(Database(staged.database)) as restored:
         db.replace_with(restored)
-    backup.save(db)
+    safeguards.save(db)
     if os.path.exists(staged.memories):
         remove(Path(data_dir.memories))
         os.rename(staged.memories, data_dir.memories)

@@ -2,7 +2,7 @@
 
 from orchestrator.memory import check_flags, enforcing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import backup, checks, deliveries, facts, notices
+from orchestrator.store import checks, deliveries, facts, notices, safeguards
 
 
 def queue_endings(memory: ProjectMemory) -> None:
@@ -19,7 +19,7 @@ def queue_endings(memory: ProjectMemory) -> None:
                     line += f" `afterword enforce {fact.superseded_by}` gives it to the rule that followed."
                 notices.add(db, project_id, f"check {fact_id} {how}", line)
         checks.mark_told(db)
-        backup.save(db)
+        safeguards.save(db)
 
 
 def queue_suggestions(memory: ProjectMemory) -> None:

@@ -3,7 +3,7 @@
 import math
 import time
 
-from orchestrator.store import backup
+from orchestrator.store import safeguards
 from orchestrator.store.database import Database
 
 _COVERS = "(project_id IS NULL OR project_id = ?)"
@@ -22,20 +22,20 @@ def pause(db: Database, project_id: str | None) -> None:
     )
     with db.transaction():
         db.execute(insert, project_id, time.time())
-        backup.save(db)
+        safeguards.save(db)
 
 
 def leave_out_the_past(db: Database, project_id: str) -> None:
     """Have all that was said in a project until now count as said in a pause."""
     db.execute("INSERT INTO pauses VALUES (?, 0, ?)", project_id, time.time())
-    backup.save(db)
+    safeguards.save(db)
 
 
 def resume(db: Database, project_id: str | None) -> None:
     update = "UPDATE pauses SET until = ?2 WHERE until IS NULL AND (?1 IS NULL OR project_id = ?1)"
     with db.transaction():
         if db.execute(update, project_id, time.time()).rowcount:
-            backup.save(db)
+            safeguards.save(db)
 
 
 def pauses(db: Database, project_id: str) -> list[tuple[float, float]]:

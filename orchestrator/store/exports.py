@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from orchestrator.store import backup, places
+from orchestrator.store import places, safeguards
 from orchestrator.store.database import Database
 
 
@@ -32,10 +32,10 @@ def follow(db: Database, project_id: str, old: Path, new: Path) -> None:
 def add(db: Database, project_id: str, path: Path) -> None:
     with db.transaction():
         db.execute("INSERT OR REPLACE INTO exports VALUES (?, ?)", os.fsencode(path), project_id)
-        backup.save(db)
+        safeguards.save(db)
 
 
 def remove(db: Database, path: Path) -> None:
     with db.transaction():
         db.execute("DELETE FROM exports WHERE path = ?", os.fsencode(path))
-        backup.save(db)
+        safeguards.save(db)

@@ -1,7 +1,6 @@
 """A second copy of what must outlive the database: pauses, forgettings, exports, checks and places.
 
 It holds ids, times, paths and the flags of checks, never the words of a fact.
-The file that the `backup` command writes is another: see `archive`.
 """
 
 import json
