@@ -19,7 +19,7 @@ BUSY_SECONDS = 30
 SEARCH_INDEXES = ("fact_index", "summary_index")
 _MANY_PAGES = 256  # About 1 MB.
 _MARKS_PERSONAL_FACTS = 3  # The first schema in which code marks them as private.
-_OLDEST_SQLITE = (3, 35)  # The first with RETURNING.
+_OLDEST_SQLITE = (3, 36)  # The first with `serialize`, which a backup needs.
 _EXTENSIONS = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)", "JSON": "SELECT json('1')"}
 
 

@@ -43,8 +43,8 @@ def test_a_projects_modules_are_not_taken_for_ours(world, module):
 @pytest.mark.parametrize("command", [["status"], ["install", "claude"]])
 def test_an_old_sqlite_is_named_and_nothing_is_written(world, monkeypatch, command):
     database.require_capable_sqlite.cache_clear()
-    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
-    assert "SQLite 3.35 or newer is needed" in world.afterword(*command).err
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 35, 5))
+    assert "SQLite 3.36 or newer is needed" in world.afterword(*command).err
     assert list(world.home.iterdir()) == []
 
 
