@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from orchestrator.errors import AfterwordError
-from orchestrator.hook.dialects import SELF_TEST_FIELD, Dialect
+from orchestrator.hook.base_dialect import SELF_TEST_FIELD, Dialect
 from orchestrator.hook.wake import DONE
 from orchestrator.hosts.edits import entries
 from orchestrator.jobs.deadline import ask

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from orchestrator.hook import snapshots
+from orchestrator.hook.base_dialect import text_at
 from orchestrator.hook.call import Call, in_project, patched_files
-from orchestrator.hook.dialects import text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

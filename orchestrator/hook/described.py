@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from orchestrator.hook.dialects import Dialect
+from orchestrator.hook.base_dialect import Dialect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from orchestrator.hook.dialects import Event
+    from orchestrator.hook.base_dialect import Event
     from orchestrator.hook.json_files import Json
 
 _ARGUMENTS = ("command", "file_path")  # These two belong inside the tool's input.

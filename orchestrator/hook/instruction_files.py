@@ -8,7 +8,7 @@ from orchestrator.hook.json_files import key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from orchestrator.hook.dialects import Dialect, Event
+    from orchestrator.hook.base_dialect import Dialect, Event
 
 _MAX_BYTES = 32_000  # Of all files together. A host may cut off what comes after.
 _MAX_FILES = 30

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from orchestrator.hook.dialects import DIALECTS, Event
+from orchestrator.hook.base_dialect import Event
+from orchestrator.hook.dialects import DIALECTS
 from orchestrator.hook.environment import PRIVATE_VARIABLE, is_private, provider_environment
 from orchestrator.hook.json_files import key, read, write
 from orchestrator.hook.recognition import recognise
@@ -15,8 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from orchestrator.hook.base_dialect import Dialect
     from orchestrator.hook.data_dir import DataDir
-    from orchestrator.hook.dialects import Dialect
     from orchestrator.hook.injection import Told
     from orchestrator.hook.json_files import Json
 

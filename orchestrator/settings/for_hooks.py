@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.files import write_if_changed
+from orchestrator.hook.base_dialect import Dialect
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.described import Described
-from orchestrator.hook.dialects import DIALECTS, Dialect
+from orchestrator.hook.dialects import DIALECTS
 from orchestrator.settings.schema import Agent, Settings
 
 

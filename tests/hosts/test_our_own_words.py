@@ -6,8 +6,9 @@ import shlex
 
 import pytest
 
+from orchestrator.hook.base_dialect import Event
 from orchestrator.hook.call import Call
-from orchestrator.hook.dialects import DIALECTS, Event
+from orchestrator.hook.dialects import DIALECTS
 from orchestrator.hosts.reader import open_transcript
 from orchestrator.transcripts.condense import condense
 from tests.hook.test_checks import guard
