@@ -149,7 +149,7 @@ def test_a_host_that_is_only_mentioned_or_passed_on_is_not_found(code):
 
 def test_the_reference_names_every_command_and_the_manual_no_option_that_is_not_there():
     commands = typer.main.get_command(app).commands
-    table = (REPOSITORY / "docs/commands.md").read_text().partition("\n\n`run` and")[0]
+    table = (REPOSITORY / "docs/commands.md").read_text().partition("\n## ")[0]
     assert set(re.findall(r"(?m)(?:^\| |`, )`([a-z]+)", table)) == commands.keys()
     manual = "".join(file.read_text() for file in (REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")))
     for name, rest in re.findall(r"(?m)(?:`|^)afterword ([a-z]+)([^`#\n]*)", manual):
