@@ -8,7 +8,7 @@ from orchestrator.memory import layout, rollouts
 from orchestrator.memory.book import HEADINGS, LEARNED, SUMMARY, Book, Placed, is_page
 from orchestrator.memory.pages import Entry
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import events, facts, projects, revisions
+from orchestrator.store import events, facts, projects, revisions, safeguards
 from orchestrator.store.facts import Fact
 from orchestrator.text.personal import is_personal
 from orchestrator.text.plain import CITATION
@@ -55,6 +55,8 @@ def adopt(memory: ProjectMemory) -> int:
             found[fact.id] = fact
         new_ids |= {id_: fact.id for id_ in entry.ids if id_ not in new_ids}
         adopted[entry] = Entry(fact.text, (fact.id,))
+    marked = safeguards.private_ids(db, project_id)
+    private = {id_ for old, new in adopted.items() if not marked.isdisjoint(old.ids) for id_ in new.ids}
     book.rewrite(lambda _, entry: adopted[entry])
     for path, text in book.skills.items():
         book.skills[path] = CITATION.sub(lambda cited: f"[f:{new_ids.get(cited[1], cited[1])}]", text)
@@ -68,5 +70,5 @@ def adopt(memory: ProjectMemory) -> int:
         events.add(db, project_id, "recovered", {"facts": len(found)})
         memory.write_disk(book.files(), on_disk)
     for fact in found.values():
-        facts.save(db, project_id, replace(fact, private=is_personal(fact.text)))
+        facts.save(db, project_id, replace(fact, private=fact.id in private or is_personal(fact.text)))
     return len(found)

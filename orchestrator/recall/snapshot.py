@@ -13,7 +13,7 @@ from orchestrator.memory import daily_log, skills
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
 from orchestrator.recall import contents, export, notice
-from orchestrator.store import capture, jobs, projects
+from orchestrator.store import capture, jobs, projects, safeguards
 from orchestrator.store.installation import Installation
 
 if TYPE_CHECKING:
@@ -131,7 +131,8 @@ def write(memory: ProjectMemory, config: "Config") -> None:
 
 
 def _update_other_copies(memory: ProjectMemory, settings: "Settings") -> None:
-    """Update the daily log, exported files and linked skills, which follow memory as a snapshot does."""
+    """Update what follows memory as a snapshot does: private marks, the daily log, exports and skills."""
+    safeguards.save_private_marks(memory.db, memory.project.id)
     daily_log.update(memory, takes_new=settings.consolidate.schedule == "daily_log")
     export.update_files(memory)
     skills.withdraw_outdated(memory, skills.of(memory, memory.head_files()))

@@ -1,5 +1,6 @@
-"""A second copy of what must outlive the database: pauses, forgettings, exports, checks and places.
+"""A second copy of what must outlive the database.
 
+That is pauses, forgettings, private marks, exports, checks and places.
 It holds ids, times, paths and the flags of checks, never the words of a fact.
 """
 
@@ -7,6 +8,7 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from orchestrator.files import write_atomically
 from orchestrator.store.database import Database
@@ -20,6 +22,7 @@ _ROWS = {
     "checks": "NOT has_ended",
     "places": "1",
 }
+_PRIVATE = "SELECT project_id, id FROM facts WHERE private AND state != 'retired'"
 _OUTLAST_A_RESTORE = ("pauses", "forgotten_sessions", "read_turns", "facts", "exports")
 
 
@@ -33,14 +36,32 @@ def save(db: Database) -> None:
         table: [dict(row) for row in db.execute(f"SELECT * FROM {table} WHERE {condition}")]
         for table, condition in _ROWS.items()
     }
+    tables["private"] = [dict(row) for row in db.execute(_PRIVATE)]
     write_atomically(file_beside(db.path), json.dumps(tables, default=os.fsdecode))
+
+
+def save_private_marks(db: Database, project_id: str) -> None:
+    """Write the copy if a project's private facts have changed. Too many places change them to `save`."""
+    now = {row["id"] for row in db.execute(f"{_PRIVATE} AND project_id = ?", project_id)}
+    if now != private_ids(db, project_id):
+        save(db)
+
+
+def private_ids(db: Database, project_id: str) -> set[str]:
+    """The facts that the copy knows to be private."""
+    return {mark["id"] for mark in _load(db).get("private", ()) if mark["project_id"] == project_id}
+
+
+def _load(db: Database) -> dict[str, list[dict[str, Any]]]:
+    tables = {}
+    with suppress(FileNotFoundError, ValueError):
+        tables = json.loads(file_beside(db.path).read_bytes())
+    return tables
 
 
 def restore(db: Database) -> None:
     """Put the copy's rows into an empty database."""
-    tables = {}
-    with suppress(FileNotFoundError, ValueError):
-        tables = json.loads(file_beside(db.path).read_bytes())
+    tables = _load(db)
     for table in _ROWS:
         columns = [column["name"] for column in db.execute(f"PRAGMA table_info({table})")]
         for row in tables.get(table, ()):

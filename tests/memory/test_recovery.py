@@ -137,3 +137,26 @@ def test_a_root_whose_project_is_not_known_at_the_recovery_makes_no_rules_of_gue
         file.write_text("")
     recover(world)
     assert (world.json("status")["live_facts"], world.facts()["A guess."]["protected"]) == (1, 0)
+
+
+@pytest.mark.parametrize("is_filed", [False, True])
+def test_a_private_fact_stays_out_of_an_exported_file_after_a_recovery(world, is_filed):
+    file = world.project / "AGENTS.md"
+    world.json("remember", "Sign your commits.")
+    world.json("remember", "Initech pays late.", "--private")
+    held = world.json("remember", "Ask Kim about billing.")["id"]
+    released = world.json("remember", "Use pnpm.", "--private")["id"]
+    if is_filed:
+        world.json("consolidate")
+    world.json("edit", held, "--private")
+    world.json("edit", released, "--no-private")
+    world.json("export", file)
+    before = file.read_text()
+
+    recover(world)
+
+    assert "Initech" in world.afterword("context").out
+    assert file.read_text() == before and "Use pnpm." in before
+    private = {text for text, fact in world.facts().items() if fact["private"]}
+    assert private == {"Initech pays late.", "Ask Kim about billing."}
+    assert "Initech" not in (world.data / "safeguards.json").read_text()
