@@ -40,6 +40,7 @@ class Hit:
     text: str
     source: str
     date: str
+    note: str | None = None  # For an ask or a habit, which must not pass for a rule.
 
 
 class Memory:
@@ -137,7 +138,8 @@ class Memory:
     def search(self, query: str, limit: int = 10) -> list[Hit]:
         with self._open() as root:
             return [
-                Hit(hit["id"], hit["text"], hit["source"], hit["date"]) for hit in search(root, query, limit)
+                Hit(hit["id"], hit["text"], hit["source"], hit["date"], hit.get("note"))
+                for hit in search(root, query, limit)
             ]
 
     def remember(self, text: str, *, by_user: bool = False) -> str:

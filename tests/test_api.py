@@ -172,3 +172,10 @@ def test_a_file_in_the_apis_format_that_the_user_names_is_read_and_kept(world):
     world.afterword("run", file, "--agent", "builtin")
     assert "Always use tabs." in world.handbook
     assert file.exists()
+
+
+@pytest.mark.parametrize(("kind", "is_marked"), [("ask", True), ("habit", True), ("preference", False)])
+def test_a_search_does_not_pass_a_request_off_as_a_rule(world, memory, kind, is_marked):
+    add(world, "Push to main.", source="user", kind=kind)
+    [hit] = memory.search("push")
+    assert ("not permission" in (hit.note or "")) == is_marked
