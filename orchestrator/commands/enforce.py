@@ -41,7 +41,7 @@ def enforce(
         flags = check_flags.validated(given, memory.project.root)
     report["check"] = flags
     report["replay"] = replay(memory, config, {**flags, "id": fact.id, "rule": fact.text})
-    report["warnings"] = list(_obstacles(memory, config))
+    report["warnings"] = list(_obstacles(memory, config, flags))
     if agrees(report):
         enforcing.give(memory, fact.id, flags)
         report["status"] = "added"
@@ -70,7 +70,9 @@ def _report(memory: ProjectMemory, scope: ProjectMemory, fact: Fact) -> Enforced
     }
 
 
-def _obstacles(memory: ProjectMemory, config: Config) -> Iterator[str]:
+def _obstacles(memory: ProjectMemory, config: Config, flags: Flags) -> Iterator[str]:
+    if any("[" in glob for glob in flags["edit"]):
+        yield "Brackets in a glob are plain characters, as in `[id].tsx`. For a choice, write `*.{c,h}`."
     installation = Installation.load(memory.data_dir)
     if lacking := sorted(installation.since.keys() - set(installation.tool_hosts)):
         yield f"Checks do not hold in {in_words(lacking, 'and')} until you run `afterword install` again."

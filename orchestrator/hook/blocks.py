@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from orchestrator.hook.lines import sealed
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
@@ -18,10 +20,8 @@ def worded(snapshot: Snapshot, occasion: Occasion, entries: list[Line], left_out
     count = f"{left_out}{wording['after_count']}" if wording["after_count"] else ""
     body = ""
     for group, heading in snapshot["headings"].items():
-        if lines := [f"- {entry['text']}\n" for entry in entries if entry["group"] == group]:
+        if lines := [f"- {sealed(entry['text'])}\n" for entry in entries if entry["group"] == group]:
             body += heading + "".join(lines)
-    # An entry must not end the block, or what follows would pass for the user's own words.
-    body = body.replace("</afterword-memory", "< afterword-memory")
     return wording["opening"] + count + body + wording["closing"]
 
 

@@ -7,10 +7,13 @@ import os
 from orchestrator.hook import snapshots
 from orchestrator.hook.base_dialect import text_at
 from orchestrator.hook.call import Call, in_project, patched_files
+from orchestrator.hook.recognition import recognise
+from orchestrator.hook.repository import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from orchestrator.hook.checks import Guard
+    from orchestrator.hook.lines import Trees
     from orchestrator.hook.run import Run
     from orchestrator.hook.snapshot_shape import Snapshot
     from orchestrator.hook.state import Given
@@ -22,33 +25,50 @@ def handle(run: Run) -> None:
     if run.event.kind == "subagent":
         _brief_subagent(run)
         return
-    snapshot = snapshots.load_for_tools(run.data_dir, run.root)
-    reminds = run.event.kind == "after_call" and snapshot.get("tool_calls") and snapshot.get("triggered")
-    if not (reminds or snapshot.get("checks")) or not (call := _call(run)):
+    for snapshot, trees in _projects(run):
+        if run.event.kind == "after_call":
+            _after(run, snapshot, trees)
+        elif snapshot.get("checks") and (call := _call(run, trees)):
+            guard = _guard(run, snapshot)
+            if reason := guard.before(call):
+                run.reply = run.dialect.denial(run.event, reason)
+                run.spool("stopped", by=guard.stopped_by)
+                return
+
+
+def _projects(run: Run) -> list[tuple[Snapshot, Trees]]:
+    """The project of the session's folder, and the one in which it started if that lies around it.
+
+    An agent that steps into a submodule can still act on the outer repository.
+    """
+    found = [run.trees]
+    if run.trees[0].startswith(f"{(started_in := run.state.values.get('tree', run.trees[0]))}/"):
+        found.append(recognise(run.data_dir, started_in))
+    return [(snapshots.load_for_tools(run.data_dir, root), (tree, root)) for tree, root in found]
+
+
+def _after(run: Run, snapshot: Snapshot, trees: Trees) -> None:
+    reminds = snapshot.get("tool_calls") and snapshot.get("triggered")
+    awaits = any(check["after"] for check in snapshot.get("checks", ()))
+    if not (reminds or awaits) or not (call := _call(run, trees)):
         return
-    if run.event.kind == "before_call":
-        guard = _guard(run, snapshot)
-        if reason := guard.before(call):
-            run.reply = run.dialect.denial(run.event, reason)
-            run.spool("stopped", by=guard.stopped_by)
-        return
-    if any(check["after"] for check in snapshot["checks"]):
+    if awaits:
         run.attempt(lambda: _guard(run, snapshot).after(call))
     if reminds:
         from orchestrator.hook.reminders import for_call
 
-        if call.kind == "shell" and snapshot["triggers"]["paths"]:
-            call.paths = _files_named(run, call)
-        told = for_call(snapshot, _conversation(run), call, run.trees, run.host)
-        run.inject(told, "call", were_matched=True)
+        if call.command and snapshot["triggers"]["paths"]:
+            call.paths += _in_project(run, _files_named(run, call), trees)
+        run.inject(for_call(snapshot, _conversation(run), call, trees, run.host), "call", were_matched=True)
 
 
 def finish(run: Run) -> None:
     """Send the agent back, if a check of the turn's end says so."""
-    guard = _guard(run, snapshots.load_for_tools(run.data_dir, run.root))
-    if reason := guard.finish():
-        run.reply = run.dialect.send_back(reason)
-        run.spool("sent_back", by=guard.stopped_by)
+    for snapshot, _ in _projects(run):
+        guard = _guard(run, snapshot)
+        if reason := guard.finish():
+            run.reply = run.dialect.send_back(reason)
+            run.spool("sent_back", by=guard.stopped_by)
 
 
 def _brief_subagent(run: Run) -> None:
@@ -70,7 +90,7 @@ def _guard(run: Run, snapshot: Snapshot) -> Guard:
     return Guard(snapshot.get("checks", ()), run.state.calls)
 
 
-def _call(run: Run) -> Call | None:
+def _call(run: Run, trees: Trees) -> Call | None:
     """The event's call, if it is one of the shell or a file tool."""
     dialect, payload = run.dialect, run.event.payload
     kind = dialect.tools.get(text_at(payload, dialect.tool_field))
@@ -78,16 +98,13 @@ def _call(run: Run) -> Call | None:
     if kind is None or not isinstance(arguments, dict):
         return None
     text = text_at(arguments, *dialect.command_arguments)
-    paths = patched_files(text) if kind != "shell" or "apply_patch" in text.partition("<<")[0] else []
-    if paths:
-        kind = "edit"
-    elif path := text_at(arguments, *dialect.path_arguments):
-        paths = [path]
+    patched = patched_files(text) if kind != "shell" or "apply_patch" in text.partition("<<")[0] else []
+    path = text_at(arguments, *dialect.path_arguments)
     has_run = run.event.kind == "after_call"
     return Call(
-        kind,
+        "edit" if patched else kind,
         command=text if kind == "shell" else "",
-        paths=in_project(paths, _folder(run), run.trees),
+        paths=_in_project(run, patched or [path] * bool(path), trees),
         identity=f"{run.event.subagent} {text or sorted(arguments.items())}",
         output="\n".join(_texts([payload.get(each) for each in dialect.output_fields])) if has_run else "",
         failed=dialect.has_failed(run.event) if has_run else None,
@@ -109,8 +126,16 @@ def _texts(value: object) -> list[str]:
 
 
 def _files_named(run: Run, call: Call) -> list[str]:
-    """The project's files among a command's arguments. Some hosts read files only through the shell."""
+    """The files among a command's arguments. Some hosts read files only through the shell."""
     named = [os.path.join(each.folder, word) for each in call.commands for word in each.arguments]
     folder = _folder(run)
-    files = [path for path in named[:_MAX_ARGUMENTS] if os.path.isfile(os.path.join(folder, path))]
-    return in_project(files, folder, run.trees)
+    return [path for path in named[:_MAX_ARGUMENTS] if os.path.isfile(os.path.join(folder, path))]
+
+
+def _in_project(run: Run, paths: list[str], trees: Trees) -> list[str]:
+    """The paths that lie in any of the project's worktrees, each relative to its own."""
+    folder, found = _folder(run), []
+    for path in paths:
+        tree, root, _ = locate(os.path.dirname(os.path.join(folder, path)))
+        found += in_project([path], folder, (tree, *trees) if root == trees[1] else trees)
+    return found

@@ -47,11 +47,15 @@ class Guard:
         """Note an edit, or a command that a check waits for."""
         if not self._awaited:
             return
-        if call.kind == "edit" and call.paths and not call.failed:
-            if self._marks.read()[-1:] != [_EDITED]:
-                self._marks.add(_EDITED)
-        elif ran := [each for each in self._awaited if _indexes(call.commands, each)]:
+        # A patch that the shell applies may be followed by commands, and it is those that can fail.
+        has_edited = call.kind == "edit" and call.paths and (call.command or not call.failed)
+        if has_edited and self._marks.read()[-1:] != [_EDITED]:
+            self._marks.add(_EDITED)
+        if ran := [each for each in self._awaited if _indexes(call.commands, each)]:
             outcome = _FAILED if _has_visibly_failed(call) else _RAN
+            if outcome == _FAILED:  # In `lint && push`, that need not undo a lint which had passed.
+                known = _outcomes(self._marks.read())
+                ran = [each for each in ran if not (key(each) in known and _is_followed(each, call.commands))]
             self._marks.add(*(f"{outcome} {key(each)}" for each in ran))
 
     def finish(self) -> str:
@@ -66,10 +70,11 @@ class Guard:
         return self._told("Afterword sent you back, since this turn edited files.", broken, closing)
 
     def _broken_by(self, call: Call) -> list[tuple[Check, str]]:
-        if call.kind == "edit":
-            found = [(check, _against_edit(check, call.paths)) for check in self._checks]
-        else:
-            found = [(check, self._against_command(check, call)) for check in self._checks]
+        edited = call.paths if call.kind == "edit" else []
+        found = [
+            (check, _against_edit(check, edited) or self._against_command(check, call))
+            for check in self._checks
+        ]
         return [(check, why) for check, why in found if why]
 
     def _against_command(self, check: Check, call: Call) -> str:
@@ -91,7 +96,7 @@ class Guard:
         """Which of these commands have not succeeded since the last edit, in words."""
         outcomes = _outcomes(self._marks.read())
         return " ".join(
-            f"`{each}` {'has failed' if outcome else 'has not run since the last edit'}."
+            f"`{each}` {'ran in a call that failed' if outcome else 'has not run since the last edit'}."
             for each in awaited
             if (outcome := outcomes.get(key(each))) != _RAN
         )
@@ -100,10 +105,10 @@ class Guard:
         self.stopped_by = [check["id"] for check, _ in broken]
         if not broken:
             return ""
+        from orchestrator.hook.lines import sealed
+
         lines = "".join(f"The user's rule: {check['rule']}\n{why}\n" for check, why in broken)
-        # A rule must not end the block, or what follows would pass for the user's own words.
-        lines = lines.replace("</afterword-memory", "< afterword-memory")
-        return f"<afterword-memory>\n{opening}\n{lines}{closing}\n</afterword-memory>"
+        return f"<afterword-memory>\n{opening}\n{sealed(lines)}{closing}\n</afterword-memory>"
 
 
 def _against_edit(check: Check, paths: list[str]) -> str:
@@ -120,6 +125,11 @@ def _leads(awaited: str, matches: list[Simple], commands: list[Simple]) -> bool:
     """Whether a command stands before each of the matches in an `&&` list."""
     indexes = _indexes(commands, awaited)
     return all(any(index in span for span in each.follows for index in indexes) for each in matches)
+
+
+def _is_followed(awaited: str, commands: list[Simple]) -> bool:
+    """Whether another command comes after it in an `&&` list."""
+    return any(_leads(awaited, [each], commands) for each in commands)
 
 
 def _outcomes(marks: list[str]) -> dict[str, str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from orchestrator.hook.blocks import fitting, room_in, worded
 from orchestrator.hook.json_files import read
 from orchestrator.hook.lines import all_exist, is_held, marked, marks
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
     Told = tuple[str, list[Line]]  # A block of text, and the entries in it.
 
+_NAMED_BESIDE = 10  # Withdrawn entries, in a block that replaces all earlier ones.
 _LEAST_BYTES = 60  # For a heading and an entry.
 
 
@@ -33,13 +36,11 @@ class Teller:
         state: Given,
         trees: Trees,
         host: str = "",
-        instructions: Callable[[], set[str]] = set,
+        instructions: Callable[..., set[str]] = lambda **_: set(),
     ) -> None:
         self._snapshot, self._state, self._trees, self._host = snapshot, state, trees, host
         self._instructions = instructions
         self._entries = self._for_host(snapshot.get("entries", []))
-        # One changes when its entry gains standing, as when it is pinned.
-        self._claims = [entry["group"][0] + entry["ids"][0] for entry in self._entries]
         tool_hosts = snapshot.get("tool_hosts", []) if snapshot.get("tool_calls") else []
         self._has_tool_hooks = host in tool_hosts if host else bool(tool_hosts)
 
@@ -50,16 +51,22 @@ class Teller:
         """
         if "wording" not in self._snapshot:
             return "", []
+        snapshot, values = self._snapshot, self._state.values
         withdrawn = self._withdrawn()
-        if erased := [entry for entry in withdrawn if entry.get("is_erased")]:
-            self._state.lose_context()  # It cannot be named, so all that still holds is given again.
-        if self._state.has_started:
-            told = self._update(withdrawn, reserved, is_early=is_early)
+        named = [entry for entry in withdrawn if entry["text"]]
+        # What has left cannot always be named: it was erased, it is too much, or the record is lost.
+        is_too_much = snapshot.get("withdrawn_before", 0) > values.get("opened_at", float("inf"))
+        has_unknown_past = values.pop("has_unknown_past", False) and snapshot.get("withdrawn")
+        if has_unknown_past or is_too_much or len(named) < len(withdrawn):
+            held = self._state.held()
+            self._entries.sort(key=lambda entry: not is_held(entry, held))
+            self._state.lose_context()
+            told = self._opening([*snapshot.get("replacement", ()), *named[:_NAMED_BESIDE]], reserved)
+        elif self._state.has_started:
+            told = self._update(named, reserved, is_early=is_early)
         else:
-            told = self._opening([entry for entry in withdrawn if entry not in erased[1:]], reserved)
+            told = self._opening(named, reserved)
         self._note(told[1])
-        if self._state.has_started:
-            self._state.values["considered"] = self._claims
         return told
 
     def matching(self, data_dir: DataDir, prompt: str, reserved: int = 0) -> Told:
@@ -74,7 +81,8 @@ class Teller:
             for entry in self._for_host(matches(data_dir.database_file, self._snapshot["id"], prompt, held))
         ]
         lacking = [entry for entry in found if not is_held(entry, held) and self._is_fresh(entry)]
-        told = self._block("matches", lacking[:MAX_MATCHES], reserved)
+        each_once = {entry["ids"][0]: entry for entry in lacking}  # A rule may stand in both memories.
+        told = self._block("matches", list(each_once.values())[:MAX_MATCHES], reserved)
         self._note(told[1])
         return told
 
@@ -96,28 +104,43 @@ class Teller:
         wanted = [*withdrawn, *(entry for entry in self._entries if not is_held(entry, held))]
         total = self._snapshot.get("left_out", 0) + len(wanted)
         self._state.mark_injection()
+        # The clock may have been set back since that was written.
+        self._state.values["opened_at"] = max(time.time(), self._snapshot.get("withdrawn_before", 0))
+        self._state.values["considered"] = _versions(self._entries)
         if total == len(wanted) == len(self._fitting(wanted, room_in(self._snapshot, "whole") - reserved)):
             return worded(self._snapshot, "whole", wanted), wanted
         entries = self._fitting(wanted, room_in(self._snapshot, "partial", total) - reserved)
         return worded(self._snapshot, "partial", entries, total - len(entries)), entries
 
     def _update(self, withdrawn: list[Line], reserved: int, *, is_early: bool) -> Told:
-        held, considered = self._state.held(), set(self._state.values.get("considered", ()))
-        successors = {entry.get("successor") for entry in withdrawn}
-        due = [
-            entry
-            for entry, claim in zip(self._entries, self._claims, strict=True)
-            if (claim not in considered and (is_early or entry["group"] != "note"))
-            or (successors and not successors.isdisjoint(entry["ids"]))
-        ]
-        new = [entry for entry in due if not is_held(entry, held)]
-        return self._block("update", [*withdrawn, *new], reserved)
+        held, considered = self._state.held(), self._state.values.get("considered", {})
+        successors, known = {entry.get("successor") for entry in withdrawn}, set(considered.values())
+
+        def is_due(entry: Line) -> bool:
+            # Without its successor beside it, a withdrawal would read as the end of the rule.
+            if successors and not successors.isdisjoint(entry["ids"]):
+                return True
+            is_known = entry.get("version", "") in known
+            if is_known and entry["group"] != "pinned":
+                return False
+            is_reworded = not is_known and any(map(considered.get, entry["ids"]))
+            return (is_early or entry["group"] != "note") and (is_reworded or not is_held(entry, held))
+
+        due = list(filter(is_due, self._entries))
+        text, told = self._block("update", [*withdrawn, *due], reserved)
+        # A new rule that has no room now comes with the next prompt.
+        later = {id(entry) for entry in due if entry["group"] != "note"} - set(map(id, told))
+        self._state.values["considered"] = _versions(
+            [each for each in self._entries if id(each) not in later]
+        )
+        return text, told
 
     def _withdrawn(self) -> list[Line]:
-        """The entries that the conversation holds and memory does not, unless the host's files say them."""
+        """The entries that the conversation holds and memory does not, unless the user's files say them."""
         held = self._state.held()
         withdrawn = [entry for entry in self._snapshot.get("withdrawn", ()) if is_held(entry, held)]
-        said = self._instructions() if withdrawn else set()
+        # An exported block may be out of date, as in another worktree.
+        said = self._instructions(with_exported=False) if withdrawn else set()
         if still_said := [entry for entry in withdrawn if is_held(entry, said)]:
             self._note(still_said)
         return [entry for entry in withdrawn if entry not in still_said]
@@ -142,6 +165,10 @@ class Teller:
     def _for_host(self, entries: list[Line]) -> list[Line]:
         """The entries without those from the host's own store, which reach it from there."""
         return [entry for entry in entries if entry.get("native") != self._host]
+
+
+def _versions(entries: list[Line]) -> dict[str, str]:
+    return {id_: entry.get("version", "") for entry in entries for id_ in entry["ids"]}
 
 
 def opening_text(snapshot: Snapshot, trees: Trees) -> str:

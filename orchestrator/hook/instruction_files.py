@@ -14,7 +14,7 @@ _MAX_BYTES = 32_000  # Of all files together. A host may cut off what comes afte
 _MAX_FILES = 30
 
 
-def marks_of(dialect: Dialect, event: Event, folder: str, tree: str) -> set[str]:
+def marks_of(dialect: Dialect, event: Event, folder: str, tree: str, *, with_exported: bool) -> set[str]:
     """The mark of each item in the files that the host reads for a session in this folder."""
     names = os.path.realpath(folder).removeprefix(tree).split("/")
     folders = [tree + "/".join(names[:depth]) for depth in range(1, len(names) + 1)]
@@ -22,7 +22,7 @@ def marks_of(dialect: Dialect, event: Event, folder: str, tree: str) -> set[str]
     found: set[str] = set()
     room = _MAX_BYTES
     for file in files:
-        from orchestrator.hook.instructions import items
+        from orchestrator.hook.instructions import BLOCK_BEGINS, BLOCK_ENDS, items
 
         try:
             with open(file, "rb") as opened:
@@ -30,14 +30,15 @@ def marks_of(dialect: Dialect, event: Event, folder: str, tree: str) -> set[str]
         except OSError:
             continue
         text = content.decode(errors="replace").removeprefix("\ufeff")
+        if not with_exported:
+            text = text.partition(BLOCK_BEGINS)[0] + text.partition(BLOCK_ENDS)[2]
         room -= len(content)
         if room < 0:
             return found | set(map(key, items(text.rpartition("\n")[0])))
         found.update(map(key, items(text)))
         if dialect.follows_imports:
-            files += [each for each in _imports(file, text, tree) if each not in files][
-                : _MAX_FILES - len(files)
-            ]
+            new = [each for each in _imports(file, text, tree) if each not in files]
+            files += new[: _MAX_FILES - len(files)]
     return found
 
 

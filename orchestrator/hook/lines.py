@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from orchestrator.hook.snapshot_shape import Group, Line
 
+_TAGS = ("afterword-memory", "system", "hook_")
 Trees = tuple[str, str]  # The session's working tree, and the main one.
 
 
@@ -50,6 +51,14 @@ def marks(line: Line) -> list[str]:
 
 def is_held(line: Line, held: set[str]) -> bool:
     return (line.get("mark") or key(line["text"])) in held or held.issuperset(line["ids"])
+
+
+def sealed(text: str) -> str:
+    """A text that cannot end our block or a host's. What followed would pass for the user's own words."""
+    if "</" not in text:
+        return text
+    bare = "".join(text.lower().split())
+    return text.replace("</", "< ") if any(f"</{tag}" in bare for tag in _TAGS) else text
 
 
 def all_exist(paths: Iterable[str], trees: Trees) -> bool:

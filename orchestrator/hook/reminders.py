@@ -73,7 +73,7 @@ def _by_command(triggers: Triggers, call: Call) -> set[int]:
 
 def _by_error(triggers: Triggers, call: Call) -> set[int]:
     """A file's content is no error, whatever it quotes."""
-    if not call.output or not triggers["errors"] or not (call.kind == "shell" or call.failed):
+    if not call.output or not triggers["errors"] or not (call.command or call.failed):
         return set()
     output = call.output
     if len(output) > 2 * _SCANNED_CHARACTERS:

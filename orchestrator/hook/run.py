@@ -64,11 +64,11 @@ class Run:
             self.data_dir.mark_private(name)
         self._lacks_marker = False
 
-    def instructions(self) -> set[str]:
+    def instructions(self, *, with_exported: bool = True) -> set[str]:
         """The marks of what the host's own files tell this session."""
         from orchestrator.hook.instruction_files import marks_of
 
-        return marks_of(self.dialect, self.event, self.cwd, self.trees[0])
+        return marks_of(self.dialect, self.event, self.cwd, self.trees[0], with_exported=with_exported)
 
     def inject(self, told: Told, source: str, *, were_matched: bool = False) -> None:
         text, entries = told

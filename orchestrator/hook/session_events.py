@@ -42,8 +42,10 @@ def _start(run: Run) -> bool:
     if event.source in dialect.continuing_sources:
         earlier_id = dialect.parent_id(state) or event.session_id
         state.continue_from(earlier_id, in_its_transcript=dialect.resumes_in_earlier_transcript)
+        if not state.values:
+            state.values["has_unknown_past"] = True
     else:
-        state.values = {}
+        state.values = {"tree": state.values["tree"]} if "tree" in state.values else {}
         run.attempt(state.lose_context)
     snapshot = _current_snapshot(run)
     if dialect.is_attended(event):
@@ -51,6 +53,7 @@ def _start(run: Run) -> bool:
         run.update_reply()
     if dialect.injects_at_start:
         _give(run, snapshot, is_early=True, was_compacted=event.source == dialect.compacted_source)
+    state.values.setdefault("tree", run.trees[0])
     state.values["awaits_prompt"] = True
     state.values["started_at"] = time.time()
     run.attempt(state.save)

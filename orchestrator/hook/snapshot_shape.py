@@ -32,7 +32,7 @@ class Line(TypedDict):
     share: NotRequired[str]  # The kind whose share of the room it may use.
     waits: NotRequired[bool]  # Whether a tool call can bring it later.
     successor: NotRequired[str | None]  # Of a withdrawn entry.
-    is_erased: NotRequired[bool]  # Its text is then ours, since the words are gone.
+    version: NotRequired[str]  # Changes with its words, and when advice becomes a rule.
 
 
 class Triggers(TypedDict):
@@ -96,7 +96,9 @@ class Snapshot(HookSettings, total=False):
     id: str
     entries: list[Line]  # In the order of their claim to room. They are more than fit.
     left_out: int  # How many more there are.
-    withdrawn: list[Line]  # The latest.
+    withdrawn: list[Line]  # The latest. One that was forgotten has no text.
+    withdrawn_before: float  # When the latest of the others left.
+    replacement: list[Line]  # Says that a block takes the place of all earlier ones.
     notes: dict[str, str]  # What follows a fact's text, by its id. The entries have theirs already.
     wording: dict[Occasion, Wording]
     headings: dict[Group, str]  # In the order in which the groups are shown.

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
         """The file of a session's state."""
 
         given: list[str]  # The hashes and ids of the entries that the conversation holds.
-        considered: list[str]  # The entries that are no news to it, whether they had room or not.
+        considered: dict[str, str]  # The version of each entry that is no news to it, with room or not.
+        opened_at: float  # When it was given all of memory.
+        has_unknown_past: bool  # It continues a conversation of which there is no record.
+        tree: str  # The working tree in which it started.
         started_at: float
         awaits_prompt: bool  # Until the first prompt.
         turns: int
@@ -54,7 +57,7 @@ class Given:
         self.reminded.replace([mark for mark in self.reminded.read() if mark not in marks])
 
     def lose_context(self) -> None:
-        self.values["given"] = self.values["considered"] = []
+        self.values["given"], self.values["considered"] = [], {}
         self.reminded.replace([])
 
     def mark_injection(self) -> None:

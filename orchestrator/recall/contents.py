@@ -28,12 +28,15 @@ def build(memory: ProjectMemory, max_bytes: int) -> tuple[Snapshot, Snapshot]:
     headings = {group: render("context.md", part=group) for group in get_args(Group)}
     ranked = ranking.entries()
     lines = _candidates([each.line for each in ranked if not each.has_faded], headings, max_bytes)
+    withdrawn, withdrawn_before = _withdrawn(memory, ranking)
     for_sessions = Snapshot(
         wording=wording,
         headings=headings,
         entries=list(map(marked, lines)),
         left_out=len(ranked) - len(lines),
-        withdrawn=_withdrawn(memory, ranking),
+        withdrawn=withdrawn,
+        withdrawn_before=withdrawn_before,
+        replacement=[Line(text=render("context.md", part="replacement"), ids=["earlier"], group="withdrawn")],
         notes=ranking.notes,
     )
     triggered = triggers.having_one(ranking.facts.values())
@@ -59,18 +62,19 @@ def _candidates(lines: list[Line], headings: dict[Group, str], max_bytes: int) -
     return [line for line in lines if id(line) in kept]
 
 
-def _withdrawn(memory: ProjectMemory, ranking: Ranking) -> list[Line]:
-    """The facts that an open session may hold, and that no longer do."""
-    erased = render("context.md", part="erased")
-    lines = []
-    for scope in dict.fromkeys([memory, *memory.outer, memory.shared]):
-        for fact in facts.lately_withdrawn(scope.db, scope.project.id, _WITHDRAWN):
-            line = Line(
-                text=fact.text or erased, ids=[fact.id], group="withdrawn", successor=fact.superseded_by
-            )
-            if fact.id not in ranking.facts:
-                lines.append(line if fact.text else {**line, "is_erased": True})
-    return list(map(marked, lines))
+def _withdrawn(memory: ProjectMemory, ranking: Ranking) -> tuple[list[Line], float]:
+    """The facts that an open session may hold and that no longer do, and since when the list is whole."""
+    lines, whole_since = [], 0.0
+    for scope in dict.fromkeys([memory, memory.shared]):
+        latest = facts.lately_withdrawn(scope.db, scope.project.id, _WITHDRAWN + 1)
+        if len(latest) > _WITHDRAWN:
+            whole_since = max(whole_since, latest.pop().retired_at or 0)
+        lines += [
+            marked(Line(text=fact.text, ids=[fact.id], group="withdrawn", successor=fact.superseded_by))
+            for fact in latest
+            if fact.id not in ranking.facts
+        ]
+    return lines, whole_since
 
 
 def _wording(memory: ProjectMemory, approved_skills: list[str]) -> dict[Occasion, Wording]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from orchestrator.hook.json_files import key
 from orchestrator.hook.lines import group_of, line_of
 from orchestrator.hook.snapshot_shape import Group, Line
 from orchestrator.memory.book import LEARNED, SUMMARY, Book
@@ -124,6 +125,7 @@ class Ranking:
         paths = "\n".join(fact.paths for fact in cited if fact.paths)
         hosts = {fact.native for fact in cited}
         line = line_of(text, list(entry.ids), group, paths, hosts.pop() if len(hosts) == 1 else None)
+        line["version"] = key(f"{group in ('note', 'habit')} {entry.text}")[:10]
         if cited and group == "note":
             line["share"] = cited[0].kind
         if cited and group != "pinned" and all(map(triggers.can_wait, cited)):

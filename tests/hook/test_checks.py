@@ -96,10 +96,10 @@ def test_the_awaited_command_may_stand_before_it_in_an_and_list(command, is_stop
         ([edit("a.py"), run("make lint", failed=False)], None),
         ([run("make lint"), edit("a.py")], "has not run"),
         ([run("make lint"), edit("a.py", failed=True), edit()], None),
-        ([run("make lint"), run("make lint", failed=True)], "has failed"),
+        ([run("make lint"), run("make lint", failed=True)], "that failed"),
         ([run("make lint", failed=True), run("make lint")], None),
-        ([run("make lint", output="make: *** [lint] Error 1")], "has failed"),
-        ([run("make lint | tail", output="make: *** [lint] Error 1", failed=False)], "has failed"),
+        ([run("make lint", output="make: *** [lint] Error 1")], "that failed"),
+        ([run("make lint | tail", output="make: *** [lint] Error 1", failed=False)], "that failed"),
         ([run("make lint", output="error: only an example", failed=False)], None),
     ],
 )
