@@ -15,10 +15,11 @@ How = Literal[
     "held",  # As part of an entry that was counted under another fact's id.
 ]
 _SAID_AGAIN = """
-    SELECT DISTINCT fact_id FROM deliveries JOIN receipts USING (project_id, thread_id, fact_id)
-    JOIN facts ON facts.id = fact_id AND facts.project_id = deliveries.project_id
-    WHERE deliveries.project_id = ? AND at > ? AND receipts.source = 'user' AND receipts.said_at > at
-    AND protected ORDER BY fact_id
+    SELECT DISTINCT id FROM deliveries
+    JOIN facts ON facts.project_id IN (?1, 'global') AND id = deliveries.fact_id AND protected
+    JOIN receipts ON receipts.project_id = facts.project_id AND receipts.fact_id = id
+    WHERE deliveries.project_id = ?1 AND at > ?2 AND receipts.thread_id = deliveries.thread_id
+    AND receipts.source = 'user' AND receipts.said_at > at ORDER BY id
 """
 
 
