@@ -1,6 +1,7 @@
 """A fact's traits: which `when` it may have, and how a change is put into words."""
 
 from orchestrator.errors import UsageError
+from orchestrator.hook import shell
 from orchestrator.hook.globs import is_selective
 from orchestrator.text import triggers
 from orchestrator.text.plain import shorten
@@ -17,6 +18,8 @@ def trigger_of(when: object) -> Trigger | None:
     """None for a `when` that has none of the forms, could match everything, or holds a secret."""
     trigger = triggers.parse(when)
     if trigger is None or redact(trigger.value) != trigger.value:
+        return None
+    if trigger.about == "command" and not shell.words(trigger.value):  # A list or a pipeline never matches.
         return None
     return trigger if trigger.about != "path" or is_selective(trigger.value) else None
 
