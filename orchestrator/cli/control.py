@@ -126,6 +126,10 @@ def _outcome(fact: "Edited") -> str:
     lines += [
         f"  with [f:{old['id']}] {old['text']}" for old in fact["retired"][1:] if fact["state"] == "deleted"
     ]
+    if fact["has_ended_check"]:
+        lines.append(
+            in_scope(f"Its check has ended. `afterword enforce {fact['id']}` gives it to the new words.")
+        )
     if not fact["revision"]:
         return f"{lines[0]}\nIt is so already. Nothing was changed."
     undo = "`afterword rollback --global`" if fact["global"] else in_scope("`afterword rollback`")

@@ -8,7 +8,7 @@ from orchestrator.memory.amending import Amended
 from orchestrator.memory.lookup import Hit
 from orchestrator.memory.reconcile import reconcile
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import notices
+from orchestrator.store import checks, notices
 from orchestrator.store.fact_edits import Traits
 from orchestrator.store.facts import Fact
 
@@ -20,6 +20,7 @@ class _Outcome(TypedDict):
     revision: int | None  # None if there was nothing to change.
     changes: list[str]
     retired: list[Hit]
+    has_ended_check: bool  # Whether `enforce` can pass the old words' check on to the new.
 
 
 class Edited(Hit, _Outcome):
@@ -88,6 +89,7 @@ def _report(scope: ProjectMemory, old: Fact, amended: Amended) -> Edited:
         "when": fact.applies_when,
         "pinned": bool(fact.pinned),
         "private": bool(fact.private),
+        "has_ended_check": fact.id != old.id and bool(checks.ended_before(scope.db, project_id, fact.id)),
         "revision": amended.revision,
         "changes": _changes(old, amended),
         "retired": [

@@ -80,7 +80,7 @@ def _wordings(memory: ProjectMemory, book: Book, fact: Fact) -> list[Fact]:
 
 
 def _successor(memory: ProjectMemory, old: Fact, wanted: Fact) -> tuple[Fact, Traits]:
-    """Store the new words as the user's, with the old fact's evidence and check.
+    """Store the new words as the user's, with the old fact's evidence.
 
     Memory may know those words already, so the traits that they still have to get are returned too.
     """
@@ -92,7 +92,7 @@ def _successor(memory: ProjectMemory, old: Fact, wanted: Fact) -> tuple[Fact, Tr
         )
     said = Fact(
         *(facts.fact_id(wanted.text), wanted.kind, wanted.text, "user", now),
-        protected=not wanted.is_request,
+        protected=not wanted.is_request and (old.protected or wanted.kind == "preference"),
         symptom=old.symptom,
         scope=old.scope,
         applies_when=old.applies_when,
@@ -102,7 +102,6 @@ def _successor(memory: ProjectMemory, old: Fact, wanted: Fact) -> tuple[Fact, Tr
     said = with_paths(said, [] if memory.project.is_global else [memory.project.root])
     claims.record(db, project_id, Claim(said, turn_key=time.time_ns()))
     receipts.copy(db, project_id, old.id, said.id)
-    checks.pass_on(db, project_id, old.id, said.id)
     if old.id in summary_lines.added_by_user(db, project_id):
         summary_lines.note_edit(db, project_id, added={said.id}, removed=set())
     stored = _current(memory, said.id)

@@ -22,14 +22,6 @@ def save(db: Database, project_id: str, fact_id: str, flags: Flags) -> None:
     db.execute("INSERT OR REPLACE INTO checks VALUES (?, ?, ?, 0, 0)", project_id, fact_id, json.dumps(flags))
 
 
-def pass_on(db: Database, project_id: str, from_id: str, to_id: str) -> None:
-    """Give a rule's check to its new wording, unless that has one. Call it before the rule is retired."""
-    if (flags := of_fact(db, project_id, from_id)) and not of_fact(db, project_id, to_id):
-        save(db, project_id, to_id, flags)
-        update = "UPDATE checks SET was_told_as_ended = 1 WHERE project_id = ? AND fact_id = ?"
-        db.execute(update, project_id, from_id)  # It goes on, so there is no ending to tell.
-
-
 def remove(db: Database, project_id: str, fact_id: str) -> None:
     db.execute("DELETE FROM checks WHERE project_id = ? AND fact_id = ?", project_id, fact_id)
 

@@ -263,13 +263,14 @@ def test_a_private_fact_that_was_rolled_back_is_private_when_it_returns(world):
     assert traits(world, RULE) == (None, False, True)
 
 
-def test_new_words_keep_the_check(world):
+def test_new_words_get_the_check_only_with_consent(world):
     world.json("remember", RULE)
     world.json("enforce", ID, "--command", "git push", "--yes")
     check = why(world, RULE)["check"]
-    world.json("edit", ID, "--text", NEW)
+    advice = world.afterword("edit", ID, "--text", NEW).out
+    assert "check" not in why(world, NEW)
+    world.json(*advice.split("`afterword ")[1].partition("`")[0].split(), "--yes")
     assert why(world, NEW)["check"] == check
-    assert "ended" not in "".join(shown(world))
     world.json("rollback")
     assert why(world, RULE)["check"] == check
 
