@@ -162,10 +162,8 @@ def test_many_new_rules_come_over_several_prompts_and_many_withdrawals_replace_a
     publish(world)
     world.json("status")
     assert sorted(pane.prompts() + pane.prompts() + pane.prompts()) == texts
-    world.sql(
-        "UPDATE facts SET state = 'retired', retired_as = 'deleted', retired_at = 4e9 WHERE text LIKE 'Rule%'"
-    )
-    publish(world)
+    publish(world, superseded=dict.fromkeys(texts, OLD))
+    world.sql("UPDATE facts SET retired_at = 4e9 WHERE state = 'retired'")  # Then the clock was set back.
     world.json("status")
     told = pane.prompts()
     assert ("not repeated below" in told[0], OLD in told, pane.prompts()) == (True, True, [])
