@@ -50,7 +50,10 @@ class JsonEdit(Edit):
             after = record.original
         elif (after := _without_ours(before, record)) == _EMPTY and record.original is None:
             after = None
-        return Change(self.file, before, after, removes_empty_folder=self.file.stem == "afterword")
+        is_ours = self.file.stem == "afterword"
+        if is_ours and after and not known and not any(_handlers(jsonc.parse(after))):
+            after = None
+        return Change(self.file, before, after, removes_empty_folder=is_ours)
 
 
 def hooks_edit(setup: Setup) -> JsonEdit:

@@ -13,6 +13,7 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.hosts.edits.base import Change, InstalledHook, Setup, read_settings
 from orchestrator.hosts.edits.entries import require_mcp, settings_file
 from orchestrator.hosts.edits.json_settings import JsonEdit
+from orchestrator.hosts.edits.script import Script
 from orchestrator.hosts.registry import host
 from orchestrator.settings import for_hooks
 from orchestrator.settings.schema import Agent
@@ -45,6 +46,7 @@ def plan_uninstall(setup: Setup, installation: Installation) -> list[Change]:
     edits = {edit.file: edit for edit in edits_for(setup)}
     # A recorded file may be one of --mcp, or lie in a home that the host no longer uses.
     by_name = {edit.file.name: edit for edit in edits_for(replace(setup, mcp=True))}
+    edits |= {edit.file: edit for edit in by_name.values() if isinstance(edit, Script)}  # It bears our mark.
     for file in (Path(path) for path, record in installation.files.items() if record.tool == setup.host):
         edits.setdefault(file, replace(by_name.get(file.name, JsonEdit(setup.host, file)), file=file))
     return [_plan(edit.remove, file, installation) for file, edit in edits.items()]

@@ -100,3 +100,11 @@ def test_doctor_finds_the_hooks_and_gets_an_answer_through_them(world, host):
     checks = {each["check"]: each for each in world.json("doctor")["checks"] if each["tool"] == host}
     assert checks["hooks"]["found"] == "installed"
     assert checks["round trip"]["ok"], checks["round trip"]
+
+
+@every_host
+def test_uninstall_leaves_no_script_of_ours_with_the_data_folder_gone(world, host):
+    world.afterword("install", host, "--mcp")
+    shutil.rmtree(world.data)
+    world.afterword("uninstall")
+    assert list(world.home.rglob("afterword*")) == []
