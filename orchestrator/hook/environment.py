@@ -22,6 +22,8 @@ def provider_environment(data_dir: DataDir) -> str:
     prefixes = (*_PROVIDER_PREFIXES, *(name[:-1] for name in added if name.endswith("*")))
     names = _PROVIDER_NAMES.union(added)
     chosen = [name for name in os.environ if name.startswith(prefixes) or name in names]
+    # A host that serves many vendors reads the key of each.
+    chosen += [name for name in os.environ if name.endswith("_API_KEY") and name not in chosen]
     chosen += [name for name in os.environ if name.upper() in ("HTTP_PROXY", "HTTPS_PROXY")]
     return key(repr(sorted((name, os.environ[name]) for name in chosen)))
 

@@ -118,7 +118,7 @@ def test_a_notice_waits_until_the_host_has_a_way_to_show_it(world):
     assert CHECKED in send(world, "hello")["say"]
 
 
-@pytest.mark.parametrize("variable", ["ACME_HOME", "ACME_API_KEY"])
+@pytest.mark.parametrize("variable", ["ACME_HOME", "ACME_API_URL", "ANY_VENDORS_API_KEY"])
 def test_its_account_variables_tell_spools_apart_in_every_hosts_hook(world, variable):
     world.afterword("install")
     names = []
