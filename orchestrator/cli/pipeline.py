@@ -12,6 +12,7 @@ from orchestrator.cli.options import JsonOption, ProjectOption, directory, given
 from orchestrator.cli.output import progress, say, say_json, warn
 from orchestrator.errors import UsageError
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.dialects import DIALECTS
 from orchestrator.text.plain import count
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ AgentOption = Annotated[
     typer.Option(
         "--agent",
         metavar="NAME",
-        help="claude, codex, gemini, opencode, copilot, pi, builtin, auto or your own; a,b fails over.",
+        help=f"{', '.join(DIALECTS)}, builtin, auto or your own; a,b fails over.",
         autocompletion=completion.agents,
     ),
 ]
