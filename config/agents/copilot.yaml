@@ -12,7 +12,7 @@ transcripts:
 extract:
   # No tool is called `none`. An empty list would offer them all.
   argv: ["{executable}", --silent, --model, "{model}", --available-tools=none,
-         --disable-builtin-mcps, --no-custom-instructions]
+         --disable-builtin-mcps, --no-custom-instructions, --log-dir, "{own_home}/logs"]
   optional: &optional [[--effort, low], [--no-remote-export], [--no-ask-user], [--log-level, none]]
   # What would widen its permissions or copy the prompt, and the session that started us.
   unset_env: &session
@@ -24,7 +24,8 @@ extract:
 consolidate:
   # Its file tools stay in the working directory. Each model is offered only some of these.
   argv: ["{executable}", --silent, --model, "{model}", "--available-tools=view,create,edit,apply_patch",
-         --allow-tool=write, --disallow-temp-dir, --disable-builtin-mcps, --no-custom-instructions]
+         --allow-tool=write, --disallow-temp-dir, --disable-builtin-mcps, --no-custom-instructions,
+         --log-dir, "{own_home}/logs"]
   optional: *optional
   unset_env: *session
 

@@ -24,6 +24,7 @@ from orchestrator.settings.stages import Stage
 from orchestrator.store import events, ledger
 from orchestrator.text.plain import estimate_tokens
 from orchestrator.text.templates import render
+from orchestrator.transcripts.model import Header
 
 PROBE_SECONDS = 30
 SLEEP_SECONDS = 10  # The wall clock gains this much on the monotonic one only if the machine slept.
@@ -43,7 +44,7 @@ class Call:
     file_tokens: int = 0  # What the agent will read or write out, besides the prompt.
     recipe: Stage = "extract"  # Whose argv to use.
     model: str | None = None
-    session_model: str | None = None  # The model that has seen the input already, as this agent names it.
+    session: Header | None = None  # This agent's own, whose model has seen the input already.
 
 
 class Launcher:
@@ -134,7 +135,7 @@ class Launcher:
         scratch = scratch_dir(self._data_dir, lease.token)
         try:
             launch = self._draft(name, agent, call, scratch, lease)
-            host(name).driver().prepare(launch)
+            host(name).driver.for_recipe(launch.command).prepare(launch)
             with lease.db.transaction():
                 self._check_budget(settings, estimate, lease)
                 entry = ledger.open_entry(
@@ -201,11 +202,12 @@ class Launcher:
             env,
             placeholders,
             probe,
-            session_model=call.session_model,
+            session=call.session,
         )
 
     def _run(self, name: str, launch: Launch, call: Call, lease: Lease, entry: int, estimate: int) -> str:
         refused = self._refused[launch.executable, call.recipe]
+        driver = host(name).driver.for_recipe(launch.command)
         clock_offset = time.time() - time.monotonic()
         while True:
             try:
@@ -213,7 +215,7 @@ class Launcher:
             except JobError as error:
                 ledger.close_entry(lease.db, entry, error.reason, 0, estimated=False)
                 raise
-            leftovers.announce(launch.scratch, host(name).driver().leftovers(launch, argv))
+            leftovers.announce(launch.scratch, driver.leftovers(launch, argv))
             finished = run_guarded(
                 argv,
                 stdin=launch.prompt,
@@ -228,7 +230,7 @@ class Launcher:
             if option is None:
                 break
             refused.add(option)
-        reply = host(name).driver().read(launch, finished)
+        reply = driver.read(launch, finished)
         slept = time.time() - time.monotonic() - clock_offset > SLEEP_SECONDS
         problem = endings.problem(name, launch, finished, reply, slept=slept)
         seen = estimate_tokens(call.prompt) + call.file_tokens + estimate_tokens(reply.text)

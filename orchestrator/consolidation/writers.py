@@ -19,6 +19,7 @@ from orchestrator.store.revisions import Files
 from orchestrator.text.gist import reverses
 from orchestrator.text.plain import estimate_tokens
 from orchestrator.text.templates import render
+from orchestrator.transcripts.model import Header
 
 _READINGS = 3  # In write mode an agent is sent its files again with each step, and writes them out once.
 
@@ -54,7 +55,7 @@ class WriteMode:
             work=workspace.folder,
             file_tokens=write_mode_tokens(files),
             recipe="consolidate",
-            session_model=_session_model(self.runtime, workspace, self.agent),
+            session=_session(self.runtime, workspace, self.agent),
         )
         try:
             self.runtime.launcher.call(self.agent, self.settings, call, heartbeat)
@@ -86,7 +87,7 @@ class JsonMode:
             # The consolidate recipe has tools, so the other one is used, with this stage's model.
             recipe="extract" if recipes.extract else "consolidate",
             model=recipes.consolidate.model if recipes.consolidate else None,
-            session_model=_session_model(self.runtime, workspace, self.agent),
+            session=_session(self.runtime, workspace, self.agent),
         )
         reply = self.runtime.launcher.call(self.agent, self.settings, call, heartbeat)
         workspace.write(json_mode.files_of(self.agent, recipes, reply, files.get(HANDBOOK, "")))
@@ -111,16 +112,18 @@ class Builtin:
         workspace.write({path: str(book.page(path)) for path in (HANDBOOK, SUMMARY)} | {RETIRED: retired})
 
 
-def _session_model(runtime: Runtime, workspace: Workspace, agent: str) -> str | None:
-    """The model of the agent's latest session among those that the new facts come from."""
+def _session(runtime: Runtime, workspace: Workspace, agent: str) -> Header | None:
+    """The agent's latest session among those that the new facts come from, or else in the project."""
     if not registry.host(agent).driver.uses_session_model:
         return None
     keepers = Keepers(runtime.config.general, runtime.data_dir)
-    files = transcripts.of_pending_facts(workspace.memory.db, workspace.memory.project.id)
-    statuses = {file: keepers.status(file.path, file.origin) for file in files if file.host == agent}
-    times = {file: status.modified_at for file, status in statuses.items() if status}
-    latest = max(times, key=times.__getitem__, default=None)
-    return keepers.open(latest.path, latest.origin).header.model if latest else None
+    for find in (transcripts.of_pending_facts, transcripts.of_project):
+        files = find(workspace.memory.db, workspace.memory.project.id)
+        statuses = {file: keepers.status(file.path, file.origin) for file in files if file.host == agent}
+        times = {file: status.modified_at for file, status in statuses.items() if status}
+        if latest := max(times, key=times.__getitem__, default=None):
+            return keepers.open(latest.path, latest.origin).header
+    return None
 
 
 def prompt(files: Files, fact_count: int, shown: Files | None = None) -> str:

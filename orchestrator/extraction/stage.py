@@ -27,6 +27,7 @@ from orchestrator.store.facts import Claim
 from orchestrator.text.plain import count, estimate_tokens, shorten, slug
 from orchestrator.text.redaction import redact
 from orchestrator.transcripts.chunks import Chunk
+from orchestrator.transcripts.model import Header
 
 _SMALL_TALK = re.compile(r"(?:hi|hello|hey|thanks|thank you|thx|bye|exit|quit|/[\w:-]+)[\s.!]*", re.I)
 
@@ -73,7 +74,7 @@ class _Reading:
     selected: Selected
     agent: str
     redo: bool
-    session_model: str | None = None
+    session: Header | None = None
 
     def __post_init__(self) -> None:
         self.project_id = self.selected.project.id
@@ -90,7 +91,7 @@ class _Reading:
     def run(self, lease: Lease) -> bool:
         unread = Unread(self.runtime, self.db, self.selected, self.reader, lease.beat, redo=self.redo)
         if self.agent == self.selected.file.host:
-            self.session_model = unread.transcript.header.model
+            self.session = unread.transcript.header
         merged = self._merge(lease)
         parts = 0
         for chunk in unread.chunks():
@@ -130,7 +131,7 @@ class _Reading:
         return True
 
     def _call(self, prompt_: str, schema: dict[str, Any], lease: Lease) -> str:
-        call = Call(prompt_, self.settings.extract.timeout_seconds, schema, session_model=self.session_model)
+        call = Call(prompt_, self.settings.extract.timeout_seconds, schema, session=self.session)
         return self.runtime.launcher.call(self.agent, self.settings, call, lease)
 
     def _merge(self, lease: Lease) -> bool:

@@ -10,6 +10,7 @@ from orchestrator.errors import Reason
 from orchestrator.jobs.leftovers import Leftover
 from orchestrator.jobs.processes import End
 from orchestrator.settings.schema import Agent, Command
+from orchestrator.transcripts.model import Header
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Launch:
     # Groups of arguments. Of each list of alternatives, the first that the CLI accepts is used.
     required: list[list[list[str]]] = field(default_factory=list)
     optional: list[list[str]] = field(default_factory=list)
-    session_model: str | None = None  # The model that has seen the input already, if that is known.
+    session: Header | None = None  # The one whose model has seen the input already, if any has.
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,16 @@ class Reply:
 
 
 class Driver:
-    uses_session_model = False  # Whether it asks for `Launch.session_model` if the recipe names no model.
+    uses_session_model = (
+        False  # Whether it asks for the model of `Launch.session` if the recipe names no model.
+    )
+    # The placeholder that it fills. A recipe without that is the user's own, and is run as it is.
+    placeholder: str | None = None
+
+    @classmethod
+    def for_recipe(cls, command: Command) -> "Driver":
+        is_served = not cls.placeholder or any(f"{{{cls.placeholder}}}" in word for word in command.argv)
+        return cls() if is_served else Driver()
 
     def prepare(self, launch: Launch) -> None:
         """Add to a launch what depends on this machine."""

@@ -60,6 +60,7 @@ class Header:
     path: Path | None = None
     lineage: str = ""  # Shared by a fork and the session whose history it copies.
     model: str | None = None  # The one that it last talked to, in a host that serves many vendors.
+    endpoint: str | None = None  # A hash of the address at which it reached that model.
 
 
 _DAMAGE = {

@@ -1,5 +1,7 @@
 {% include "call_hook.js" %}
 
+{% include "pi/endpoint.js" %}
+
 const OURS = "afterword"
 const CHANGING_TOOLS = ["bash", "edit", "write"]
 
@@ -76,16 +78,21 @@ export default function (pi) {
   })
 
   // pi stores an extension's prompt and an expanded template as the user's words. These note what was typed.
-  const fromExtensions = new Set()
-  let command
+  let inputs = [] // Those that pi has not stored yet, in the order in which it will.
   on("input", async ({ text, source, streamingBehavior }) => {
-    if (source === "extension") fromExtensions.add(text)
-    else if (!streamingBehavior) command = text.startsWith("/") ? text : undefined
+    const input = { text, typed: source === "extension" ? "" : text, isLate: streamingBehavior === "followUp" }
+    inputs = streamingBehavior ? [...inputs, input].sort((a, b) => a.isLate - b.isLate) : [input, ...inputs]
   })
-  on("message_end", async ({ message }) => {
+  on("agent_settled", async (_, ctx) => void (ctx.hasPendingMessages() || (inputs = [])))
+  on("message_end", async ({ message }, ctx) => {
+    if (message.role === "assistant") {
+      const afterwordEndpoint = endpointOf(ctx.modelRegistry.find(message.provider, message.model) ?? ctx.model)
+      return { message: { ...message, afterwordEndpoint } }
+    }
     if (message.role !== "user") return
-    const typed = fromExtensions.delete(textOf(message.content)) ? "" : command
-    command = undefined
-    if (typed !== undefined) return { message: { ...message, afterwordTyped: typed } }
+    const stored = textOf(message.content)
+    const input = inputs.find(({ text }) => text === stored) ?? inputs.find(({ text }) => text.startsWith("/"))
+    inputs = inputs.filter((each) => each !== input)
+    if (input && input.typed !== stored) return { message: { ...message, afterwordTyped: input.typed } }
   })
 }

@@ -1,9 +1,11 @@
 // The only extension of a launch. It confines the file tools, bounds the cost, and keeps a tally for the driver.
-import { lstatSync, realpathSync, writeFileSync } from "node:fs"
+{% include "pi/endpoint.js" %}
+import { lstatSync, realpathSync, writeFileSync, writeSync } from "node:fs"
 import { dirname, relative, resolve, sep } from "node:path"
 
 const TOOLS = {{ tools | json }}
 const TALLY_FILE = {{ tally_file | json }}
+const ENDPOINT = {{ endpoint | json }}
 const MAX_ANSWERS = {{ max_answers }}
 // pi rewrites these in a path, so it would open another file than the one that was checked.
 const REWRITTEN = /^[~@]|^file:|[^\S ]/
@@ -17,7 +19,13 @@ function isInside(root, path) {
 export default function (pi) {
   const tally = { answers: 0, tokens: 0, error: null }
 
-  pi.on("session_start", () => pi.setActiveTools(TOOLS))
+  pi.on("session_start", (_, ctx) => {
+    if (ENDPOINT && endpointOf(ctx.model) !== ENDPOINT) {
+      writeSync(2, "The session reached its model at another address, which an extension may have set.\n")
+      process.exit(1)
+    }
+    pi.setActiveTools(TOOLS)
+  })
   pi.on("session_before_compact", () => ({ cancel: true })) // It would be paid for, and lose part of the input.
 
   pi.on("tool_call", ({ toolName, input }, ctx) => {

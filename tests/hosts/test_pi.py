@@ -8,6 +8,7 @@ from tests.hosts.test_real_clis import ENTRY, REPLY, TYPED, with_a_pending_fact
 from tests.hosts.test_real_sessions import RULE, with_memory
 from tests.support.chat_cli import MODEL
 from tests.support.hosts import hooks_file
+from tests.support.memories import add
 
 
 def sessions(world):
@@ -151,3 +152,55 @@ def test_doctor_notices_that_the_extension_is_switched_off(world):
     (world.home / ".pi/agent/settings.json").write_text('{"extensions": ["-extensions/afterword.js"]}')
     [hooks] = [each for each in world.json("doctor")["checks"] if each["check"] == "hooks"]
     assert hooks["found"].startswith("switched off by extensions")
+
+
+def test_a_template_that_is_queued_during_a_run_is_not_typed(world, real_cli):
+    cli = real_cli("pi")
+    world.afterword("install", "pi")
+    world.configure(capture={"enabled": False})
+    (cli.folder / "prompts").mkdir()
+    (cli.folder / "prompts/review.md").write_text("Always review $1 twice.")
+    cli.script = [cli.runs("until [ -e go ]; do sleep 0.1; done"), cli.says("Done.")]
+    queued = [("followUp", "/review cart"), ("steer", "/tmp is full"), ("steer", "/review till")]
+
+    with subprocess.Popen(
+        ["pi", "--mode", "rpc"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
+        pi = Editor(process)
+        pi.send("tool_execution_start", type="prompt", message="work")
+        for behavior, text in queued:
+            pi.send(type="prompt", message=text, streamingBehavior=behavior)
+        (world.project / "go").touch()
+        pi.send("agent_settled", type="get_state")
+
+    assert "Always review cart twice." in cli.requests[-1].text
+    assert typed(sessions(world)[0]) == ["work", "/tmp is full", "/review till", "/review cart"]
+
+
+def test_a_session_that_an_extension_sent_to_a_gateway_does_not_go_to_the_provider_itself(world, real_cli):
+    cli = real_cli("pi")
+    cli.add_extension("gateway", f'pi.registerProvider("mock", {{baseUrl: "{cli.server.url}/gateway/v1"}})')
+    world.afterword("install", "pi")
+    world.configure(capture={"enabled": False})
+    cli.chat(TYPED)
+    world.settle()
+    world.configure(capture={"enabled": True})
+
+    result = world.json("extract", sessions(world)[0].header.path)
+
+    assert (result["status"], len(cli.requests)) == ("waiting", 1), result
+    assert "another address" in result["last_error"]
+
+
+def test_facts_of_no_session_are_consolidated_by_the_model_of_the_projects_last_one(world):
+    program = world.bin / "pi"
+    program.write_text(f'#!/bin/sh\necho "$@" >> {world.folder}/asked\nexit 1\n')
+    program.chmod(0o700)
+    session = world.session("Never push to main.", tool="pi")
+    session.write(session.record("assistant", "Noted.", provider="local", model="private"))
+    world.json("run", "--agent", "builtin")
+    add(world, RULE)
+
+    world.json("consolidate")
+
+    assert "--provider local --model private" in (world.folder / "asked").read_text()

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from orchestrator.store.facts import fact_id
-from tests.support.real_clis import INPUT_TOKENS, OUTPUT_TOKENS, PINNED_BIN
+from tests.support.real_clis import INPUT_TOKENS, OUTPUT_TOKENS
 from tests.support.sessions import ran, said
 from tests.support.world import EXTRACT_OPENING, files_holding
 
@@ -225,10 +225,11 @@ def test_an_optional_flag_that_the_cli_does_not_know_is_left_out(world, cli):
 def as_an_older_version(world, cli, old, new):
     """The real CLI, refusing `old` as it refuses any name that it does not know."""
     wrapper = world.bin / cli.name
+    real = os.path.realpath(wrapper)
     wrapper.unlink()
     wrapper.write_text(
         f"#!{sys.executable}\nimport os, sys\n"
-        f"os.execv({str(PINNED_BIN / cli.name)!r}, [word.replace({old!r}, {new!r}) for word in sys.argv])\n"
+        f"os.execv({real!r}, [word.replace({old!r}, {new!r}) for word in sys.argv])\n"
     )
     wrapper.chmod(0o700)
 

@@ -19,9 +19,9 @@ _NETWORK_SETTINGS = ("proxyUrl", "proxyKerberosServicePrincipal")
 
 
 class CopilotDriver(Driver):
+    placeholder = "own_home"
+
     def prepare(self, launch: Launch) -> None:
-        if not launch.agent.opt_in:  # The recipe is the user's own, and may rely on their home.
-            return
         users, own = home_of(launch.agent, launch.env), make_private_dir(_own_home(launch))
         network = {name: read_setting(users / "settings.json", name) for name in _NETWORK_SETTINGS}
         settings = {name: value for name, value in network.items() if value}
@@ -32,7 +32,7 @@ class CopilotDriver(Driver):
             settings["hooks"] = {"PreToolUse": [{"type": "command", "matcher": "Write", "command": command}]}
         write_atomically(own / "config.json", json.dumps(stored_login(users)))
         write_atomically(own / "settings.json", json.dumps(settings))
-        launch.env["COPILOT_HOME"] = str(own)
+        launch.env["COPILOT_HOME"] = launch.placeholders[self.placeholder] = str(own)
         launch.prompt = f"{render('system.md')}\n{launch.prompt}"  # No flag takes a system prompt.
 
     def read(self, launch: Launch, finished: Finished) -> Reply:

@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from orchestrator.errors import JobError
-from orchestrator.hosts.checks import read_setting
 from orchestrator.hosts.driver import Driver, Finished, Launch, Reply, failure, total
 from orchestrator.hosts.edits import jsonc
+from orchestrator.hosts.opencode import settings
 from orchestrator.text.embedded_json import last_object
 from orchestrator.text.templates import render
 from orchestrator.transcripts.content import mapping, string
@@ -39,21 +39,19 @@ def why_not_launched(version: str) -> str | None:
 
 class OpenCodeDriver(Driver):
     uses_session_model = True
+    placeholder = "agent_name"
 
     def prepare(self, launch: Launch) -> None:
-        if _is_the_users_recipe(launch):
-            return
         _require_version_1(launch)
         # OpenCode serves many vendors, and its default may be one that has not seen this session.
-        if launch.session_model and not launch.command.model:
-            launch.required.append([[f"--model={launch.session_model}"]])
+        if launch.session and launch.session.model and not launch.command.model:
+            _require_usual_provider(launch.session.model, launch.session.cwd, launch.env)
+            launch.required.append([[f"--model={launch.session.model}"]])
         # An agent of the user's with the same name would add its permissions to ours.
-        launch.placeholders["agent_name"] = f"afterword-{secrets.token_hex(4)}"
+        launch.placeholders[self.placeholder] = f"afterword-{secrets.token_hex(4)}"
         launch.env["OPENCODE_CONFIG_CONTENT"] = json.dumps(_config(launch))
 
     def read(self, launch: Launch, finished: Finished) -> Reply:
-        if _is_the_users_recipe(launch):
-            return super().read(launch, finished)
         events = [event for line in finished.stdout.split("\n") if (event := last_object(line, "type"))]
         last = {event["type"]: event for event in events}
         steps = [mapping(event.get("part")) for event in events if event["type"] == "step_finish"]
@@ -65,8 +63,12 @@ class OpenCodeDriver(Driver):
         return replace(reply, tokens=tokens or (None if was_answered else 0), was_answered=was_answered)
 
 
-def _is_the_users_recipe(launch: Launch) -> bool:
-    return "{agent_name}" not in launch.command.argv
+def _require_usual_provider(model: str, folder: str | None, env: dict[str, str]) -> None:
+    """A launch reads no project's settings, so it would go past a gateway or a key that those name."""
+    if folder and (file := settings.redirecting_file(model.partition("/")[0], Path(folder), env)):
+        raise JobError(
+            "no_model", f"{file} gives {model} an address or a key of its own, which a launch would not use."
+        )
 
 
 def _require_version_1(launch: Launch) -> None:
@@ -101,7 +103,7 @@ def _config(launch: Launch) -> Record:
     inherited: Record = {}
     with suppress(ValueError):
         inherited = mapping(jsonc.parse(launch.env.get("OPENCODE_CONFIG_CONTENT", "")))
-    servers = [*mapping(inherited.get("mcp")), *_mcp_servers(launch.env)]
+    servers = [*mapping(inherited.get("mcp")), *settings.mcp_servers(launch.env)]
     agent = {"mode": "primary", "prompt": render("system.md"), "steps": 4, "permission": _NO_TOOLS}
     return inherited | {
         **dict.fromkeys(("snapshot", "formatter", "lsp"), False),
@@ -111,13 +113,3 @@ def _config(launch: Launch) -> Record:
         "permission": _NO_TOOLS,  # For its default agent, which it would run if ours were refused.
         "agent": {launch.placeholders["agent_name"]: agent},
     }
-
-
-def _mcp_servers(env: dict[str, str]) -> list[str]:
-    """The servers of the user's settings. No switch stops them all, so each has to be named."""
-    config_home = env.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    folders = [f"{config_home}/opencode", os.path.expanduser("~/.opencode"), env.get("OPENCODE_CONFIG_DIR")]
-    names = ("config.json", "opencode.json", "opencode.jsonc")
-    files = [f"{folder}/{name}" for folder in folders if folder for name in names]
-    settings = (read_setting(Path(file), "mcp") for file in (*files, env.get("OPENCODE_CONFIG")) if file)
-    return [name for servers in settings for name in mapping(servers)]

@@ -12,25 +12,31 @@ from orchestrator.text.templates import render
 _FILE_TOOLS = ("read", "write", "edit", "ls")
 _MAX_ANSWERS = 40
 _STATUS = re.compile(r"[45]\d\d\b")  # A provider's error begins with it.
+_OUT_OF_REACH = re.compile("Unknown provider|at another address")  # pi's words, and our extension's.
 
 
 class PiDriver(Driver):
     uses_session_model = True
+    placeholder = "extension_file"
 
     def prepare(self, launch: Launch) -> None:
-        if not any("{extension_file}" in word for word in launch.command.argv):
-            return  # The user's own recipe.
+        endpoint = None
         # pi serves many providers, and its default one may never have seen this session.
-        if launch.session_model and not launch.command.model:
-            provider, _, model = launch.session_model.partition("/")
+        if launch.session and launch.session.model and not launch.command.model:
+            provider, _, model = launch.session.model.partition("/")
+            endpoint = launch.session.endpoint
             launch.required.append([["--provider", provider, "--model", model]])
         file = launch.scratch / "launch.js"
         tools = _FILE_TOOLS if launch.writes else ()
         text = render(
-            "pi/launch.js", tools=tools, tally_file=str(_tally_file(launch)), max_answers=_MAX_ANSWERS
+            "pi/launch.js",
+            tools=tools,
+            tally_file=str(_tally_file(launch)),
+            max_answers=_MAX_ANSWERS,
+            endpoint=endpoint,
         )
         write_atomically(file, text)
-        launch.placeholders["extension_file"] = str(file)
+        launch.placeholders[self.placeholder] = str(file)
 
     def read(self, launch: Launch, finished: Finished) -> Reply:
         tally = json_files.read(str(_tally_file(launch)))
@@ -42,7 +48,7 @@ class PiDriver(Driver):
             failure(finished, error),
             tokens=tokens,
             status=int(status[0]) if status else None,
-            reason="no_model" if "Unknown provider" in finished.stderr else None,
+            reason="no_model" if _OUT_OF_REACH.search(finished.stderr) else None,
             was_answered=bool(tally.get("answers")),
         )
 

@@ -11,8 +11,8 @@ from orchestrator.transcripts.records import Source
 
 HOST = "pi"
 
-# Our extension notes what pi does not: that a run is headless, and what of a message was typed.
-_OURS, _TYPED = "afterword", "afterwordTyped"
+# Our extension notes what pi does not: that a run is headless, what was typed, and where an answer came from.
+_OURS, _TYPED, _ENDPOINT = "afterword", "afterwordTyped", "afterwordEndpoint"
 
 _BOOKKEEPING = {
     *("session", "title", "model_change", "thinking_level_change", "compaction", "branch_summary", "custom"),
@@ -28,25 +28,31 @@ def recognises(record: Record) -> bool:
 def describe(record: Record, header: Header) -> bool:
     if recognises(record):
         header.thread_id, header.cwd = string(record.get("id")), string(record.get("cwd")) or None
-        header.model = _last_model(Source(header.path)) if header.path and header.path.is_file() else None
+        if header.path and header.path.is_file() and (answer := _last_answer(Source(header.path))):
+            header.model, header.endpoint = (
+                f"{answer['provider']}/{answer['model']}",
+                answer[_ENDPOINT] or None,
+            )
     elif record.get("customType") == _OURS and mapping(record.get("data")).get("headless"):
         header.kind, header.may_have_a_person = "headless", True  # It can be resumed in a terminal.
     return record.get("type") == "message"
 
 
-def _last_model(source: Source) -> str | None:
-    """The provider and the model of the last answer. It is near the end, unless a large output follows."""
+def _last_answer(source: Source) -> Record:
+    """Who gave the last answer. It is near the end, unless a large output follows."""
 
-    def models(records: Iterator[Record]) -> list[str]:
+    def answers(records: Iterator[Record]) -> list[Record]:
         messages = (mapping(record.get("message")) for record in records)
-        pairs = ((string(each.get("provider")), string(each.get("model"))) for each in messages)
-        return ["/".join(pair) for pair in pairs if all(pair)]
+        named = (
+            {name: string(each.get(name)) for name in ("provider", "model", _ENDPOINT)} for each in messages
+        )
+        return [each for each in named if each["provider"] and each["model"]]
 
     def names_one(line: bytes) -> bool:
         return b'"provider"' in line
 
-    latest_first = models(source.last_records(names_one)) or models(source.scan(names_one))[::-1]
-    return next(iter(latest_first), None)
+    latest_first = answers(source.last_records(names_one)) or answers(source.scan(names_one))[::-1]
+    return next(iter(latest_first), {})
 
 
 def directory_of(record: Record) -> None:

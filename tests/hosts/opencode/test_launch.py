@@ -10,6 +10,7 @@ from tests.hosts.test_real_clis import (
     AS_JSON,
     ENTRY,
     REPLY,
+    as_an_older_version,
     assert_input_is_kept,
     assert_nothing_is_left_behind,
 )
@@ -128,3 +129,38 @@ def test_a_version_that_we_do_not_know_is_not_launched(world, printed):
     assert_input_is_kept(world, None, result, "waiting", "agent_missing", tries=0)
     assert printed in result.json["last_error"]
     assert (world.folder / "asked").read_text() == "--version\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "is_launched"),
+    [
+        ("opencode.json", {"baseURL": "http://localhost:1/gateway"}, False),
+        (".opencode/opencode.jsonc", {"apiKey": "the client's"}, False),
+        ("opencode.json", {"timeout": 5}, True),
+        ("opencode.json", {"baseURL": "http://localhost:1/usual"}, True),
+    ],
+)
+def test_a_session_waits_if_its_project_sets_the_providers_address_or_key(world, file, options, is_launched):
+    program = world.bin / "opencode"
+    program.write_text(f'#!/bin/sh\necho "$@" >> {world.folder}/asked\necho 1.19.5\n')
+    program.chmod(0o700)
+    usual = {"baseURL": "http://localhost:1/usual"}
+    for path, each in (
+        (world.project / file, options),
+        (world.home / ".config/opencode/opencode.json", usual),
+    ):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps({"provider": {"vendor": {"options": each}}}))
+    session_with(world, "vendor", "large")
+
+    result = world.json("run")
+
+    assert ("vendor/large" in (world.folder / "asked").read_text()) is is_launched
+    assert (str(world.project / file) in result["last_error"]) is not is_launched
+
+
+def test_a_version_that_lacks_a_confining_flag_asks_no_model(world, start):
+    cli = start(1)
+    world.session(RULE, tool="opencode")
+    as_an_older_version(world, cli, "--pure", "--unheard-of")
+    assert (world.json("extract")["reason"], cli.requests) == ("agent_failed", [])
