@@ -92,6 +92,8 @@ def _why_not(
     home, environment = str(layout.folder()), provider_environment(runtime.data_dir)
     if any(account.home == home or account.environment == environment for account in accounts):
         return None
+    if not any(account.home or account.environment for account in accounts):  # Copies that the user named.
+        return None
     return (
         f"{_WAIT} {agent}, and is sent to no other. It is taken up when you next use that account, "
         f"or when you run `afterword drain` {_where_to_drain(accounts[0], layout)}."

@@ -14,6 +14,7 @@ from orchestrator.files import write_atomically
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.environment import is_private, provider_environment
 from orchestrator.hook.wake import wake
+from orchestrator.hosts import registry
 from orchestrator.hosts.api import transcript as submitted
 from orchestrator.hosts.converter import MAX_BYTES, Converter
 from orchestrator.hosts.reader import open_transcript
@@ -64,6 +65,8 @@ def capture(
 
 
 def _open_stream(host: str, agent: Agent, stream: IO[bytes]) -> Transcript:
+    if (record := registry.host(host)).provider_variable or record.driver.uses_session_model:
+        raise UsageError(f"A copy would not tell which provider may read a session of {host}. Name its file.")
     source = Source(Path(host), content=(content := stream.read(MAX_BYTES + 1)))
     if len(content) > MAX_BYTES:
         raise UsageError(f"The input is over {MAX_BYTES // 1_000_000} MB. Save it, and name the file.")

@@ -107,11 +107,13 @@ class Catalog:
         if file is None or file.kind == "unknown_format":
             return None
         origin = origin or self.homes.of_other_profile(file.host, address)
-        if origin:
-            variable = file.origin.provider_variable if file.origin else None
-            if not variable and (has_changed or origin != file.origin):
-                variable = registry.host(origin.host).provider_variable(address)
-            origin = origin._replace(provider_variable=variable)
+        host = origin.host if origin else file.host
+        variable = file.origin.provider_variable if file.origin else None
+        find_variable = registry.host(host).provider_variable
+        if find_variable and not variable and (has_changed or origin != file.origin):
+            variable = find_variable(address)
+        if origin or variable:  # A copy that lies in no home has no account, but still its provider.
+            origin = (origin or Origin(host))._replace(provider_variable=variable)
         if origin and origin != file.origin:
             file = self.files[address] = file._replace(host=origin.host, origin=origin)
             transcripts.save_origin(self._db, address, origin)

@@ -42,7 +42,8 @@ class Host:
     format_may_change: bool = True  # Then `status` warns when sessions stop giving typed turns.
     sessions: Sessions = FILES
     # Given a session's address, the variable without which a launch would send it to another provider.
-    provider_variable: Callable[[str], str | None] = lambda address: None
+    provider_variable: Callable[[str], str | None] | None = None
+    signs_of_a_home: tuple[str, ...] = ()  # Files that only a home has, beside the usual ones in `homes.py`.
     driver: type[Driver] = Driver  # How it is launched as an agent.
     edits: Callable[[Setup], list[Edit]] = hooks_from_yaml  # For `install`, `uninstall` and `--dry-run`.
     # Finds our hooks in the text of its `hooks.file`. Raises ValueError if that does not parse.

@@ -59,7 +59,7 @@ class Homes:
         # The path as written comes first, since two homes may link to one folder of sessions.
         if home := self._home_above(host, path):
             # A folder that only looks like a home must not keep the session from the hook's own worker.
-            return Origin(host, home, None if _is_a_home(home) else environment)
+            return Origin(host, home, None if _is_a_home(host, home) else environment)
         return holder if holder and holder.host == host else Origin(host, environment=environment)
 
     def may_be_mistaken(self, host: str) -> bool:
@@ -74,7 +74,7 @@ class Homes:
         home = self._home_above(host, address)
         if not home or not self._layouts[host].home_env or home == os.path.realpath(os.path.expanduser("~")):
             return None
-        return Origin(host, home) if _is_a_home(home) else None
+        return Origin(host, home) if _is_a_home(host, home) else None
 
     def _home_above(self, host: str, address: str) -> str | None:
         """The folder from which one of the host's globs leads to a session."""
@@ -97,8 +97,9 @@ class Homes:
             yield os.path.realpath(os.path.join(origin.home or "", *fixed)), parts[len(fixed) :]
 
 
-def _is_a_home(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, name)) for name in _SIGNS_OF_A_HOME)
+def _is_a_home(host: str, folder: str) -> bool:
+    signs = (*_SIGNS_OF_A_HOME, *registry.host(host).signs_of_a_home)
+    return any(os.path.exists(os.path.join(folder, name)) for name in signs)
 
 
 def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:

@@ -1,12 +1,15 @@
 """What is peculiar to Copilot CLI. The contract tests cover the rest."""
 
+import gzip
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 
+import psutil
 import pytest
 
 from orchestrator.hook.data_dir import DataDir
@@ -19,7 +22,7 @@ from tests.support.memories import add, publish
 from tests.support.model_server import Response
 from tests.support.real_cli import PINNED_BIN
 from tests.support.sessions import said
-from tests.support.world import files_holding, git, make_repository
+from tests.support.world import files_holding, git, make_repository, wait_for
 
 RULE = "Write prices in cents."
 BY_A_PERSON = "human_response"
@@ -297,3 +300,66 @@ def test_doctor_names_the_setting_that_switches_hooks_off(world, file):
     (world.folder / file).write_text('{"disableAllHooks": true}')
     [hooks] = [each for each in world.json("doctor")["checks"] if each["check"] == "hooks"]
     assert hooks["found"] == f"switched off by disableAllHooks in {world.folder / file}"
+
+
+def stand_in(world, script):
+    """A `copilot` that notes the home it was given, and then runs a script."""
+    program = world.bin / "copilot"
+    program.write_text(f'#!/bin/sh\necho "$COPILOT_HOME" >> {world.folder}/homes\n{script}\n')
+    program.chmod(0o700)
+    return world.folder / "homes"
+
+
+def test_a_named_copy_of_a_session_with_the_users_own_provider_waits_for_that_too(world):
+    homes = stand_in(world, f"echo '{json.dumps(REPLY)}'")
+    session = world.session("Rule one.", tool="copilot")
+    copy = world.folder / "copy.jsonl"
+    copy.write_text(session.path.read_text().replace('"isByok": false', '"isByok": true'))
+    session.path.unlink()
+
+    result = world.json("extract", copy)
+    assert ("where COPILOT_PROVIDER_BASE_URL is set" in str(result), homes.exists()) == (True, False)
+
+    os.environ["COPILOT_PROVIDER_BASE_URL"] = "http://localhost:1"
+    assert world.json("extract", copy)["status"] == "completed"
+
+
+def test_a_named_session_of_another_login_waits_for_that(world):
+    homes = stand_in(world, "exit 1")
+    path = world.session("Rule one.", tool="copilot").path
+    work = (world.home / ".copilot").rename(world.home / "work")
+    (work / "config.json").write_text("{}")
+    result = world.json("extract", work / path.relative_to(world.home / ".copilot"))
+    assert (f"COPILOT_HOME={work}" in str(result), homes.exists()) == (True, False)
+
+
+def test_consent_in_the_settings_does_not_give_a_launch_the_users_home(world):
+    homes = stand_in(world, "exit 1")
+    world.configure(agents={"copilot": {"opt_in": False}})
+    world.session("Rule one.", tool="copilot")
+    world.json("extract")
+    assert homes.read_text().startswith(str(world.data / "launches"))
+
+
+@pytest.mark.parametrize("with_guard", [False, True], ids=["the worker", "its guard too"])
+def test_the_copy_of_the_login_is_private_and_does_not_outlast_a_kill(world, with_guard):
+    homes = stand_in(world, "exec sleep 60")
+    world.session("Rule one.", tool="copilot")
+    (original := world.home / ".copilot/config.json").write_text('{"copilotTokens": {"me": "gho_dummy"}}')
+    worker = world.spawn("extract")
+    wait_for(homes.exists)
+    [copy] = files_holding(world.data, "gho_dummy")
+    assert [each.stat().st_mode & 0o077 for each in (copy, copy.parent)] == [0, 0]
+    assert world.afterword("backup", saved := world.folder / "saved.tar.gz").code == 0
+    assert b"gho_dummy" not in gzip.decompress(saved.read_bytes())
+
+    guards = psutil.Process(worker.pid).children() * with_guard
+    worker.send_signal(signal.SIGSTOP)  # Or it would see its guard go.
+    for process in (*guards, worker):
+        process.kill()
+    worker.wait()
+    if with_guard:
+        world.afterword("extract", "--agent", "builtin")
+
+    wait_for(lambda: not copy.parent.exists())
+    assert files_holding(world.folder, "gho_dummy") == [original]

@@ -12,6 +12,7 @@ HOST = Host(
     title="Copilot CLI",
     format=transcript,
     provider_variable=provider_variable,
+    signs_of_a_home=("config.json",),
     driver=CopilotDriver,
     edits=edits,
     checks=CopilotChecks,

@@ -13,6 +13,7 @@ HOST = Host(
     title="OpenCode",
     format=transcript,
     sessions=SessionRows(),
+    signs_of_a_home=("opencode/auth.json",),
     driver=OpenCodeDriver,
     edits=edits,
     find_hooks=hooks_in_script,

@@ -160,3 +160,10 @@ def test_an_unknown_borrower_is_told_by_its_transcript(world):
     work(world)
     assert {("Rule one." in text, "Rule two." in text) for text in sent(world, "claude")} == {(False, True)}
     assert [each["reason"] for each in world.events("skipped")] == ["borrowed"]
+
+
+@pytest.mark.parametrize("host", ["pi", "copilot"])
+def test_no_copy_is_made_of_a_session_that_alone_tells_its_provider(world, host):
+    result = capture(world, world.session("Rule one.", tool=host).path.read_bytes(), host)
+    assert (result.code, "Name its file" in result.err) == (2, True)
+    assert files_holding(world.data, "Rule one.") == []
