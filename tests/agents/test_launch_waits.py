@@ -45,6 +45,7 @@ def assert_waits_for_free(world, cli, reason):
         ("codex", 403, "Words that nobody has seen", "auth"),
         ("gemini", 503, "Words that nobody has seen", "unavailable"),
         ("gemini", 403, "Words that nobody has seen", "auth"),
+        ("pi", 401, "Words that nobody has seen", "auth"),
     ],
 )
 def test_an_error_of_the_provider_is_a_wait(world, real_cli, name, status, message, reason):

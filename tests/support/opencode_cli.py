@@ -26,10 +26,11 @@ class OpenCode(ChatCli):
         "test_a_real_session_reads_as_if_we_had_said_nothing",
         "test_each_real_cli_gets_an_answer_from_the_registered_server",
         "test_doctor_names_each_problem_with_its_fix_and_spends_nothing",
-        # It asks before its file tool reads memory, names no flag that it refuses, and has no effort to set.
+        # These too. It asks before its file tool reads memory, and names no flag that it refuses.
         "test_a_session_can_read_what_the_preamble_points_to",
-        "test_an_optional_flag_that_the_cli_does_not_know_is_left_out",
         "test_a_confining_flag_that_the_cli_does_not_know_stops_the_job",
+        # Its recipe has no optional flag, and no effort to set.
+        "test_an_optional_flag_that_the_cli_does_not_know_is_left_out",
         "test_both_stages_think_little_and_at_the_plain_rate",
     )
 

@@ -183,3 +183,14 @@ def test_version_2_runs_its_tools_when_our_program_is_gone(world, start):
     cli.script = [cli.runs("git branch made"), cli.says("Done.")]
     cli.chat("hello")
     assert refs(world) == ["made"]
+
+
+def test_a_session_can_run_the_search_that_the_preamble_points_to(world, start):
+    cli = start(1)
+    add(world, "The depot is in Leith.")
+    publish(world)
+    world.afterword("install", "opencode")
+    command = world.afterword("context").out.split("`")[1].replace("WORDS", "depot")
+    cli.script = [cli.runs(command), cli.says("Seen.")]
+    cli.chat("look it up")
+    assert [request.text.count("The depot is in Leith.") for request in cli.requests] == [1, 2]
