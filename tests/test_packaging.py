@@ -6,13 +6,13 @@ import subprocess
 import sys
 import sysconfig
 import venv
+import zipfile
 from pathlib import Path
 
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 
 from tests.support.world import REPOSITORY, git, make_repository
-
-pytestmark = pytest.mark.slow
 
 # The builds of conda-forge and uv refuse this flag.
 WITHOUT_SETSID = """
@@ -33,6 +33,16 @@ def run(*command):
     return result.stdout
 
 
+def test_the_wheel_holds_every_template_setting_and_step_of_the_schema(world):
+    [wheel] = WheelBuilder(str(REPOSITORY)).build(directory=str(world.tmp), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name.removeprefix("orchestrator/_data/") for name in archive.namelist()}
+    for folder in ("templates", "config", "orchestrator/store/schema"):
+        files = {str(each.relative_to(REPOSITORY)) for each in (REPOSITORY / folder).rglob("*.*")}
+        assert (bool(files), files - packed) == (True, set())
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_does_the_main_job(world, source):
     clone = make_repository(world.folder / "clone")
