@@ -17,6 +17,7 @@ def read_snapshot(file: str) -> Snapshot:
         content["triggered"] = other_lines
     if frames := content.pop("frames", None):
         content["wording"] = {occasion: _wording_of_0_1(frame) for occasion, frame in frames.items()}
+        content["per_prompt"] = False  # The database may not have been converted yet.
     if "wording" in content and "headings" not in content:  # It is from before entries had groups.
         content["headings"] = dict.fromkeys(("pinned", "rule", "general", "habit", "note"), "")
         content["entries"] = [entry | {"group": "note"} for entry in content["entries"]]
