@@ -20,11 +20,14 @@ if TYPE_CHECKING:
 class _Decoding:
     """The defaults of `json.JSONDecoder`, which the scanner reads."""
 
-    strict, object_hook, object_pairs_hook = True, None, None
+    strict = True
     parse_int, parse_float, parse_constant = int, float, float
 
+    def __getattr__(self, hook: str) -> None:
+        """No hook is set, whichever this Python asks for. 3.15 has added `array_hook`."""
 
-_scan: Any = _json.make_scanner(_Decoding)  # type: ignore[arg-type]
+
+_scan: Any = _json.make_scanner(_Decoding())  # type: ignore[arg-type]
 _encode: Any = _json.make_encoder(
     None, str, _json.encode_basestring_ascii, None, ": ", ", ", False, False, True
 )

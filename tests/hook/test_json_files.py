@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orchestrator.hook.json_files import as_text, parse
+from orchestrator.hook.json_files import _Decoding, as_text, parse
 
 _TEXT = st.text(st.characters(exclude_categories=()))
 _VALUES = st.recursive(
@@ -30,3 +30,7 @@ def test_it_writes_and_reads_what_json_does(value):
 def test_what_is_no_object_is_empty_also_where_json_was_never_imported(data):
     code = f"from orchestrator.hook.json_files import parse; print(parse({data!r}))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).stdout == b"{}\n"
+
+
+def test_a_hook_that_only_a_later_python_asks_for_is_not_set():
+    assert _Decoding().array_hook is None
