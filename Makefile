@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test quick test-not-root lint clis bench soak eval
+.PHONY: run test quick test-not-root lint clis bench soak fixture eval
 
 run: .venv/installed
 	@$(BIN)/python examples/demo.py
@@ -26,7 +26,12 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
 soak: .venv/installed-test
-	SOAK=$(or $(KILLS),1000) $(BIN)/python -m pytest -n auto --maxprocesses 4 -k 'random_kills or converge or test_properties'
+	SOAK=$(or $(KILLS),1000) $(BIN)/python -m pytest -n auto --maxprocesses 4 \
+		-k 'random_kills or converge or test_properties or a_kill_during or killed_at_any_step'
+
+# Before a release: writes the data folder in tests/upgrade/ that later versions must open.
+fixture: .venv/installed-test
+	$(BIN)/python -m pytest -q tests/upgrade/make_fixture.py
 
 # Unlike the tests, this uses your own settings and login for the agent, in a scratch data folder.
 eval: .venv/installed

@@ -1,11 +1,7 @@
-"""The direction of imports, where hosts are named, the command reference, and what a release stored."""
+"""The direction of imports, where hosts are named, and the command reference."""
 
 import ast
-import json
 import re
-import shutil
-import sqlite3
-from contextlib import closing
 from importlib.util import resolve_name
 
 import pytest
@@ -13,7 +9,6 @@ import typer
 
 from orchestrator.cli.main import app
 from orchestrator.hosts.registry import HOSTS
-from orchestrator.project import Project
 from orchestrator.store.project_rows import DROPPED, HANDED_OVER
 from tests.support.hosts import AGENTS
 from tests.support.world import REPOSITORY
@@ -176,20 +171,3 @@ def test_a_folders_project_is_not_worked_out_from_its_path():
         "commands/opening.py",
         "settings/loading.py",
     ]
-
-
-def test_a_data_folder_and_settings_of_version_0_1_open_whole(world):
-    fixture = REPOSITORY / "tests/upgrade/0.1"
-    shutil.copytree(fixture / "data", world.data)
-    with closing(sqlite3.connect(world.data / "afterword.db")) as db:
-        db.executescript((fixture / "afterword.sql").read_text())
-    project = ["--project", "/home/dev/bakery"]
-    handbook = world.data / "memory" / Project("/home/dev/bakery").id / "MEMORY.md"
-    before = handbook.read_text()
-
-    assert world.json("config", *project)["budget"]["runs_per_day"] == 20
-    assert world.json("run", REPOSITORY / "examples/sessions", *project)["status"] == "idle"
-    for command, expected in json.loads((fixture / "expected.json").read_text()).items():
-        assert world.json(*command.split(), *project) == expected
-    assert handbook.read_text() == before
-    assert world.json("rollback", *project)["restores"] == 4
