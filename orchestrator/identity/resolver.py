@@ -11,7 +11,7 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.recognition import enclosing
 from orchestrator.identity import lookalikes, tenancy, traits
 from orchestrator.project import Project, new_id
-from orchestrator.store import places, projects, safeguards
+from orchestrator.store import capture, merges, places, projects, safeguards
 from orchestrator.store.database import Database
 from orchestrator.store.places import Place
 
@@ -148,6 +148,8 @@ class Resolver:
             if coming_from:
                 tenancy.move(db, self._data_dir, coming_from, place)
             if is_new:
+                if before := places.of_same_git_folder(db, place):
+                    capture.copy_pauses(db, before[-1].project_id, place.project_id)
                 lookalikes.tell_once(db, place)
         return place
 
@@ -173,7 +175,7 @@ class Resolver:
         if present and traits.still_stands(present, seen):
             if not self._has_parted(present, seen):
                 return _as_seen(present, seen), None
-        elif known := self._same_repository(seen):
+        elif (known := self._same_repository(seen)) and not self._has_parted(known, seen):
             joined = replace(_as_seen(known, seen), since=seen.since, id=None)
             return joined, known if traits.is_gone(known) else None
         salt = f"\0{seen.since}" if places.at(db, seen.path) else ""
@@ -181,12 +183,18 @@ class Resolver:
 
     def _has_parted(self, known: Place, seen: Place) -> bool:
         """Whether a later clone has taken an origin of its own, as each clone of a template does."""
-        others = [
-            each for each in places.of_project(self._db, known.project_id) if not each.until and each != known
-        ]
-        has_joined = any(traits.are_clones(each, known) and each.since < known.since for each in others)
-        origins = {known.origin, *(traits.origin_of(each.path) for each in others if has_joined)}
-        return has_joined and seen.origin not in origins
+        if seen.origin == known.origin:
+            return False
+        stays = places.of_project(self._db, known.project_id)
+        others = [each for each in stays if each.id != known.id and not traits.is_gone(each)]
+
+        def first_seen(place: Place) -> float:
+            return min(each.since for each in stays if place.id in (each.id, each.moved_to))
+
+        earlier = [each for each in others if first_seen(each) < first_seen(known)]
+        if merges.has_taken_in(self._db, known.project_id):  # What the user has joined stays so.
+            earlier = [each for each in earlier if traits.are_clones(each, known)]
+        return bool(earlier) and seen.origin not in {traits.origin_of(each.path) for each in others}
 
     def _same_repository(self, seen: Place) -> Place | None:
         """The known place from which a repository was moved, or else the likeliest of its clones."""

@@ -31,6 +31,11 @@ def leave_out_the_past(db: Database, project_id: str) -> None:
     safeguards.save(db)
 
 
+def copy_pauses(db: Database, source_id: str, target_id: str) -> None:
+    db.execute("INSERT INTO pauses SELECT ?, since, until FROM pauses WHERE project_id = ?", target_id, source_id)
+    safeguards.save(db)
+
+
 def resume(db: Database, project_id: str | None) -> None:
     update = "UPDATE pauses SET until = ?2 WHERE until IS NULL AND (?1 IS NULL OR project_id = ?1)"
     with db.transaction():

@@ -20,6 +20,10 @@ def was_merged(db: Database, project_id: str) -> bool:
     return bool(db.value("SELECT 1 FROM merges WHERE source_id = ?", project_id))
 
 
+def has_taken_in(db: Database, project_id: str) -> bool:
+    return bool(db.value("SELECT 1 FROM merges WHERE target_id = ?", project_id))
+
+
 def unfinished(db: Database) -> list[Merge]:
     rows = db.execute("SELECT source_id, target_id, to_forget FROM merges WHERE NOT is_finished")
     return [Merge(source, target, ids.split()) for source, target, ids in rows.fetchall()]

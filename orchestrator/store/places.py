@@ -51,6 +51,11 @@ def of_project(db: Database, project_id: str) -> list[Place]:
     return _select(db, "project_id = ?", project_id)
 
 
+def of_same_git_folder(db: Database, place: Place) -> list[Place]:
+    """Where a repository stood before, also as a clone of a project that it has left since."""
+    return _select(db, "fingerprint = ? AND id < ?", place.fingerprint, place.id) if place.fingerprint else []
+
+
 def roots(db: Database, project: Project) -> set[str]:
     """Each root under which a session of the project may be listed."""
     return {project.root, *(each.path for each in of_project(db, project.id))}
@@ -81,7 +86,8 @@ def project_of(db: Database, place: Place) -> Project:
     """The project that stands or stood at a place, with the root to which it went from there."""
     stays = of_project(db, place.project_id)
     last = next((each for each in stays if each.id == place.moved_to), place)
-    former = [each.path for each in stays if each.moved_to and each.moved_to == last.id]
+    moved = [each for each in stays if each.moved_to and each.moved_to == last.id]
+    former = dict.fromkeys(each.path for each in (*moved, *of_same_git_folder(db, last)))
     return Project(last.path, last.project_id, tuple(path for path in former if path != last.path))
 
 

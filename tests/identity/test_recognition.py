@@ -163,6 +163,42 @@ def test_clones_of_a_template_part_when_they_get_origins_of_their_own(world, sho
     assert (context(world, second), RULE in context(world, shop)) == ("", True)
 
 
+@pytest.mark.parametrize("meanwhile", ["first changes too", "second moves", "first moves", "first goes"])
+def test_the_earliest_clone_that_stands_keeps_the_memory(world, shop, meanwhile):
+    second = clone(shop, world.folder / "second")
+    assert RULE in context(world, second)
+    if meanwhile == "second moves":
+        second = second.rename(world.folder / "moved")
+    elif meanwhile == "first goes":
+        shutil.rmtree(shop)
+    else:
+        if meanwhile == "first moves":
+            assert RULE in context(world, shop := shop.rename(world.folder / "moved"))
+        git(shop, "remote", "set-url", "origin", "https://example.com/me/store")
+        assert RULE in context(world, shop)
+    git(second, "remote", "set-url", "origin", "https://example.com/me/blog")
+    assert (RULE in context(world, second)) == (meanwhile == "first goes")
+
+
+def test_what_the_user_has_merged_outlasts_a_new_origin(world, shop):
+    blog = teach(world, repository(world.folder / "blog", "https://example.com/me/blog"), OTHER)
+    world.json("projects", "merge", blog, shop)
+    git(blog, "remote", "set-url", "origin", "https://example.com/me/journal")
+    assert RULE in context(world, blog)
+
+
+@pytest.mark.parametrize("how", ["setting", "pause"])
+def test_a_clone_that_parts_is_still_not_captured(world, shop, how):
+    second = clone(shop, world.folder / "second")
+    off = ("pause",) if how == "pause" else ("config", "set", "capture.enabled", "false")
+    world.json(*off, "--project", second)
+    git(second, "remote", "set-url", "origin", "https://example.com/me/blog")
+    moved = second.rename(world.folder / "moved")
+    world.session(f"From now on, {OTHER}", cwd=moved, start=time.time())
+    world.afterword("run", "--project", moved)
+    assert (context(world, moved), list(world.facts())) == ("", [RULE])
+
+
 def test_an_origin_that_changes_keeps_the_memory_and_takes_its_clones_along(world, shop):
     git(shop, "remote", "set-url", "origin", "https://example.com/me/store")
     assert context(world, clone(shop, world.folder / "of-the-old")) == ""
