@@ -64,13 +64,21 @@ class Resolver:
         """The folder's project, and if it has had others, each earlier one with the time at which it left."""
         folder = os.path.realpath(directory)
         root, is_below = self._root_of(folder)
-        present = replace(self._tenant(root), subfolder=folder if is_below else None)
+        present = replace(self._carried_along(self._tenant(root)), subfolder=folder if is_below else None)
         earlier = [
             (each.until, places.project_of(self._db, each))
             for each in places.at(self._db, root)
             if each.until
         ]
         return present, earlier if any(project != present for _, project in earlier) else []
+
+    def _carried_along(self, project: Project) -> Project:
+        """A repository inside another stood wherever that one did, even if it was never seen there."""
+        _, outer, git_dir = repository.locate(os.path.dirname(project.root))
+        if not (git_dir and project.root.startswith(f"{outer}/")):
+            return project
+        former = [each + project.root.removeprefix(outer) for each in self.containing(outer).former_roots]
+        return replace(project, former_roots=tuple(dict.fromkeys([*project.former_roots, *former])))
 
     def _root_of(self, folder: str) -> tuple[str, bool]:
         """The root that a folder belongs to, and whether it is a subfolder of one that is not in git."""

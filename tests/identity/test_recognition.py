@@ -269,6 +269,14 @@ def test_capture_stays_off_after_a_move_until_it_is_switched_on(world, shop, by_
     assert world.json("run", "--project", moved)["input_count"] == 1
 
 
+def test_capture_stays_off_in_a_repository_inside_one_that_moves(world, shop):
+    repository(shop / "vendor/lib")
+    world.configure(projects={str(shop): {"capture": {"enabled": False}}})
+    inner = shop.rename(world.folder / "moved") / "vendor/lib"
+    world.session(f"From now on, {OTHER}", cwd=inner)
+    assert world.json("run", "--project", inner)["input_count"] == 0
+
+
 def test_each_clones_sessions_follow_the_capture_settings_of_its_own_path(world, shop):
     second = clone(shop, world.folder / "second")
     world.configure(projects={str(shop): {"capture": {"enabled": False}}})
