@@ -12,6 +12,7 @@ from orchestrator.store.places import Place
 _GIT_SECONDS = 2  # A session may be waiting.
 _MAX_FIRST_COMMITS = 20
 _CLOCK_SLACK_SECONDS = 2  # A file's time is coarser than the clock.
+_WITH_A_QUERY = r"^((?:.*?@)??[\w.-]+(?::\d+)?/[^?@]*)\?[\w-]+=.*"  # The query may hold an @ too.
 
 
 def glance(root: str, first_commits: str = "") -> Place:
@@ -56,8 +57,10 @@ def bare_address(url: str, root: str = "/") -> str:
         path = os.path.realpath(os.path.join(root, url.removeprefix("file://").replace("\0", "")))
         return os.fsencode(path).decode(errors="replace").removesuffix(".git").rstrip("/")
     # People paste passwords with a slash or an @ in them, so all up to the last @ goes.
-    address = re.sub(r"^(?:[\w+.-]+::)?(?:[\w+.-]+://)?", "", url).rpartition("@")[2]
-    address = re.sub(r"^([^/:]+):(?:\d+/)?", r"\1/", re.split(r"[?#\s]", address)[0])
+    address = re.sub(r"^(?:[\w+.-]+::)?(?:[\w+.-]+://)?", "", url)
+    address = re.sub(_WITH_A_QUERY, r"\1", address).rpartition("@")[2]
+    port = r"(?:\d+/)?" if "://" in url else ""  # In `host:123/shop`, the number is the owner's name.
+    address = re.sub(rf"^([^/:]+):{port}", r"\1/", re.split(r"[?#\s]", address)[0])
     address = re.sub("/+", "/", address).rstrip("/").removesuffix(".git").lower()
     return address.encode(errors="replace").decode()
 
@@ -113,7 +116,8 @@ def still_stands(known: Place, seen: Place) -> bool:
         return not is_newer
     if not known.fingerprint:  # After `git init`, a folder is still the same project.
         return not seen.fingerprint or ((is_newer or not _born_at(seen)) and not _was_cloned(seen.path))
-    is_copied_back = bool(_born_at(seen)) and _born_at(seen) == _born_at(known)
+    # An archive may keep only the whole seconds of a file's time.
+    is_copied_back = bool(_born_at(seen)) and _born_at(seen) in (_born_at(known), int(_born_at(known)))
     return have_one_git_folder(known, seen) or is_copied_back or are_clones(known, seen)
 
 

@@ -32,7 +32,9 @@ def leave_out_the_past(db: Database, project_id: str) -> None:
 
 
 def copy_pauses(db: Database, source_id: str, target_id: str) -> None:
-    db.execute("INSERT INTO pauses SELECT ?, since, until FROM pauses WHERE project_id = ?", target_id, source_id)
+    db.execute(
+        "INSERT INTO pauses SELECT ?, since, until FROM pauses WHERE project_id = ?", target_id, source_id
+    )
     safeguards.save(db)
 
 

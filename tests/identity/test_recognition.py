@@ -1,5 +1,6 @@
 """Memory follows the repository. The first tests go through the installed hook line."""
 
+import os
 import shutil
 import sqlite3
 import time
@@ -173,7 +174,8 @@ def test_the_earliest_clone_that_stands_keeps_the_memory(world, shop, meanwhile)
         shutil.rmtree(shop)
     else:
         if meanwhile == "first moves":
-            assert RULE in context(world, shop := shop.rename(world.folder / "moved"))
+            shop = shop.rename(world.folder / "moved")
+            assert RULE in context(world, shop)
         git(shop, "remote", "set-url", "origin", "https://example.com/me/store")
         assert RULE in context(world, shop)
     git(second, "remote", "set-url", "origin", "https://example.com/me/blog")
@@ -191,7 +193,7 @@ def test_what_the_user_has_merged_outlasts_a_new_origin(world, shop):
 def test_a_clone_that_parts_is_still_not_captured(world, shop, how):
     second = clone(shop, world.folder / "second")
     off = ("pause",) if how == "pause" else ("config", "set", "capture.enabled", "false")
-    world.json(*off, "--project", second)
+    assert world.afterword(*off, "--project", second).code == 0
     git(second, "remote", "set-url", "origin", "https://example.com/me/blog")
     moved = second.rename(world.folder / "moved")
     world.session(f"From now on, {OTHER}", cwd=moved, start=time.time())
@@ -242,6 +244,22 @@ def test_no_password_is_stored(world, secret):
 def test_each_spelling_of_an_address_is_the_same():
     spellings = (ORIGIN, "git@example.com:team/shop", "ssh://git@example.com:22/team/shop.git/")
     assert {bare_address(each) for each in spellings} == {"example.com/team/shop"}
+
+
+def test_a_query_is_dropped_whole_and_a_number_is_a_port_only_in_a_url():
+    for user in ("", "sam:pw@"):
+        assert bare_address(f"https://{user}example.com/a?login=me@example.org&key=k") == "example.com/a"
+    assert bare_address("git@example.com:1001/lab") == "example.com/1001/lab"
+
+
+def test_a_repository_without_an_origin_keeps_its_memory_when_it_is_unpacked_again(world):
+    notes = teach(world, repository(world.folder / "notes"))
+    copy = shutil.copytree(notes, world.folder / "unpacked")
+    whole_seconds = int((copy / ".git/description").stat().st_mtime)
+    os.utime(copy / ".git/description", (whole_seconds, whole_seconds))
+    shutil.rmtree(notes)
+    copy.rename(notes)
+    assert RULE in context(world, notes)
 
 
 def test_sessions_stay_with_the_project_that_stood_there(world, shop):
