@@ -34,6 +34,8 @@ def remember(
         raise UsageError(
             "An agent cannot replace the user's words, or a pinned or global entry. Nothing was changed."
         )
+    if any(fact.private for old in replaced.values() for fact in old):
+        traits = Traits(private=True) | (traits or {})
     fact = control.remember(target, text, by_agent=by_agent, replaces=replaced.get(target, []), traits=traits)
     for scope in replaced.keys() - {target}:
         replacing.supersede(scope, replaced[scope], fact.id, "remember")

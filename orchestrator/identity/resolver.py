@@ -200,7 +200,7 @@ class Resolver:
             return min(each.since for each in stays if place.id in (each.id, each.moved_to))
 
         earlier = [each for each in others if first_seen(each) < first_seen(known)]
-        if merges.has_taken_in(self._db, known.project_id):  # What the user has joined stays so.
+        if len(merges.parts_of(self._db, known.project_id)) > 1:  # What the user has joined stays so.
             earlier = [each for each in earlier if traits.are_clones(each, known)]
         return bool(earlier) and seen.origin not in {traits.origin_of(each.path) for each in others}
 

@@ -20,8 +20,13 @@ def was_merged(db: Database, project_id: str) -> bool:
     return bool(db.value("SELECT 1 FROM merges WHERE source_id = ?", project_id))
 
 
-def has_taken_in(db: Database, project_id: str) -> bool:
-    return bool(db.value("SELECT 1 FROM merges WHERE target_id = ?", project_id))
+def parts_of(db: Database, project_id: str) -> list[str]:
+    """A project, and all that have gone into it."""
+    query = """
+        WITH RECURSIVE parts (id) AS (SELECT ? UNION SELECT source_id FROM merges JOIN parts ON target_id = id)
+        SELECT id FROM parts
+    """
+    return [id_ for [id_] in db.execute(query, project_id)]
 
 
 def unfinished(db: Database) -> list[Merge]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.files import write_atomically
+from orchestrator.store import merges
 from orchestrator.store.database import Database
 
 _ROWS = {
@@ -72,7 +73,12 @@ def restore(db: Database) -> None:
 
 
 def carry_over(present: Database, restored: Database) -> None:
-    """Add pauses, forgettings and exports to a database that is about to take this one's place."""
+    """Add pauses, forgettings, private marks and exports to a database that will take this one's place."""
+    for project_id, id_ in present.execute("SELECT project_id, id FROM facts WHERE private"):
+        restored.execute(  # The backup may have the fact in a project that was merged into this one since.
+            "UPDATE facts SET private = 1 WHERE id = ? AND project_id IN (SELECT value FROM json_each(?))",
+            *(id_, json.dumps(merges.parts_of(present, project_id))),
+        )
     for project_id, since in present.execute("SELECT project_id, since FROM pauses"):  # It may have ended.
         restored.execute("DELETE FROM pauses WHERE project_id IS ? AND since = ?", project_id, since)
     for table in _OUTLAST_A_RESTORE:
