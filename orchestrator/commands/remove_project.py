@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from orchestrator.commands.forget import OUT_OF_REACH
 from orchestrator.commands.projects import Projects
-from orchestrator.errors import UsageError
+from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.extraction.catalog import locator
 from orchestrator.files import remove
 from orchestrator.hosts.keepers import Keepers
@@ -17,11 +17,13 @@ from orchestrator.jobs.lease import stopping_runs
 from orchestrator.memory import database_repair, skills
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
+from orchestrator.recall.export import remove_block
 from orchestrator.recall.refresh import refresh
 from orchestrator.store import (
     capture,
     erasure,
     events,
+    exports,
     facts,
     notices,
     places,
@@ -29,6 +31,7 @@ from orchestrator.store import (
     projects,
     sessions,
     transcripts,
+    unconverted,
     visits,
 )
 from orchestrator.text.plain import CITATION
@@ -37,7 +40,7 @@ from orchestrator.text.plain import CITATION
 class Removed(TypedDict):
     removed: str
     facts: int
-    still_in: list[str]  # Backups and damaged databases in the data folder, which may hold the words.
+    still_in: list[str]  # Backups, damaged databases and exports that could not be changed.
     note: str
 
 
@@ -64,7 +67,10 @@ def remove_project(known: Projects, project: Project) -> Removed:
     with stopping_runs(db, data_dir, project.id), db.transaction():
         ids = {fact.id for fact in facts.every(db, project.id)}
         notices.erase(db, lambda line: not ids.isdisjoint(CITATION.findall(line)))
+        unchanged = [file for file in exports.of_project(db, project.id) if not _is_cleared(file)]
         project_rows.delete(db, project.id)
+        for address in unconverted.stamps(db):  # A converter's message may quote any project's session.
+            unconverted.remove(db, address)
         for thread_id in threads:
             erasure.delete_session(db, project.id, thread_id)
         events.add(db, None, "removed", {"id": project.id, "facts": number})
@@ -79,8 +85,16 @@ def remove_project(known: Projects, project: Project) -> Removed:
     remove(memory.root)  # A run that was called off may have left its workspace.
     refresh(memory, lambda: config)
     erasure.scrub(db)
-    copies = [*sorted(data_dir.backups.glob("*")), *database_repair.set_aside(data_dir)]
+    copies = [*sorted(data_dir.backups.glob("*")), *database_repair.set_aside(data_dir), *unchanged]
     return Removed(removed=project.id, facts=number, still_in=list(map(str, copies)), note=OUT_OF_REACH)
+
+
+def _is_cleared(exported: Path) -> bool:
+    """Take the block out of a file, since nothing would update it again."""
+    with suppress(AfterwordError, OSError):
+        remove_block(exported)
+        return True
+    return False
 
 
 def _own_sessions(memory: ProjectMemory, resolver: Resolver, keepers: Keepers) -> set[str]:

@@ -235,6 +235,17 @@ def test_a_kill_during_a_merge_leaves_the_old_state_or_the_new_one(world, blog):
     assert min(outcomes.count(0), outcomes.count(1)) >= 2
 
 
+def test_remove_takes_out_exported_blocks_and_names_one_that_it_cannot(world):
+    teach(world, world.project)
+    sound, broken = world.project / "AGENTS.md", world.project / "NOTES.md"
+    sound.write_text("Mine.\n")
+    for file in (sound, broken):
+        world.json("export", file)
+    broken.write_text(broken.read_text() * 2)
+    assert world.json("projects", "remove", world.project, "--yes")["still_in"] == [str(broken)]
+    assert sound.read_text() == "Mine.\n"
+
+
 def test_remove_leaves_no_word_and_the_sessions_are_not_read_again(world, blog):
     teach(world, blog, SECRET)
     world.session("From now on, always groom the okapi.", cwd=blog)
