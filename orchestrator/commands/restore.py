@@ -1,11 +1,13 @@
 """`restore`: replacing the data with a backup's, here or in another home folder."""
 
+import json
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
 from orchestrator.commands.backup import back_up_before
+from orchestrator.commands.config import change
 from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.files import make_private_dir, require_replaceable, write_atomically
 from orchestrator.hook.data_dir import DataDir
@@ -14,10 +16,22 @@ from orchestrator.memory import forgetting, restoring
 from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.project import GLOBAL
+from orchestrator.project import GLOBAL, Project
 from orchestrator.recall.refresh import refresh
 from orchestrator.settings.live import settings_in_force
-from orchestrator.store import erasure, facts, integrity, jobs, ledger, merges, projects, safeguards, sessions
+from orchestrator.settings.loading import Config
+from orchestrator.store import (
+    erasure,
+    facts,
+    integrity,
+    jobs,
+    ledger,
+    merges,
+    places,
+    projects,
+    safeguards,
+    sessions,
+)
 from orchestrator.store.archive import NEWER, Archive, Refused
 from orchestrator.store.database import Database
 
@@ -56,6 +70,7 @@ class Restore:
                         f"There are memory or settings in {data_dir.path} already. "
                         "To replace them, and keep a backup of them, add --yes."
                     )
+                warnings += _keep_capture_off(data_dir, staged, db)
                 still_forgotten = _prepare(staged, db)
                 replaced = str(back_up_before(db, data_dir, "restore")) if has_data else None
                 restoring.commit(db, data_dir)
@@ -106,6 +121,41 @@ def _spare_read_only_settings(data_dir: DataDir, staged: DataDir) -> list[str]:
         staged.config_file.unlink()
         return [str(error)]
     return []
+
+
+def _keep_capture_off(data_dir: DataDir, staged: DataDir, present: Database) -> list[str]:
+    """Switch capture off in the backup's settings wherever it is off here, and return what to say of that.
+
+    Sessions since the backup are read again, and those would be among them.
+    """
+    file, now = staged.config_file, settings_in_force(data_dir, or_defaults=True)[0]
+    if not file.exists():
+        return []
+    then = settings_in_force(staged, or_defaults=True)[0]
+    kept = []
+
+    def keep(what: str, key: str, value: object, folder: Path | None = None) -> Config:
+        try:
+            change(file, f"capture.{key}", json.dumps(value, ensure_ascii=False), folder)
+        except UsageError:
+            raise UsageError(
+                f"Capture is off here for {what}, and the backup's settings cannot be made to say so. "
+                f"Nothing was changed. To restore them as they are, move {data_dir.config_file} away first."
+            ) from None
+        kept.append(f"Capture stays off for {what}, as it was before the restore.")
+        return Config(file)
+
+    if then.general.capture.enabled and not now.general.capture.enabled:
+        then = keep("all projects", "enabled", False)
+    excluded = then.general.capture.exclude
+    if lacking := [each for each in now.general.capture.exclude if each not in excluded]:
+        then = keep(", ".join(lacking), "exclude", [*excluded, *lacking])
+    named = [Project(str(folder)) for folder in sorted({*now.named_folders, *then.named_folders})]
+    placed = [places.project_of(present, each) for each in places.last_known(present) if not each.until]
+    for project in (*named, *placed):
+        if then.captures(Project(project.root)) and not now.captures(project):
+            then = keep(project.root, "enabled", False, Path(project.root))
+    return kept
 
 
 def _prepare(staged: DataDir, present: Database) -> int:

@@ -23,7 +23,9 @@ def was_merged(db: Database, project_id: str) -> bool:
 def parts_of(db: Database, project_id: str) -> list[str]:
     """A project, and all that have gone into it."""
     query = """
-        WITH RECURSIVE parts (id) AS (SELECT ? UNION SELECT source_id FROM merges JOIN parts ON target_id = id)
+        WITH RECURSIVE parts (id) AS (
+            SELECT ? UNION SELECT source_id FROM merges JOIN parts ON target_id = id
+        )
         SELECT id FROM parts
     """
     return [id_ for [id_] in db.execute(query, project_id)]

@@ -307,3 +307,17 @@ def test_a_kill_during_a_restore_leaves_the_old_state_or_the_new_one(world, file
         shutil.rmtree(world.data), shutil.copytree(world.tmp / "old", world.data)
     assert outcomes == sorted(outcomes)
     assert min(outcomes.count(0), outcomes.count(1)) >= 2
+
+
+@pytest.mark.parametrize("how", ["everywhere", "folder", "pattern", "moved"])
+def test_capture_that_is_off_stays_off_after_a_restore(world, file, how):
+    client = make_repository(world.folder / "client")
+    setting = ("capture.exclude", f"['{client}']") if how == "pattern" else ("capture.enabled", "false")
+    world.json("config", "set", *setting, *(("--project", client) if how in ("folder", "moved") else ()))
+    if how == "moved":
+        client = client.rename(world.folder / "moved")
+        world.json("status", "--project", client)
+    world.session("From now on, never name the client.", cwd=client)
+    assert "Capture stays off" in world.json("restore", file, "--yes")["warnings"][0]
+    assert world.json("run", "--agent", "builtin", "--project", client)["input_count"] == 0
+    assert world.json("config")["budget"]["runs_per_day"] == 7
