@@ -12,6 +12,7 @@ from pathlib import Path
 
 from orchestrator.errors import JobError, UsageError
 from orchestrator.files import make_private_dir
+from orchestrator.identity.standing import roots
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.store import erasure, events, facts, projects, sync
@@ -31,9 +32,14 @@ class Exchanged:
     skipped: Counter[str] = field(default_factory=Counter)
 
 
+def _without_password(url: str) -> str:
+    """A token may also stand in the place of the user, or in the query."""
+    return re.sub(r"^(https?://)(?:[^/]*@)?([^?]*).*", r"\1\2", url)
+
+
 def normalized(url: str) -> str:
     """The same for a repository's https and ssh addresses."""
-    bare = re.sub(r"^(?:[\w+]+://)?(?:[^@/]*@)?", "", url.strip())
+    bare = re.sub(r"^(?:[\w+]+://)?(?:[^@/]*@)?", "", _without_password(url.strip()))
     bare = re.sub(r"^([^/:]+):(?:\d+/)?", r"\1/", bare)
     return re.sub("/+", "/", bare).rstrip("/").removesuffix(".git").lower()
 
@@ -65,7 +71,20 @@ def resolve(memory: ProjectMemory, given: str | None, name: str | None) -> Remot
         raise UsageError(
             "This project has no origin to be known by. Give it a name, the same on each machine: --name NAME"
         )
-    return saved if saved and (saved.url, saved.branch) == (url, branch) else Remote(url, branch)
+    if saved and (_without_password(saved.url), saved.branch) == (_without_password(url), branch):
+        return replace(saved, url=url)
+    return Remote(url, branch)
+
+
+def _addresses(memory: ProjectMemory, url: str) -> tuple[str, str]:
+    """The address to store, and the one to use. The password of one of git's remotes stays in git's files."""
+    bare = _without_password(url)
+    for root in roots(memory.db, memory.project) if url.startswith("http") else ():
+        for name in answer(root, "remote").split():
+            own = answer(root, "remote", "get-url", "--", name)
+            if own != bare and _without_password(own) == bare and url in (own, bare):
+                return bare, own
+    return url, url
 
 
 def _folder(memory: ProjectMemory) -> str:
@@ -111,7 +130,9 @@ def exchange(
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise JobError("sync_failed", "Another sync of this project is running.") from None
-        clone = Clone(folder, remote.url, remote.branch, deadline)
+        stored, used = _addresses(memory, remote.url)
+        remote = replace(remote, url=stored)
+        clone = Clone(folder, used, remote.branch, deadline)
         for attempt in range(_ATTEMPTS):
             remote = _take_in(memory, me, clone, remote, result)
             if _send(memory, me, clone, remote, result, private_ids):
