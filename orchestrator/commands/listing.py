@@ -24,13 +24,19 @@ class Listed(Hit):
 
 
 def entries(memory: ProjectMemory, directory: Path, *, everything: bool) -> list[Listed]:
-    """The project's facts and global memory's, by the way in which they arrive and then by rank."""
+    """The project's facts, global memory's and a submodule's outer rules, by how they arrive and by rank."""
     deliveries = Deliveries(memory, (working_tree(str(directory)), memory.project.root))
     listed: list[Listed] = []
-    for scope in dict.fromkeys([memory, memory.shared]):
+    for scope in dict.fromkeys([memory, memory.shared, *memory.outer]):
         db, project_id = scope.db, scope.project.id
         sessions, enforced = habits.sessions_by_fact(db, project_id), checks.of_project(db, project_id)
-        for fact in facts.every(db, project_id) if everything else facts.standing(db, project_id):
+        if scope in (memory, memory.shared):
+            shown = list(facts.every(db, project_id) if everything else facts.standing(db, project_id))
+            enforced = deliveries.outer_checks | enforced
+        else:
+            shown = [rule for owner, rule in deliveries.outer_rules.values() if owner == scope]
+            enforced = deliveries.outer_checks
+        for fact in shown:
             if fact.text and (everything or fact.kind != "ask"):
                 way, reason = deliveries.of(fact)
                 listed.append(

@@ -109,8 +109,14 @@ def _entries(memory: ProjectMemory, directory: Path, repetitions: Mapping[str, i
     listed = listing.entries(memory, directory, everything=True)
     places = {(each["global"], each["id"]): place for place, each in enumerate(listed)}
     explained = {scope.project.is_global: explaining.explain_all(scope) for scope in (memory, memory.shared)}
+    lines = list(_lines(memory))
+    for scope in memory.outer:
+        for id_, rule in explaining.explain_all(scope).items():
+            if (False, id_) in places and id_ not in explained[False]:
+                explained[False][id_] = rule
+                lines.append(("From the repository around this one", False, rule["text"], (id_,)))
     entries = []
-    for number, (heading, is_global, text, ids) in enumerate(_lines(memory)):
+    for number, (heading, is_global, text, ids) in enumerate(lines):
         cited = [explained[is_global][id_] for id_ in ids if id_ in explained[is_global]]
         its_places = sorted(places[is_global, id_] for id_ in ids if (is_global, id_) in places)
         repeated = 0 if is_global else sum(repetitions.get(id_, 0) for id_ in ids)

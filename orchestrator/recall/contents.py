@@ -4,6 +4,7 @@ import json
 from typing import get_args
 
 from orchestrator.hook.blocks import fitting
+from orchestrator.hook.check_shape import Check
 from orchestrator.hook.lines import marked
 from orchestrator.hook.snapshot_shape import Group, Line, Occasion, Snapshot, Wording
 from orchestrator.memory import skills
@@ -45,9 +46,16 @@ def build(memory: ProjectMemory, max_bytes: int) -> tuple[Snapshot, Snapshot]:
         headings=headings,
         triggered=[json.dumps(marked(ranking.line(fact))).encode() for fact in triggered],
         triggers=triggers.index(triggered),
-        checks=checks.for_hooks(memory.db, memory.project.id),
+        checks=_checks(memory, ranking),
     )
     return for_sessions, for_tools
+
+
+def _checks(memory: ProjectMemory, ranking: Ranking) -> list[Check]:
+    own = checks.for_hooks(memory.db, memory.project.id)
+    outer = ranking.outer_checks()
+    ids = sorted(outer.keys() - {check["id"] for check in own})
+    return [*own, *(Check(id=id_, rule=ranking.facts[id_].text, **outer[id_]) for id_ in ids)]
 
 
 def _candidates(lines: list[Line], headings: dict[Group, str], max_bytes: int) -> list[Line]:

@@ -40,11 +40,23 @@ class Deliveries:
         self._at_start = {id_: line for line in told for id_ in line["ids"]}
         ranking = Ranking(memory)
         self.ranked = {id_: each for each in ranking.entries() for id_ in each.line["ids"]}
+        self.outer_checks = ranking.outer_checks()
+        self.outer_rules = {  # In a submodule: each with the memory that it comes from.
+            id_: (scope, ranking.facts[id_])
+            for id_, scope in ranking.scopes.items()
+            if scope not in (memory, memory.shared)
+        }
         self._triggered = {fact.id for fact in triggers.having_one(ranking.facts.values())}
         installation = Installation.load(memory.data_dir)
         self._lacks_tool_hooks = bool(installation.since) and not installation.tool_hosts
 
     def of(self, fact: Fact) -> Delivery:
+        way, reason = self._of(fact)
+        if (outer := self.outer_rules.get(fact.id)) and outer[1] is fact:
+            reason += f"; it is kept in the repository around this one, {outer[0].project.root}"
+        return Delivery(way, reason)
+
+    def _of(self, fact: Fact) -> Delivery:
         if reason := self._why_never(fact):
             return Delivery("none", reason)
         if line := self._at_start.get(fact.id):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from orchestrator.hook.check_shape import Flags
 from orchestrator.hook.json_files import key
 from orchestrator.hook.lines import group_of, line_of
 from orchestrator.hook.snapshot_shape import Group, Line
@@ -14,7 +15,7 @@ from orchestrator.memory.book import LEARNED, SUMMARY, Book
 from orchestrator.memory.pages import Entry
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.recall import notes, triggers
-from orchestrator.store import facts, habits
+from orchestrator.store import checks, facts, habits
 from orchestrator.store.facts import Fact
 from orchestrator.text.plain import size
 
@@ -63,6 +64,17 @@ class Ranking:
         if newest:  # It is the likeliest to be met again, so it should be known beforehand.
             newest.line.pop("waits", None)
         return sorted(found.values(), key=partial(self._claim, newest))
+
+    def outer_checks(self) -> dict[str, Flags]:
+        """The checks of the outer repositories' rules, without the globs that start at their roots."""
+        found: dict[str, Flags] = {}
+        for scope in reversed(self._memory.outer):
+            rules = {rule.id for owner, rule in self._outer_rules if owner == scope}
+            for id_, flags in checks.of_project(scope.db, scope.project.id).items():
+                edit = [glob for glob in flags["edit"] if _fits_at_any_depth(glob)]
+                if id_ in rules and (flags["command"] or flags["finish"] or edit):
+                    found[id_] = {**flags, "edit": edit}
+        return found
 
     def line(self, fact: Fact) -> Line:
         """A fact by itself, as a trigger brings it."""
@@ -140,6 +152,10 @@ def _rules(outer: ProjectMemory) -> Iterator[Fact]:
         if group_of(fact.kind, fact.source, fact.protected, pinned=False, is_global=False) == "rule":
             is_for_a_path = (fact.applies_when or "").startswith("path:")
             yield replace(fact, paths=None, applies_when=None if is_for_a_path else fact.applies_when)
+
+
+def _fits_at_any_depth(glob: str) -> bool:
+    return glob.startswith("**/") or "/" not in glob.rstrip("/")
 
 
 def _standing(fact: Fact) -> tuple[bool, bool]:

@@ -90,6 +90,26 @@ def test_a_submodules_sessions_also_get_the_outer_repositorys_rules(world, shop,
     assert files_holding(world.data, "linter") == []
 
 
+def test_a_submodule_shows_the_outer_rules_and_is_held_to_their_checks(world, shop, start):
+    git(shop, "submodule", "add", repository(world.folder / "library"), "lib")
+    world.afterword("remember", "--by-agent", "The shop uses Stripe.", "--project", shop)
+    teach(world, shop, OTHER)
+    start(inner := shop / "lib")
+    world.json("enforce", cite(OTHER), "--command", "git push", "--yes", "--project", shop)
+    world.json("enforce", cite(RULE), "--edit", "src/**", "--edit", "*.lock", "--yes", "--project", shop)
+
+    def is_denied(tool, **arguments):
+        return "deny" in str(world.fire("PreToolUse", cwd=str(inner), tool_name=tool, tool_input=arguments))
+
+    assert is_denied("Bash", command="git push")
+    assert [is_denied("Edit", file_path=each) for each in ("uv.lock", "src/a.py")] == [True, False]
+    listed = {each["text"]: each for each in world.json("list", "--project", inner)}
+    assert {text: each["delivery"] for text, each in listed.items()} == {RULE: "start", OTHER: "start"}
+    assert (listed[RULE]["check"]["edit"], str(shop) in listed[RULE]["reason"]) == (["*.lock"], True)
+    world.afterword("view", "--output", page := world.folder / "page.html", "--project", inner)
+    assert (RULE in page.read_text(), "Stripe" in page.read_text()) == (True, False)
+
+
 def test_a_subfolder_outside_git_belongs_to_its_project(world, start):
     (world.project / "docs/api").mkdir(parents=True)
     teach(world, world.project)
