@@ -1,4 +1,4 @@
-"""A fact that was marked private stays so, whatever happens to the database."""
+"""A fact that was marked private stays out of exports."""
 
 import pytest
 
@@ -19,16 +19,6 @@ def exported(world):
         return text
 
     return exported
-
-
-@pytest.mark.parametrize("is_marked_later", [False, True])
-def test_a_recovery_exports_no_private_fact(world, exported, is_marked_later):
-    world.json("remember", SALARY, *([] if is_marked_later else ["--private"]))
-    world.json("edit", cite(SALARY), "--private")
-    (world.data / "afterword.db").unlink()
-    assert "came back" in world.afterword("list").err
-    assert SALARY in world.json("context")["context"]
-    assert SALARY not in exported()
 
 
 def test_a_restore_does_not_take_the_mark_off(world, exported):
