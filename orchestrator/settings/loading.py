@@ -69,7 +69,7 @@ class Config:
         """The settings of one clone. An entry that names where it stood before still holds, under its own."""
         if project.folders not in self._by_project:
             former = [path for root in project.former_roots for path in self._named_in.get(Path(root), ())]
-            former += [Path(root) for root in project.former_roots if Path(root) in self._overlays]
+            former += self._moved_along(project)
             self._by_project[project.folders] = self._layered_for(
                 Path(project.subfolder or project.root), former
             )
@@ -83,7 +83,18 @@ class Config:
         if not (self._overlays.get(folders[0], {}).get("capture") or {}).get("enabled"):
             inside = [each.relative_to(project.root) for each in folders if each.is_relative_to(project.root)]
             folders += [root / each for root in project.former_roots for each in inside]
+            folders += self._moved_along(project)
         return all(_allows_capture(self._layered_for(folder), folder) for folder in folders)
+
+    def _moved_along(self, project: Project) -> list[Path]:
+        """The folders with an entry that were the project's root, or stood for it, before it moved."""
+        return [
+            path
+            for root in project.former_roots
+            for path in sorted(self._overlays)
+            if path.is_relative_to(root)
+            and Project.containing(project.root / path.relative_to(root)).root == project.root
+        ]
 
     def _layered_for(self, directory: Path, former: Sequence[Path] = ()) -> Settings:
         above = (folder for folder in (directory, *directory.parents) if folder in self._overlays)

@@ -307,6 +307,15 @@ def test_capture_stays_off_after_a_move_until_it_is_switched_on(world, shop, by_
     assert world.json("run", "--project", moved)["input_count"] == 1
 
 
+def test_an_entry_for_a_subfolder_stands_for_the_whole_project_after_a_move_too(world, shop):
+    (shop / "src").mkdir()
+    world.json("config", "set", "capture.enabled", "false", "--project", shop / "src")
+    moved = shop.rename(world.folder / "moved")
+    world.session(f"From now on, {OTHER}", cwd=moved)
+    assert world.json("run", "--project", moved)["input_count"] == 0
+    assert world.json("config", "--project", moved)["capture"]["enabled"] is False
+
+
 def test_capture_stays_off_in_a_repository_inside_one_that_moves(world, shop):
     repository(shop / "vendor/lib")
     world.configure(projects={str(shop): {"capture": {"enabled": False}}})
