@@ -62,7 +62,7 @@ def _candidates(lines: list[Line], headings: dict[Group, str], max_bytes: int) -
     """The entries that could get room in any host. A snapshot must stay small however large memory is."""
     kept = {
         id(line)
-        for has_tool_hooks in (False, True)
+        for has_tool_hooks in {False, any("waits" in line for line in lines)}
         for line in fitting(lines, headings, _SPARE * max_bytes, has_tool_hooks=has_tool_hooks)
     }
     others = sorted((line for line in lines if id(line) not in kept), key=lambda line: size(line["text"]))

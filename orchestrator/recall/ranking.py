@@ -140,7 +140,8 @@ class Ranking:
         line["version"] = key(f"{group in ('note', 'habit')} {entry.text}")[:10]
         if cited and group == "note":
             line["share"] = cited[0].kind
-        if cited and group != "pinned" and all(map(triggers.can_wait, cited)):
+        has_trigger = cited and (cited[0].applies_when or cited[0].symptom)  # Most have none.
+        if has_trigger and group != "pinned" and all(map(triggers.can_wait, cited)):
             line["waits"] = True
         is_unused = all(self._now - fact.used_at > FADE_SECONDS for fact in cited)
         return Ranked(line, cited, has_faded=bool(cited) and is_unused and group in ("note", "habit"))
