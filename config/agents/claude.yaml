@@ -1,4 +1,4 @@
-# Claude Code. docs/agents.md explains the keys and the {placeholders}.
+# Claude Code. docs/your-own-agent.md explains the keys and the {placeholders}.
 # The driver adds the flag that keeps MCP servers off, which depends on the machine's policy.
 executable: claude
 login: Run `claude auth login`.

@@ -1,4 +1,4 @@
-# Codex. docs/agents.md explains the keys and the {placeholders}.
+# Codex. docs/your-own-agent.md explains the keys and the {placeholders}.
 # The driver adds what depends on the installation: a model catalog without tools, the
 # switches for the user's MCP servers, and the sandbox of write mode.
 executable: codex

@@ -1,4 +1,4 @@
-# GitHub Copilot CLI. docs/agents.md explains the keys and the {placeholders}.
+# GitHub Copilot CLI. docs/your-own-agent.md explains the keys and the {placeholders}.
 # No flag turns off its hooks or the saving of a session, so the driver gives each launch a home of its own.
 executable: copilot
 login: Run `copilot login`, or check your provider's key.

@@ -1,4 +1,4 @@
-# Gemini CLI. docs/agents.md explains the keys and the {placeholders}.
+# Gemini CLI. docs/your-own-agent.md explains the keys and the {placeholders}.
 # The driver writes the policy and the workspace settings (templates/gemini/), which no flag replaces.
 executable: gemini
 login: Start `gemini` and sign in, or set GEMINI_API_KEY.

@@ -1,4 +1,4 @@
-# OpenCode. docs/agents.md explains the keys and the {placeholders}.
+# OpenCode. docs/your-own-agent.md explains the keys and the {placeholders}.
 # The recipe is for version 1, and serves both stages. The driver defines an agent that has no tools.
 # There is none for write mode: the patch tool that GPT models get can move a file past the edit rules.
 executable: opencode

@@ -1,4 +1,4 @@
-# pi. docs/agents.md explains the keys and the {placeholders}.
+# pi. docs/your-own-agent.md explains the keys and the {placeholders}.
 # pi confines nothing itself. The driver writes the extension that does (templates/pi/launch.js).
 executable: pi
 login: Start `pi` and use /login, or set your provider's API key.
