@@ -51,5 +51,6 @@ def _below(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     if path.is_file():
         yield path
     elif path.is_dir() and path.name != WORKSPACES and path.resolve() not in above:
+        above = (*above, path.resolve())
         for child in sorted(path.glob("*")):
-            yield from _below(child, (*above, path.resolve()))
+            yield from _below(child, above)

@@ -10,9 +10,9 @@ from orchestrator.commands.backup import back_up_before
 from orchestrator.commands.config import change
 from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.files import make_private_dir, require_replaceable, write_atomically
-from orchestrator.hook.data_dir import DataDir
+from orchestrator.hook.data_dir import RECAPS, DataDir
 from orchestrator.jobs.lease import end_abandoned_runs
-from orchestrator.memory import forgetting, restoring
+from orchestrator.memory import forgetting, restoring, rollouts
 from orchestrator.memory.database_repair import open_database
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
@@ -92,7 +92,10 @@ class Restore:
         try:
             for name, member in self.archive.members.items():
                 mode = 0o700 if member.is_program else 0o600
-                write_atomically(staged.path / name, member.content, mode=mode, durable=True)
+                file = staged.path / name
+                # Each session has a file in both. They repeat the database, and nothing else syncs them.
+                is_derived = file.parent.name in (rollouts.FOLDER, RECAPS)
+                write_atomically(file, member.content, mode=mode, durable=not is_derived)
         except (FileExistsError, IsADirectoryError, NotADirectoryError):
             raise Refused(self.file, "it has a file and a folder of the same name") from None
         try:
