@@ -86,7 +86,8 @@ class Projects:
         is_its_tree = os.path.isdir(folder) and not project.subfolder and working_tree(folder) == folder
         if name and (is_its_tree or folder in {each.path for each in places.of_project(self.db, project.id)}):
             return project
-        inside = f" It is only a folder of {project.root}." if name and project.root != folder else ""
+        is_inside = name and os.path.isdir(folder) and project.root != folder
+        inside = f" It is only a folder of {project.root}." if is_inside else ""
         raise UsageError(
             f"There is no project {name!r}.{inside} `afterword projects` lists their ids and paths."
         )

@@ -115,6 +115,7 @@ def test_a_deleted_current_folder_and_a_name_that_is_no_unicode_do_no_harm(world
 
 
 def test_bad_names_are_refused_and_change_nothing(world, blog):
+    (blog / "posts").mkdir()
     before = world.json("projects")
     for arguments, cause in [
         (("move", blog, world.project), "has 1 fact of its own"),
@@ -122,7 +123,8 @@ def test_bad_names_are_refused_and_change_nothing(world, blog):
         (("move", world.tmp, blog), "has no memory"),
         (("merge", blog, blog), "the same project already"),
         (("merge", "global", blog), "There is no project 'global'"),
-        (("remove", blog / "typo", "--yes"), f"It is only a folder of {blog}"),
+        (("remove", blog / "posts", "--yes"), f"It is only a folder of {blog}"),
+        (("remove", blog / "typo", "--yes"), "typo'. `afterword projects` lists"),
         (("remove", "", "--yes"), "There is no project ''"),
         (("remove", "\udcff", "--yes"), "There is no project"),
         (("remove", blog), "add --yes"),
