@@ -38,10 +38,19 @@ def list_(
         say_json(listed)
         return
     blocks = []
-    for way, group in groupby(listed, key=lambda each: each["delivery"]):
+    for way, group in groupby(_without_twins(listed), key=lambda each: each["delivery"]):
         lines = list(map(_lines, group))
         blocks.append("\n".join([f"{_HEADINGS[way]} ({len(lines)})", *lines]))
     say("\n\n".join(blocks) or in_scope("Nothing yet. `afterword run` reads this project's sessions."))
+
+
+def _without_twins(listed: "list[Listed]") -> "list[Listed]":
+    """A rule that was approved for every project also stays in its own, and sessions get it once."""
+    shown: dict[str, Listed] = {}
+    for entry in listed:
+        key = repr([entry["id"], entry["delivery"], entry["when"], entry["check"], entry["private"]])
+        shown.setdefault(key, entry.copy())["global"] |= entry["global"]
+    return list(shown.values())
 
 
 def _lines(entry: "Listed") -> str:

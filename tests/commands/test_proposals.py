@@ -45,3 +45,10 @@ def test_rejected_from_another_project_it_stays_where_it_was_said(world, blog):
 def test_one_that_has_left_is_not_named(world, blog):
     world.json("rollback", 0)
     assert shown(world, blog) == []
+
+
+def test_once_approved_it_is_listed_once_as_sessions_get_it(world, blog):
+    world.json("review", "approve", ID)
+    listed = world.afterword("list").out
+    assert (listed.count(RULE), world.afterword("context").out.count(RULE)) == (1, 1)
+    assert "(1)\n" in listed and ", global: " in listed
