@@ -86,6 +86,8 @@ def drain(
     else:
         if report.outcome.message:
             warn(in_scope(report.outcome.message))
+        if report.state["paused"]:
+            warn(in_scope("This project is paused, so its work waits for `afterword resume`."))
         say_ending(report.state)
     raise typer.Exit(0 if report.outcome.status in ("completed", "idle") else 1)
 

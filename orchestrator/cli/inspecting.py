@@ -50,7 +50,7 @@ def _print_status(report: "StatusReport") -> None:
         f"Facts     {state['live_facts']} in memory, {state['pending_facts']} pending, "
         f"{state['untrusted_facts']} untrusted, from {count(state['input_count'], 'session')}"
     )
-    if state["pending_facts"]:
+    if state["pending_facts"] and not state["paused"]:
         say(
             in_scope(
                 "          Sessions get your own pending facts already; `afterword drain` files them all."
@@ -84,8 +84,13 @@ def _print_status(report: "StatusReport") -> None:
         say(in_scope("Capture   paused; `afterword resume` starts it again"))
     if report.problem:
         say(f"Problem   {report.problem}")
+    alike: dict[tuple[object, ...], list[JobReport]] = {}
     for job in state["jobs"]:
-        say(in_scope(_job_lines(job)))
+        if not (state["paused"] and job["reason"] == "deferred"):  # Its advice, `drain`, would do nothing.
+            cause = (job["stage"], job["status"], job["reason"], job["message"], bool(job["next_attempt"]))
+            alike.setdefault(cause, []).append(job)
+    for jobs in alike.values():
+        say(in_scope(_job_lines(jobs)))
 
 
 def _print_effects(effects: "Effects", repeated_rules: int) -> None:
@@ -103,8 +108,11 @@ def _print_effects(effects: "Effects", repeated_rules: int) -> None:
         say(f"{'':10}{rules} in a session that had been given it; `afterword enforce` can help")
 
 
-def _job_lines(job: "JobReport") -> str:
-    name = " ".join(filter(None, [job["stage"], job["thread_id"]]))
+def _job_lines(jobs: "list[JobReport]") -> str:
+    """One paragraph for jobs that are in the same state, such as all that an expired login holds up."""
+    job = min(jobs, key=lambda each: each["next_attempt"] or "")
+    subject = count(len(jobs), "session") if len(jobs) > 1 else job["thread_id"]
+    name = " ".join(filter(None, [job["stage"], subject]))
     if job["status"] == "running":
         return f"\n{name}: running"
     when = f"from {local_time(job['next_attempt'])}" if job["next_attempt"] else "with the next run"
