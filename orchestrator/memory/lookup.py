@@ -175,7 +175,9 @@ def _named(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, F
     if len({fact.id for _, fact in found}) > 1:
         raise UsageError(f"Several entries have these words. Name one by its id:{_candidates(found)}")
     if not found and not prefix:
-        raise UsageError(f"No entry or quote has the words {reference!r}. Try `afterword search`.")
+        raise UsageError(
+            f"No entry or quote has the words {reference!r}. `afterword list` shows the entries."
+        )
     return found or by_id(memory, reference)
 
 
