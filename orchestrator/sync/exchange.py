@@ -1,6 +1,7 @@
 """One sync: fetch, merge, push, and again if someone else was quicker."""
 
 import fcntl
+import os
 import random
 import re
 import socket
@@ -38,7 +39,9 @@ def _without_password(url: str) -> str:
 
 
 def normalized(url: str) -> str:
-    """The same for a repository's https and ssh addresses."""
+    """The same for a repository's https and ssh addresses, and for each way to spell its path."""
+    if url.startswith("/"):  # `git clone ../shop.git` records /home/me/../shop.git.
+        url = os.path.normpath(url)
     bare = re.sub(r"^(?:[\w+]+://)?(?:[^@/]*@)?", "", _without_password(url.strip()))
     bare = re.sub(r"^([^/:]+):(?:\d+/)?", r"\1/", bare)
     return re.sub("/+", "/", bare).rstrip("/").removesuffix(".git").lower()
