@@ -86,15 +86,19 @@ def export(
 ) -> None:
     """Print your rules, or keep them in a file such as AGENTS.md."""
     from orchestrator.commands.export import export as export_rules
+    from orchestrator.commands.export import stop_export
 
     if stop and not file:
         raise UsageError("--stop needs the FILE.")
     with open_memory(project) as memory:
-        result = export_rules(memory.shared if shared else memory, file, stop=stop)
+        scope = memory.shared if shared else memory
+        result, had_block = stop_export(scope, file) if stop and file else (export_rules(scope, file), False)
     if as_json:
         say_json(result)
-    elif stop:
+    elif had_block:
         say(f"{file} is no longer kept up to date, and holds no block of ours.")
+    elif stop:
+        say(f"{file} has no block of ours to take out." if file and file.exists() else f"There is no {file}.")
     elif file:
         say(f"{file} is written, and kept up to date.")
         if said := result["already_said"]:
@@ -154,6 +158,8 @@ def sync(
             f"{result['sent']} sent, {result['received']} received, {result['for_review']} for review, "
             f"{result['retired']} retired, {result['forgotten']} forgotten."
         )
+        if result["for_review"]:
+            say(in_scope("Sessions get those for review once you approve them in `afterword review`."))
         if number := result["taken_back"]:
             say(f"Took back {count(number, 'private fact')}. The remote's history still holds the words.")
 

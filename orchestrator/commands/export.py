@@ -25,14 +25,17 @@ class Exported(_OfFile):
     file: str | None
 
 
-def export(memory: ProjectMemory, file: Path | None, *, stop: bool) -> Exported:
-    """Keep the rules in a block of the file from now on, or with `stop` take that block out."""
-    if file is None or stop:
-        if file:
-            exports.remove(memory.db, file.resolve())
-            remove_block(file)
-        place = str(file.resolve()) if file else None
-        return Exported(markdown=as_markdown(memory), file=place)
+def stop_export(memory: ProjectMemory, file: Path) -> tuple[Exported, bool]:
+    """Take our block out of the file for good. Also returns whether it had one."""
+    exports.remove(memory.db, file.resolve())
+    had_block = remove_block(file)
+    return Exported(markdown=as_markdown(memory), file=str(file.resolve())), had_block
+
+
+def export(memory: ProjectMemory, file: Path | None) -> Exported:
+    """The rules. With a file, they are kept in a block of it from now on."""
+    if file is None:
+        return Exported(markdown=as_markdown(memory), file=None)
     markdown = as_markdown(memory, file)
     write_block(file, markdown, may_add=True)
     projects.register(memory.db, memory.project)

@@ -57,3 +57,11 @@ def test_lines_that_may_contradict_are_pointed_out_by_their_number(world, file):
     assert (
         f"Line {found[0]['line']} may contradict [f:{found[0]['id']}]" in world.afterword("export", file).err
     )
+
+
+def test_stopping_the_wrong_file_does_not_sound_like_success(world, file):
+    world.json("export", file)
+    (world.project / "CLAUDE.md").write_text("Mine.\n")
+    assert world.afterword("export", "--stop", "AGENT.md").out == "There is no AGENT.md.\n"
+    assert "has no block of ours" in world.afterword("export", "--stop", "CLAUDE.md").out
+    assert "is no longer kept up to date" in world.afterword("export", "--stop", file).out
