@@ -112,11 +112,9 @@ def explanation(fact: "Explanation") -> str:
     if fact["author"]:
         lines.append(f"  synced from {fact['author']} on {fact['machine']}")
     for receipt in fact["receipts"]:
-        place = (
-            f"in {receipt['tool']} session {receipt['session']}"
-            if receipt["session"]
-            else "outside a session"
-        )
+        place = "through sync" if receipt["speaker"] == "teammate" else "outside a session"
+        if receipt["session"]:
+            place = f"in {receipt['tool']} session {receipt['session']}"
         lines.append(f"  {local_time(receipt['date'])}, {receipt['speaker']}, {place}")
         lines += [f'      {quote["role"]}: "{quote["text"]}"' for quote in receipt["quotes"]]
     for each in fact.get("objections", ()):

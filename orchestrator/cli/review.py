@@ -42,9 +42,10 @@ _QUESTIONS = {
     "conflict": "These may conflict. Which do you keep?",
     "skill": "Offer this skill to sessions?",
 }
+_HOW_TO_DECIDE = "Decide with `afterword review approve ID` or `afterword review reject ID`."
 _HOW_TO_SETTLE = "`afterword review approve CONFLICT` keeps both facts. With --replaces ID, that one leaves."
 _HOW_TO_OBJECT = "`afterword review approve OBJECTION` takes that fact out of memory, and `reject` keeps it."
-_HOW_TO_REPLACE = "If it replaces one of these: `afterword remember TEXT --replaces ID`."
+_HOW_TO_REPLACE = "If one of these no longer holds: `afterword edit ID --retire`."
 
 
 @commands.command()
@@ -79,7 +80,7 @@ def review(
             if as_json:
                 say_json(approved)
             else:
-                say(f"Done. {count(len(approved), 'waiting fact')} approved.")
+                say(_trust_outcome(memory, items, len(approved), trusted=action == Action.TRUST))
             return
         if action is None and is_interactive() and not as_json:
             _ask_about_each(memory)
@@ -100,12 +101,28 @@ def review(
             say(_outcome(each, "Approved" if action == Action.APPROVE else "Rejected"))
     elif reports:
         say("\n".join(map(_whole if action == Action.SHOW else _listed, reports)))
+        if any(each["type"] not in ("conflict", "objection") for each in reports):
+            say(in_scope(_HOW_TO_DECIDE))
         if any(each["type"] == "conflict" for each in reports):
             say(in_scope(_HOW_TO_SETTLE))
         if any(each["type"] == "objection" for each in reports):
             say(in_scope(_HOW_TO_OBJECT))
     else:
         say("Nothing waits for review.")
+
+
+def _trust_outcome(memory: "ProjectMemory", authors: list[str], approved: int, *, trusted: bool) -> str:
+    from orchestrator.commands import review as reviewing
+
+    whose = f"New facts from {', '.join(authors)}"
+    if trusted:
+        lines = [f"{whose} skip review, unless they may conflict with yours."]
+        lines += [f"Approved {count(approved, 'waiting fact')}."] if approved else []
+    else:
+        lines = [f"{whose} wait for review. Those that are in memory stay."]
+    if unheard := reviewing.never_heard_from(memory, authors):
+        lines.append(f"Nothing has come from {', '.join(unheard)} so far. Check the spelling.")
+    return "\n".join(lines)
 
 
 def _listed(item: "ItemReport") -> str:
@@ -119,7 +136,8 @@ def _listed(item: "ItemReport") -> str:
     elif item["type"] != "skill" and "doubt" in item:
         lines = [item["text"], item["doubt"]["message"]]
     else:
-        lines = [item["text"], *_remarks(item)]
+        author = [f"from {item['author']}"] if item["type"] == "teammate" else []
+        lines = [item["text"], *author, *_remarks(item)]
     return start + f"\n{' ' * len(start)}".join(lines)
 
 

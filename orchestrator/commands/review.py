@@ -13,6 +13,7 @@ from orchestrator.memory.replacing import Replaced
 from orchestrator.memory.review import Item, ItemReport
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.settings.live import settings_in_force
+from orchestrator.store import facts
 
 
 def waiting(memory: ProjectMemory) -> list[ItemReport]:
@@ -98,3 +99,9 @@ def trust(memory: ProjectMemory, authors: list[str], *, trusted: bool) -> list[I
     """Trust or distrust authors. Returns the waiting facts that this approved."""
     approved = [item for author in authors for item in review.trust_author(memory, author, trusted=trusted)]
     return [review.details(memory, item) for item in approved]
+
+
+def never_heard_from(memory: ProjectMemory, authors: list[str]) -> list[str]:
+    """Those of the authors who have no fact here. Such an address may be mistyped."""
+    heard = {fact.author for fact in facts.every(memory.db, memory.project.id)}
+    return [author for author in authors if author.casefold() not in heard]

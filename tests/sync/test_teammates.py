@@ -9,7 +9,7 @@ import pytest
 
 from orchestrator.store.facts import fact_id
 from orchestrator.text.personal import is_personal
-from tests.support.machines import everything_on
+from tests.support.machines import Machine, everything_on
 from tests.support.memories import injected, typing
 from tests.support.world import REPOSITORY, files_holding, git
 
@@ -150,3 +150,37 @@ def test_a_teammates_fact_that_conflicts_with_mine_waits_in_review(machines, is_
     assert f"may conflict with your [f:{fact_id('Indent with tabs.')}]" in me.afterword("review").out
     me.json("review", "approve", fact_id("Indent with spaces."), "--replaces", fact_id("Indent with tabs."))
     assert me.held() & {"Indent with spaces.", "Indent with tabs."} == {"Indent with spaces."}
+
+
+def test_each_step_from_a_sync_to_trust_says_what_happened(machines):
+    me, mate = machines("me@example.com", MATE)
+    mate.json("remember", RULE), mate.json("sync")
+    assert "approve them in `afterword review --project" in me.afterword("sync").out
+    listed = me.afterword("review", "list").out
+    assert f"from {MATE}\n" in listed and "`afterword review approve ID --project" in listed
+    assert "teammate, through sync" in me.afterword("why", fact_id(RULE)).out
+
+    assert "Nothing has come from mate@exmaple.com" in me.afterword("review", "trust", "mate@exmaple.com").out
+    assert me.afterword("review", "trust", MATE.upper()).out.endswith(".\nApproved 1 waiting fact.\n")
+    assert me.afterword("review", "distrust", MATE).out == (
+        f"New facts from {MATE} wait for review. Those that are in memory stay.\n"
+    )
+    assert me.held() == {RULE}
+
+
+def test_the_advice_after_approving_an_opposed_fact_takes_the_other_out(machines):
+    me, mate = machines("me@example.com", MATE)
+    me.json("remember", "Never squash a branch.")
+    mate.json("remember", RULE), sync(mate, me)
+    assert "`afterword edit ID --retire" in me.afterword("review", "approve", fact_id(RULE)).out
+    me.json("edit", fact_id("Never squash a branch."), "--retire")
+    assert me.held() == {RULE}
+
+
+def test_teammates_who_cloned_a_folder_by_relative_paths_meet(world, remote):
+    me, mate = (
+        Machine(world.folder / name, f"{name}@example.com", f"{world.folder}/{name}/../remote.git")
+        for name in ("me", "mate")
+    )
+    mate.json("remember", RULE), mate.json("sync", "origin")
+    assert me.json("sync", "origin")["for_review"] == 1
