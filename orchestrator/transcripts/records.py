@@ -167,7 +167,7 @@ def _decode(data: bytes, damage: Damage) -> str:
 
 def _from_document(text: str, damage: Damage) -> Iterator[Record]:
     """One record for a whole document. From a torn one, its header and each message that is whole."""
-    if text.lstrip().startswith("["):
+    if is_bare := text.lstrip().startswith("["):
         text = f'{{"messages": {text}}}'
     try:
         yield json.loads(text)
@@ -177,7 +177,8 @@ def _from_document(text: str, damage: Damage) -> Iterator[Record]:
     if not (messages := _LIST_OF_MESSAGES.search(text)):
         return
     try:
-        yield json.loads(text[: messages.end()] + "]}")
+        if not is_bare:  # It has no header, and may be another format's first line after a stray bracket.
+            yield json.loads(text[: messages.end()] + "]}")
         position = messages.end()
         while True:
             gap = _BETWEEN_ITEMS.match(text, position)
