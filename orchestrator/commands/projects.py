@@ -115,7 +115,7 @@ class Projects:
         with self._joining(there, project) as (source, target), db.transaction():
             stays = [each for each in places.of_project(db, project.id) if each.path == project.root]
             if there != project and (projects.is_known(db, there) or places.of_project(db, there.id)):
-                merging.merge(source, target)
+                self._merge_memories(source, target)
             present = places.present_at(db, root) or tenancy.arrive(db, self.data_dir, seen)
             if stays and stays[-1].id != present.id:
                 tenancy.move(db, self.data_dir, stays[-1], present)
@@ -145,10 +145,14 @@ class Projects:
                 for each in (first, into):  # A folder outside git has no place until it has memory.
                     projects.register(db, each)
                 Resolver(db, self.data_dir).survey()
-                gained = merging.merge(source, target)
+                gained = self._merge_memories(source, target)
                 tenancy.settle_main_root(db, into.id)
         syncs = sync.remote(db, into.id) is not None
         return Merged(project=self.listed(into), facts_gained=gained, backup=str(backup), syncs=syncs)
+
+    def _merge_memories(self, source: ProjectMemory, target: ProjectMemory) -> int:
+        settings = self.load_config().for_project(target.project)
+        return merging.merge(source, target, settings.extract.habit_sessions)
 
     @contextmanager
     def _joining(self, first: Project, into: Project) -> Iterator[tuple[ProjectMemory, ProjectMemory]]:

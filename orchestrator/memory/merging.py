@@ -16,12 +16,22 @@ from orchestrator.memory.pages import Comment, Entry
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import Project
-from orchestrator.store import erasure, facts, jobs, merges, places, project_rows, projects, safeguards
+from orchestrator.store import (
+    erasure,
+    facts,
+    habits,
+    jobs,
+    merges,
+    places,
+    project_rows,
+    projects,
+    safeguards,
+)
 from orchestrator.store.database import Database
 from orchestrator.store.facts import SOURCES, Fact, Retirement
 
 
-def merge(source: ProjectMemory, target: ProjectMemory) -> int:
+def merge(source: ProjectMemory, target: ProjectMemory, habit_sessions: int) -> int:
     """Give the target all that the source has, as one revision. Returns how many standing facts it gained.
 
     Take in the edits of both first, and call `finish` afterwards.
@@ -64,6 +74,7 @@ def merge(source: ProjectMemory, target: ProjectMemory) -> int:
         )
         for fact in joined:
             facts.save(db, target_id, fact)
+        habits.promote(db, target_id, (fact.id for fact in joined), habit_sessions)
         if facts.count(db, target_id, "pending"):
             jobs.mark_dirty(db, jobs.JobKey(target_id, "consolidate"))
         merges.add(db, source_id, target_id, to_forget)

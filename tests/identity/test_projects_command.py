@@ -16,6 +16,7 @@ from orchestrator.store.facts import fact_id
 from orchestrator.store.project_rows import DROPPED, HANDED_OVER
 from tests.conftest import SOAK
 from tests.support.kills import is_killed_at
+from tests.support.learning import hear, proposal
 from tests.support.memories import add, cite, state
 from tests.support.repositories import ORIGIN, RULE, clone, context, repository, teach
 from tests.support.world import files_holding, git, wait_for
@@ -205,6 +206,14 @@ def test_restoring_its_backup_undoes_a_merge(world, blog):
     before = context(world, blog), context(world, world.project)
     world.json("restore", merge(world, blog)["backup"], "--yes")
     assert (context(world, blog), context(world, world.project)) == before
+
+
+def test_an_ask_that_each_project_heard_once_is_a_habit_after_the_merge(world, blog):
+    ask = "Open pull requests as drafts."
+    for folder in (blog, world.project):
+        hear(world, ask, facts=[proposal("ask", ask)], cwd=folder)
+    merge(world, blog)
+    assert f"{ask} (habit: asked for in 2 sessions" in context(world, blog)
 
 
 @pytest.mark.slow
