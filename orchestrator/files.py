@@ -36,6 +36,13 @@ def write_atomically(path: Path, content: str | bytes, *, mode: int = 0o600, dur
         raise
 
 
+def remove_drafts(*folders: str | Path) -> None:
+    """Remove what killed writes have left in these folders. Shut out whoever writes there first."""
+    for folder in folders:
+        for draft in Path(folder).glob(".????????.tmp"):
+            draft.unlink(missing_ok=True)
+
+
 def require_replaceable(path: Path) -> None:
     """Dotfile managers such as Nix's link a user's files into a folder that nobody may write."""
     target = Path(os.path.realpath(path))

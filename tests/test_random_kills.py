@@ -135,7 +135,9 @@ def test_random_kills_leave_each_change_undone_or_done(world, seed):
     world.agent(extract=HEARS_ASKS)
     world.configure(budget={"runs_per_day": 10_000}, consolidate={"agent": "builtin"})
     story, programs, kills = Story(world, chance), set(), 0
-    for action in chance.sample(ACTIONS * 3, 30) if SOAK else ("ask", "enforce", "reword", "move", "merge"):
+    for action in (
+        chance.sample(ACTIONS * 3, 30) if SOAK else ("ask", "enforce", "reword", "forget", "move", "merge")
+    ):
         folder = chance.choice(sorted(story.model))
         if action == "forget" and sum(text not in ASKS for text in story.model[folder]) < 2:
             action = "remember"  # The other actions need a rule.
@@ -153,7 +155,7 @@ def test_random_kills_leave_each_change_undone_or_done(world, seed):
             assert world.sql("PRAGMA foreign_key_check") == []
             if stored(world, folder) != story.model[folder]:
                 assert {each: stored(world, each) for each in before} == before, command
-            elif action != "ask":  # A run goes on after it has counted the ask.
+            elif action not in ("ask", "forget"):  # These two have more to do after that.
                 break
             step += chance.randrange(1, 30)
 

@@ -9,7 +9,7 @@ from orchestrator.commands.forget import OUT_OF_REACH
 from orchestrator.commands.projects import Projects
 from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.extraction.catalog import locator
-from orchestrator.files import remove
+from orchestrator.files import remove, remove_drafts
 from orchestrator.hosts.keepers import Keepers
 from orchestrator.identity import tenancy
 from orchestrator.identity.resolver import Resolver
@@ -78,6 +78,7 @@ def remove_project(known: Projects, project: Project) -> Removed:
         skills.withdraw_outdated(memory, [])
         for file in files:
             remove(file)
+        remove_drafts(data_dir.recalls, data_dir.tool_recalls)
         for place in places.of_project(db, project.id):
             if not place.until:
                 tenancy.withdraw_from_hooks(data_dir, place.path, told=0)

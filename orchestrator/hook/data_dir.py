@@ -32,6 +32,7 @@ class DataDir:
         self.spools = f"{folder}/spool"
         self.states = f"{folder}/sessions"
         self.recalls = f"{folder}/recall"
+        self.tool_recalls = f"{self.recalls}/tools"
         self.general = f"{self.recalls}/general.json"
         self._problem = f"{self.recalls}/problem.json"
         self.news = f"{self.recalls}/recovered.json"  # A line that the next session shows once.
@@ -67,7 +68,7 @@ class DataDir:
 
     def for_tools(self, snapshot_file: str) -> str:
         """The part of a snapshot that the hooks of tool calls read."""
-        return f"{self.recalls}/tools/{os.path.basename(snapshot_file)}"
+        return f"{self.tool_recalls}/{os.path.basename(snapshot_file)}"
 
     def place(self, project_root: str) -> str:
         """The mark by which a hook tells that the same repository still stands at a root."""

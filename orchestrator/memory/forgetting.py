@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from functools import cache, partial
 from pathlib import Path
 
-from orchestrator.files import remove
+from orchestrator.files import remove, remove_drafts
 from orchestrator.hook.data_dir import DAILY_LOGS, RECAPS, WORKSPACES
 from orchestrator.memory import layout, rollouts
 from orchestrator.memory.abridged_history import AbridgedHistory
@@ -175,6 +175,7 @@ def _erase_from_the_files(memory: ProjectMemory, words: _Words, head: Files) -> 
     for name in ("raw_memories.md", WORKSPACES, RECAPS, rollouts.FOLDER, DAILY_LOGS):
         remove(memory.root / name)
     remove(memory.data_dir.views)
+    remove_drafts(*memory.root.glob("**/"), memory.data_dir.recalls, memory.data_dir.tool_recalls)
     for file in memory.data_dir.submitted.glob("*.jsonl"):
         _blank_lines(file, words)
 
