@@ -75,7 +75,9 @@ class Story:
 
     def reword(self, folder):
         old, new = self.rule_in(folder), f"Stay away from {self.name('tool')}."
-        self.model[folder][new] = self.model[folder].pop(old)
+        self.model[folder][new] = self.model[folder].pop(old) | {
+            "check": None
+        }  # It passes only with consent.
         return "edit", cite(old), "--text", new
 
     def forget(self, folder):
