@@ -11,6 +11,7 @@ from orchestrator.commands.config import change
 from orchestrator.errors import AfterwordError, UsageError
 from orchestrator.files import make_private_dir, require_replaceable, write_atomically
 from orchestrator.hook.data_dir import RECAPS, DataDir
+from orchestrator.hook.notices import set_told_revision
 from orchestrator.jobs.lease import end_abandoned_runs
 from orchestrator.memory import forgetting, restoring, rollouts
 from orchestrator.memory.database_repair import open_database
@@ -29,6 +30,7 @@ from orchestrator.store import (
     merges,
     places,
     projects,
+    revisions,
     safeguards,
     sessions,
 )
@@ -77,6 +79,8 @@ class Restore:
         with closing(open_database(data_dir)) as db:
             end_abandoned_runs(db, data_dir)
             config, problem = settings_in_force(data_dir, or_defaults=True)
+            for project in projects.known(db):  # What the backup holds is no news.
+                set_told_revision(data_dir, project.root, revisions.head(db, project.id).number)
             refresh(ProjectMemory(db, data_dir, GLOBAL), lambda: config)
             roots = [project.root for project in projects.known(db)]
         warnings += [problem] if problem else []

@@ -15,11 +15,13 @@ import pytest
 
 from orchestrator.hook.data_dir import DataDir
 from orchestrator.memory import restoring
+from orchestrator.recall import notice
 from orchestrator.store.archive import MANIFEST, Archive
 from orchestrator.store.database import Database
 from orchestrator.store.facts import fact_id
 from tests.conftest import SOAK
 from tests.support.kills import is_killed_at
+from tests.support.memories import memory_of
 from tests.support.world import REPOSITORY, files_holding, git, make_repository, wait_for
 
 OLD, NEW = "Never push to main.", "Deploy only on Tuesdays."
@@ -70,6 +72,8 @@ def test_a_backup_taken_while_a_worker_runs_gives_the_same_memory_in_a_new_home(
     assert world.sql("SELECT state, token FROM jobs WHERE stage = 'consolidate'") == [
         {"state": "queued", "token": None}
     ]
+    with memory_of(world) as memory:
+        assert notice.untold(memory) is None
     assert world.json("drain")["status"] == "completed"
     assert rules[1] in world.handbook
     assert len(world.prompts("extract")) == 2
