@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 from tests.support.chat_cli import KEY, MODEL, ChatCli
 from tests.support.real_cli import PINNED_BIN
@@ -64,6 +65,11 @@ class OpenCode(ChatCli):
     def update_settings(self, **settings):
         file = self.folder / "opencode.json"
         file.write_text(json.dumps((json.loads(file.read_text()) if file.exists() else {}) | settings))
+
+    def chat(self, prompt, *more):
+        # A run that ends while it tries to install that package leaves a lock, which costs the next a minute.
+        shutil.rmtree(self.world.home / ".local/state/opencode/locks", ignore_errors=True)
+        return super().chat(prompt, *more)
 
     def headless(self, *more):
         return ["run", "--title", "Chat", *more]
