@@ -42,7 +42,7 @@ def _news_of_proposals(db: Database) -> dict[str, str]:
     proposed = {_PROPOSED + fact.id: fact for _, fact in facts.said_for_all_projects(db)}
     return {subject: "" for subject, waits in known.items() if waits and subject not in proposed} | {
         subject: f"You said that this holds in all your projects: {notices.named(fact)}. "
-        f"Only one has it until you run `afterword review approve {fact.id}`."
+        f"It stays in its own project until you run `afterword review approve {fact.id}`."
         for subject, fact in proposed.items()
         if subject not in known
     }
