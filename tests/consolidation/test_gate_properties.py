@@ -79,7 +79,8 @@ def kind_of(text):
 def without_notes(injected_line):
     """A note that quotes anything but a fact stays, and fails the test."""
     for text in FACTS:
-        injected_line = injected_line.replace(f' (This may conflict with a newer entry: "{text}")', "")
+        for other in ("a newer entry", "the user's older words, which outrank it"):
+            injected_line = injected_line.replace(f' (This may conflict with {other}: "{text}")', "")
     return injected_line
 
 

@@ -150,18 +150,16 @@ def test_show_reads_the_root_and_cannot_leave_it(world):
 
 @pytest.fixture
 def ask(world):
-    add(
-        world,
-        "Stripe webhooks need the raw body.",
-        "`parseInvoice` rounds down.",
-        "Always be brief.",
-        "資料庫遷移前必須先備份。",
-    )
-    consolidate(world, f"file_all(); write('memory_summary.md', {entry('Always be brief.')!r})")
-    world.configure(recall={"per_prompt": True})
+    """A session that began before all but one of these were learned."""
+    world.json("remember", "Always be brief.")
+    world.configure(consolidate={"agent": "builtin", "min_interval_minutes": 60})
     world.afterword("install", "claude", "gemini")
     session = world.session()
     world.injected(session=session)
+    world.settle()
+    add(
+        world, "Stripe webhooks need the raw body.", "`parseInvoice` rounds down.", "資料庫遷移前必須先備份。"
+    )
     yield lambda prompt: [
         line[2:]
         for line in world.injected("UserPromptSubmit", session, prompt=prompt).splitlines()
@@ -192,7 +190,7 @@ def test_facts_that_a_session_has_do_not_crowd_out_one_that_it_lacks(world, ask)
     assert [len(ask("list the kafka topics")) for _ in range(3)] == [3, 1, 0]
 
 
-def test_per_prompt_recall_keeps_to_trusted_facts_of_this_project_and_is_off_by_default(world, ask):
+def test_per_prompt_recall_keeps_to_trusted_facts_of_this_project_and_can_be_switched_off(world, ask):
     world.afterword("remember", "Kafka topics are compacted.", "--project", world.home)
     add(world, "Kafka topics are planted.")
     world.sql("UPDATE facts SET trusted = 0 WHERE text LIKE '%planted.'")
