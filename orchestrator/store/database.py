@@ -19,6 +19,7 @@ BUSY_SECONDS = 30
 SEARCH_INDEXES = ("fact_index", "summary_index")
 _MANY_PAGES = 256  # About 1 MB.
 _MARKS_PERSONAL_FACTS = 3  # The first schema in which code marks them as private.
+_SIDE_FILE_SECONDS = 1
 _OLDEST_SQLITE = (3, 36)  # The first with `serialize`, which a backup needs.
 _EXTENSIONS = {"FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)", "JSON": "SELECT json('1')"}
 
@@ -45,9 +46,21 @@ def require_capable_sqlite() -> None:
 
 
 def connect_read_only(path: Path) -> sqlite3.Connection:
-    # With no log beside it, all is in the file, and SQLite need not make one.
-    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-    connection = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True, isolation_level=None)
+    deadline = time.monotonic() + _SIDE_FILE_SECONDS
+    while True:
+        # With no log beside it, all is in the file, and SQLite need not make one.
+        mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+        connection = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True, isolation_level=None)
+        try:
+            connection.execute("PRAGMA user_version")
+            break
+        except sqlite3.DatabaseError as error:
+            connection.close()
+            # A writer that is opening or closing has only some of the side files, and we cannot make them.
+            is_passing = error.sqlite_errorname.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY"))
+            if not is_passing or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
     connection.row_factory = sqlite3.Row
     connection.text_factory = lambda data: data.decode(errors="replace")
     return connection
