@@ -361,5 +361,6 @@ def test_the_copy_of_the_login_is_private_and_does_not_outlast_a_kill(world, wit
     if with_guard:
         world.afterword("extract", "--agent", "builtin")
 
-    wait_for(lambda: not copy.parent.exists())
+    world.settle()  # The guard may still be removing the rest.
+    assert not copy.parent.exists()
     assert files_holding(world.folder, "gho_dummy") == [original]
