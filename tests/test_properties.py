@@ -62,6 +62,7 @@ def test_exactly_what_was_typed_is_the_users_and_appending_changes_no_earlier_ke
 @pytest.mark.parametrize("tool", FILE_WRITERS)
 @examples(100)
 @example(2, 8, b'id":"')  # What is left of a Claude record looks like the header of an old Codex file.
+@example(3, 24, b"")  # So does what is left of Copilot's header.
 @example(0, 0, b"[")  # It looks like a torn list of plain messages.
 @given(st.integers(0, 10_000), st.integers(0, 40), st.binary(max_size=8))
 def test_damage_anywhere_loses_no_other_line_or_is_a_clear_error(world, tool, position, length, junk):

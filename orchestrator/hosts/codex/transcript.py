@@ -70,9 +70,10 @@ _REFUSED_CALL = re.compile(
 
 
 def _is_legacy_header(record: Record) -> bool:
-    return {"id", "timestamp"} <= record.keys() and record.keys().isdisjoint(
-        ("type", "content", "message", "data")
-    )
+    """It has no type and no body. Another host's torn record may have lost its type, but keeps a body."""
+    has_body = any(isinstance(value, dict) for name, value in record.items() if name != "git")
+    is_bare = record.keys().isdisjoint(("type", "content", "message", "data"))
+    return {"id", "timestamp"} <= record.keys() and is_bare and not has_body
 
 
 def recognises(record: Record) -> bool:
