@@ -63,6 +63,8 @@ def _by_path(triggers: Triggers, call: Call) -> set[int]:
 
 
 def _by_command(triggers: Triggers, call: Call) -> set[int]:
+    if not triggers["commands"]:  # Then the command need not be split.
+        return set()
     programs = {word.rpartition("/")[2] for each in call.commands for word in each.words}
     return {
         place
