@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from heapq import nlargest
+from itertools import chain
 from typing import TypedDict
 
 from orchestrator.agents.runtime import Runtime
@@ -76,7 +77,7 @@ def _judged(turns: Iterable[Turn], guard: Guard, selected: Selected) -> Iterator
     """Each call and each end of a turn, with whether it would have been stopped."""
     edited: dict[str, None] = {}
     previous, call = Turn("user", ""), None
-    for turn in (each for part in (turns, [Turn("user", "")]) for each in part):
+    for turn in chain(turns, [Turn("user", "")]):
         if call and turn.role == "output" and not turn.is_denial:
             call.failed = turn.failed
             guard.after(call)

@@ -168,11 +168,9 @@ def _apply(action: Action, setup: Setup, changes: list[Change], installation: In
         plan.apply(change, installation, setup.data_dir)
     installation.tool_hosts = [name for name in installation.tool_hosts if name != setup.host]
     if action == "install":
-        kinds = map(
-            for_hooks.dialect(setup.host, setup.agent).events.get,
-            setup.agent.hooks.events if setup.agent.hooks else (),
-        )
-        installation.tool_hosts = sorted([*installation.tool_hosts, *[setup.host] * ("after_call" in kinds)])
+        kinds = for_hooks.dialect(setup.host, setup.agent).events
+        if setup.agent.hooks and "after_call" in map(kinds.get, setup.agent.hooks.events):
+            installation.tool_hosts = sorted([*installation.tool_hosts, setup.host])
         installation.since.setdefault(setup.host, time.time())
         installation.command = entries.session_command()
     else:

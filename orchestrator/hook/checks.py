@@ -147,7 +147,7 @@ def _outcomes(marks: list[str]) -> dict[str, str]:
 def _has_visibly_failed(call: Call) -> bool:
     if call.failed:
         return True
-    from orchestrator.text import error_lines  # Its patterns take milliseconds to compile.
+    from orchestrator.text import error_lines  # Few calls need it.
 
     if call.failed is None:
         return error_lines.has_error_line(call.output)
