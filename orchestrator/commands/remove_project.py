@@ -69,8 +69,7 @@ def remove_project(known: Projects, project: Project) -> Removed:
         notices.erase(db, lambda line: not ids.isdisjoint(CITATION.findall(line)))
         unchanged = [file for file in exports.of_project(db, project.id) if not _is_cleared(file)]
         project_rows.delete(db, project.id)
-        for address in unconverted.stamps(db):  # A converter's message may quote any project's session.
-            unconverted.remove(db, address)
+        unconverted.retry_all(db)  # A converter's message may quote any project's session.
         for thread_id in threads:
             erasure.delete_session(db, project.id, thread_id)
         events.add(db, None, "removed", {"id": project.id, "facts": number})

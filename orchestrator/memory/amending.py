@@ -10,7 +10,7 @@ from orchestrator.memory.pages import Entry
 from orchestrator.memory.paths import with_paths
 from orchestrator.memory.reconcile import changing
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import checks, claims, fact_edits, facts, jobs, receipts, safeguards, summary_lines
+from orchestrator.store import claims, fact_edits, facts, jobs, receipts, summary_lines
 from orchestrator.store.fact_edits import Traits
 from orchestrator.store.facts import Claim, Fact, Retirement
 from orchestrator.text.gist import gist
@@ -58,8 +58,6 @@ def amend(memory: ProjectMemory, id_: str, traits: Traits, *, retire: bool) -> A
             event="edited",
             details={"fact": wanted.id, "retired": [each.id for each in left]},
         )
-        if is_reworded and checks.of_fact(db, project_id, wanted.id):
-            safeguards.save(db)
         now = _current(memory, wanted.id)
         if now.state == "pending" and (is_reworded or "kind" in changed) and not memory.project.is_global:
             jobs.mark_dirty(db, jobs.JobKey(project_id, "consolidate"))

@@ -33,9 +33,8 @@ def refresh(memory: ProjectMemory, load_config: Callable[[], "Config"], *, is_ur
             wanted += projects.known(memory.db)
         _write_dialects(memory, config())
         snapshot.write(memory.shared, config())
-    for (
-        project
-    ) in wanted:  # It grows, since a submodule's sessions get the rules of the repository around it.
+    # The list grows, since a submodule's sessions get the rules of the repository around it.
+    for project in wanted:
         wanted += [each for each in places.submodules(memory.db, project) if each not in wanted]
     for project in dict.fromkeys(wanted):
         for clone, place in places.clones(memory.db, project):
