@@ -31,6 +31,7 @@ def search(
 ) -> None:
     """Search facts, error symptoms and session summaries."""
     from orchestrator.commands import lookup
+    from orchestrator.memory.lookup import state_in_words
 
     with open_memory(project, reads_only=True) as memory:
         hits = lookup.search(memory, " ".join(query), limit, everything=everything)
@@ -43,7 +44,7 @@ def search(
             say(shorten(one_line(hit["text"]), 300))
             say(f"    summary of {hit['source']} session {hit['id']}, {day}")
         else:
-            mark = "" if hit["state"] in ("live", "pending") else f"{hit['state'].upper()}: "
+            mark = "" if hit["state"] in ("live", "pending") else f"{state_in_words(hit['state']).upper()}: "
             say(mark + hit["text"])
             say(f"    [f:{hit['id']}] {hit['kind']} from {hit['source']}, {day}" + _note(hit))
     if not hits:
@@ -89,7 +90,9 @@ def _note(hit: "Hit") -> str:
 
 
 def explanation(fact: "Explanation") -> str:
-    traits = [fact["kind"], fact["state"]]
+    from orchestrator.memory.lookup import state_in_words
+
+    traits = [fact["kind"], state_in_words(fact["state"])]
     if fact["protected"]:
         traits.append("protected")
     traits += [name for name in ("pinned", "private") if name in fact]

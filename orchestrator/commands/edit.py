@@ -63,7 +63,7 @@ def _editable(memory: ProjectMemory, reference: str, *, retire: bool) -> list[tu
     if not standing:
         successor = f" by {named.superseded_by}" if named.superseded_by else ""
         raise UsageError(
-            f"{named.id} is not in memory: it is {lookup.shown_state(named)}{successor}. Nothing was changed."
+            f"{named.id} is not in memory: it is {lookup.standing(named)}{successor}. Nothing was changed."
         )
     return editable
 

@@ -16,7 +16,7 @@ def find_rule(memory: ProjectMemory, reference: str) -> tuple[ProjectMemory, Fac
     scope, fact = (standing or found)[-1]
     if fact.state == "retired":
         successor = f" Its successor is {fact.superseded_by}." if fact.superseded_by else ""
-        raise UsageError(f"{fact.id} is not in memory: it is {lookup.shown_state(fact)}.{successor}")
+        raise UsageError(f"{fact.id} is not in memory: it is {lookup.standing(fact)}.{successor}")
     if not fact.trusted:
         raise UsageError(f"{fact.id} is untrusted. Decide on it first: `afterword review show {fact.id}`.")
     if fact.kind == "ask":

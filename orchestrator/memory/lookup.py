@@ -44,6 +44,15 @@ def shown_state(fact: Fact) -> str:
     return fact.retired_as or (fact.state if fact.trusted else "untrusted")
 
 
+def state_in_words(state: str) -> str:
+    """For people. JSON keeps "deleted", which would read as if the words had been erased."""
+    return "retired" if state == "deleted" else state.replace("_", " ")
+
+
+def standing(fact: Fact) -> str:
+    return state_in_words(shown_state(fact))
+
+
 def find(memory: ProjectMemory, query: str, limit: int, *, everything: bool = False) -> list[Hit]:
     """Facts and summaries with all the words; only if there is none, those with some."""
     asked = terms.asked(query)
@@ -98,7 +107,7 @@ def _candidates(found: list[tuple[ProjectMemory, Fact]]) -> str:
     """A line for each of the first facts, for an error message. Untrusted text is not shown."""
     lines = []
     for _, fact in found[:10]:
-        label = shorten(fact.text, 100) if fact.trusted and fact.text else f"({shown_state(fact)})"
+        label = shorten(fact.text, 100) if fact.trusted and fact.text else f"({standing(fact)})"
         lines.append(f"\n  {fact.id}  {label}")
     return "".join(lines)
 

@@ -39,7 +39,7 @@ def find(memory: ProjectMemory, references: Iterable[str], successor: str) -> Re
         standing = [(scope, fact) for scope, fact in found if fact.trusted and fact.state != "retired"]
         if not standing:
             raise UsageError(
-                f"{named.id} is not in memory: it is {lookup.shown_state(named)}. Nothing was changed."
+                f"{named.id} is not in memory: it is {lookup.standing(named)}. Nothing was changed."
             )
         for scope, fact in standing:
             if fact not in replaced.setdefault(scope, []):

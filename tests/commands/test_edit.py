@@ -64,7 +64,9 @@ def test_a_retired_fact_leaves_and_a_rollback_brings_it_back(world, scope):
     assert world.json("edit", ID, "--retire")[0]["state"] == "deleted"
     assert RULE not in context(world)
     assert ID in world.afterword("history", len(world.json("history", *scope)), *scope).out
-    assert "it is deleted" in world.afterword("edit", ID, "--pin").err
+    assert "it is retired" in world.afterword("edit", ID, "--pin").err
+    assert "preference, retired" in world.afterword("why", ID).out
+    assert world.afterword("search", "--all", RULE).out.startswith(f"RETIRED: {RULE}")
     world.json("rollback", *scope)
     assert RULE in context(world)
 
