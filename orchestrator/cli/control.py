@@ -13,7 +13,8 @@ from orchestrator.cli.options import (
     open_memory,
 )
 from orchestrator.cli.output import is_interactive, progress, say, say_json, warn
-from orchestrator.cli.reading import ANY_TEXT, listing
+from orchestrator.cli.overview import TakesAnyText
+from orchestrator.cli.reading import listing
 from orchestrator.errors import UsageError
 from orchestrator.text.plain import count
 from orchestrator.text.redaction import REDACTED
@@ -46,7 +47,7 @@ def _traits(memory: "ProjectMemory", when: str | None, pin: bool | None, private
     return traits
 
 
-@commands.command(context_settings=ANY_TEXT)
+@commands.command(cls=TakesAnyText)
 def remember(
     text: Annotated[list[str], typer.Argument(help="One rule or fact.")],
     shared: GlobalOption = False,

@@ -1,9 +1,9 @@
-"""The list of commands in `--help`, in groups."""
+"""`--help`: the list of commands in groups, and asking a command for its own."""
 
 import sys
 from typing import Any
 
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 # A command that is not named here is listed last, under "Other".
 GROUPS = {
@@ -36,3 +36,11 @@ class GroupedCommands(Commands):
             if rows := [(name.ljust(width), left.pop(name).short_help) for name in names if name in left]:
                 with formatter.section(heading):
                     formatter.write_dl(rows)
+
+
+class TakesAnyText(TyperCommand):
+    """An error message or a flag is a fine thing to search for, or to remember. Only a lone -h is help."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.ignore_unknown_options, ctx.help_option_names = True, ["--help"]
+        return super().parse_args(ctx, ["--help"] if args == ["-h"] else args)

@@ -8,6 +8,7 @@ import typer
 
 from orchestrator.cli.options import GlobalOption, JsonOption, ProjectOption, directory, in_scope, open_memory
 from orchestrator.cli.output import local_time, say, say_json
+from orchestrator.cli.overview import TakesAnyText
 from orchestrator.text.plain import count, one_line, shorten
 
 if TYPE_CHECKING:
@@ -15,11 +16,9 @@ if TYPE_CHECKING:
     from orchestrator.memory.lookup import Hit
 
 commands = typer.Typer()
-# An error message or a flag is a fine thing to search for, or to remember.
-ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
-@commands.command(context_settings=ANY_TEXT)
+@commands.command(cls=TakesAnyText)
 def search(
     query: Annotated[list[str], typer.Argument(help="Words, an identifier, a path or an error message.")],
     everything: Annotated[
@@ -68,7 +67,7 @@ def show(
         say(shown["text"], end="")
 
 
-@commands.command(context_settings=ANY_TEXT)
+@commands.command(cls=TakesAnyText)
 def why(
     entry: Annotated[list[str], typer.Argument(metavar="ID|TEXT", help="An id, or a few words of an entry.")],
     project: ProjectOption = None,

@@ -40,6 +40,16 @@ def test_help_fits_the_terminal_and_cuts_no_sentence(world, monkeypatch, command
     assert [line for line in lines if len(line) > columns or line.endswith("...")] == []
 
 
+@pytest.mark.parametrize("name", COMMANDS)
+def test_h_alone_shows_the_help_and_stores_nothing(world, name):
+    ran = world.afterword(name, "-h")
+    assert (ran.code, ran.out.startswith(f"Usage: afterword {name} "), world.data.exists()) == (0, True, False)
+
+
+def test_h_among_other_words_is_text(world):
+    assert world.json("remember", "Check", "df", "-h", "first.")["text"] == "Check df -h first."
+
+
 @pytest.fixture
 def complete(world, monkeypatch):
     """What the command answers when bash asks about a line."""
