@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from orchestrator.cli import completion
 from orchestrator.cli.options import (
@@ -18,6 +19,7 @@ from orchestrator.cli.options import (
 )
 from orchestrator.cli.output import is_interactive, progress, say, say_json, warn
 from orchestrator.errors import AfterwordError, UsageError
+from orchestrator.text.lists import in_words
 from orchestrator.text.plain import count, shorten
 
 if TYPE_CHECKING:
@@ -26,19 +28,23 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-@commands.command("import")
+class _ListsStores(TyperCommand):
+    """The registry is slow to import, so it is asked only when the help is shown."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        option: Any = next(each for each in self.params if each.name == "store")
+        option.help = f"{in_words(completion.stores(), 'or')}."
+        super().format_help(ctx, formatter)
+
+
+@commands.command("import", cls=_ListsStores)
 def import_(
     file: Annotated[
         Path | None, typer.Argument(help="JSON Lines with thread_id, rollout_summary and raw_memory.")
     ] = None,
     store: Annotated[
         str | None,
-        typer.Option(
-            "--from",
-            metavar="STORE",
-            help="claude, codex, gemini, omp or ccw.",
-            autocompletion=completion.stores,
-        ),
+        typer.Option("--from", metavar="STORE", autocompletion=completion.stores),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would be new.")] = False,
     project: ProjectOption = None,

@@ -43,11 +43,20 @@ def test_help_fits_the_terminal_and_cuts_no_sentence(world, monkeypatch, command
 @pytest.mark.parametrize("name", COMMANDS)
 def test_h_alone_shows_the_help_and_stores_nothing(world, name):
     ran = world.afterword(name, "-h")
-    assert (ran.code, ran.out.startswith(f"Usage: afterword {name} "), world.data.exists()) == (0, True, False)
+    assert (ran.code, ran.out.startswith(f"Usage: afterword {name} "), world.data.exists()) == (
+        0,
+        True,
+        False,
+    )
 
 
 def test_h_among_other_words_is_text(world):
     assert world.json("remember", "Check", "df", "-h", "first.")["text"] == "Check df -h first."
+
+
+def test_the_help_of_import_names_the_stores_of_the_registry(world, monkeypatch):
+    monkeypatch.setattr("orchestrator.hosts.registry.WITH_NOTES", ("claude", "acme"))
+    assert re.search(r"--from STORE +claude or acme\.", world.afterword("import", "--help").out)
 
 
 @pytest.fixture
