@@ -16,7 +16,9 @@ commands = typer.Typer()
 
 @commands.command()
 def backup(
-    file: Annotated[Path, typer.Argument(help="The archive to write, such as afterword.tar.gz.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The archive to write, such as afterword.tar.gz.")
+    ],
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Overwrite the file if it exists.")] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -41,7 +43,7 @@ def backup(
 
 @commands.command()
 def restore(
-    file: Annotated[Path, typer.Argument(help="An archive that `backup` wrote.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An archive that `backup` wrote.")],
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Replace what is here without asking.")] = False,
     as_json: JsonOption = False,
 ) -> None:

@@ -23,12 +23,18 @@ class Action(StrEnum):
 
 @commands.command(context_settings={"ignore_unknown_options": True})  # A value may start with a dash.
 def config(
-    action: Annotated[Action | None, typer.Argument(help="Without one, it prints the settings.")] = None,
+    action: Annotated[
+        Action | None, typer.Argument(metavar="[set|unset]", help="Without one, it prints the settings.")
+    ] = None,
     key: Annotated[
         str | None,
-        typer.Argument(help="Such as budget.tokens_per_day.", autocompletion=completion.setting_keys),
+        typer.Argument(
+            metavar="[KEY]", help="Such as budget.tokens_per_day.", autocompletion=completion.setting_keys
+        ),
     ] = None,
-    value: Annotated[str | None, typer.Argument(help="Text, a number, or a list: '[codex, claude]'.")] = None,
+    value: Annotated[
+        str | None, typer.Argument(metavar="[VALUE]", help="Text, a number, or a list: '[codex, claude]'.")
+    ] = None,
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -49,7 +49,7 @@ def _traits(memory: "ProjectMemory", when: str | None, pin: bool | None, private
 
 @commands.command(cls=TakesAnyText)
 def remember(
-    text: Annotated[list[str], typer.Argument(help="One rule or fact.")],
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="One rule or fact.")],
     shared: GlobalOption = False,
     by_agent: Annotated[
         bool, typer.Option("--by-agent", help="An agent is saving this: it is not protected.")
@@ -141,7 +141,7 @@ def _outcome(fact: "Edited") -> str:
 
 @commands.command()
 def forget(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="The facts to erase.")] = None,
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="All that only this session taught.")
     ] = None,

@@ -40,7 +40,8 @@ class _ListsStores(TyperCommand):
 @commands.command("import", cls=_ListsStores)
 def import_(
     file: Annotated[
-        Path | None, typer.Argument(help="JSON Lines with thread_id, rollout_summary and raw_memory.")
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="JSON Lines with thread_id, rollout_summary and raw_memory."),
     ] = None,
     store: Annotated[
         str | None,
@@ -83,7 +84,8 @@ def import_(
 @commands.command()
 def export(
     file: Annotated[
-        Path | None, typer.Argument(help="Keep the rules up to date in one block of this file.")
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="Keep the rules up to date in one block of this file."),
     ] = None,
     stop: Annotated[bool, typer.Option("--stop", help="Take the block out of that file.")] = False,
     shared: GlobalOption = False,
@@ -119,10 +121,16 @@ def export(
 @commands.command()
 def sync(
     remote: Annotated[
-        str | None, typer.Argument(help="A git URL, path or remote's name. It is remembered.")
+        str | None,
+        typer.Argument(metavar="[REMOTE]", help="A git URL, path or remote's name. It is remembered."),
     ] = None,
     name: Annotated[
-        str | None, typer.Option(help="What this project is called on each machine, if not by its origin.")
+        str | None,
+        typer.Option(
+            "--name",
+            metavar="NAME",
+            help="What this project is called on each machine, if not by its origin.",
+        ),
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show what would leave this machine.")

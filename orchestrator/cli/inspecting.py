@@ -123,7 +123,7 @@ def _job_lines(jobs: "list[JobReport]") -> str:
 
 @commands.command()
 def log(
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many events.")] = 50,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, metavar="N", help="How many events.")] = 50,
     all_projects: Annotated[bool, typer.Option("--all", help="Every project, not only this one.")] = False,
     project: ProjectOption = None,
     as_json: JsonOption = False,
@@ -153,7 +153,7 @@ def _flat(value: object) -> str:
 
 @commands.command()
 def read(
-    path: Annotated[Path, typer.Argument(help="A session's transcript.")],
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A session's transcript.")],
     as_json: JsonOption = False,
 ) -> None:
     """Show a transcript as a model would see it. Nothing is sent or stored."""

@@ -65,8 +65,8 @@ def _print_table(found: list["Listed"]) -> None:
 @_actions.command()
 def move(
     context: typer.Context,
-    old: Annotated[str, typer.Argument(help="Where the project was, or its id.")],
-    new: Annotated[str, typer.Argument(help="The folder where it is now.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="Where the project was, or its id.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The folder where it is now.")],
     as_json: JsonOption = False,
 ) -> None:
     """Have memory follow a project that moved."""

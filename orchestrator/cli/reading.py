@@ -20,11 +20,13 @@ commands = typer.Typer()
 
 @commands.command(cls=TakesAnyText)
 def search(
-    query: Annotated[list[str], typer.Argument(help="Words, an identifier, a path or an error message.")],
+    query: Annotated[
+        list[str], typer.Argument(metavar="WORDS", help="Words, an identifier, a path or an error message.")
+    ],
     everything: Annotated[
         bool, typer.Option("--all", help="Untrusted, retired and lapsed facts too.")
     ] = False,
-    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many results.")] = 10,
+    limit: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="How many results.")] = 10,
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -52,7 +54,9 @@ def search(
 
 @commands.command()
 def show(
-    uri: Annotated[str, typer.Argument(help="memory://root, or a path below it.")] = "memory://root",
+    uri: Annotated[
+        str, typer.Argument(metavar="[URI]", help="memory://root, or a path below it.")
+    ] = "memory://root",
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -148,7 +152,7 @@ def history(
     revision: Annotated[
         int | None, typer.Argument(metavar="[REV]", help="Show this revision's diff.")
     ] = None,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many revisions.")] = 20,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, metavar="N", help="How many revisions.")] = 20,
     shared: GlobalOption = False,
     project: ProjectOption = None,
     as_json: JsonOption = False,
@@ -178,7 +182,7 @@ def history(
 @commands.command()
 def recap(
     session: Annotated[str | None, typer.Option(metavar="ID", help="Only this session.")] = None,
-    max_bytes: Annotated[int, typer.Option(min=500, help="The size of the recap.")] = 6000,
+    max_bytes: Annotated[int, typer.Option(min=500, metavar="N", help="The size of the recap.")] = 6000,
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:

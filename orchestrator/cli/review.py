@@ -51,7 +51,11 @@ _HOW_TO_REPLACE = "If one of these no longer holds: `afterword edit ID --retire`
 @commands.command()
 def review(
     action: Annotated[
-        Action | None, typer.Argument(help="Without one, it asks about each item in a terminal.")
+        Action | None,
+        typer.Argument(
+            metavar="[ACTION]",
+            help=f"{', '.join(Action)}. Without one, it asks about each item in a terminal.",
+        ),
     ] = None,
     items: Annotated[
         list[str] | None,

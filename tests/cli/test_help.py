@@ -50,6 +50,11 @@ def test_h_alone_shows_the_help_and_stores_nothing(world, name):
     )
 
 
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_names_no_value_after_its_type(world, name):
+    assert re.findall(r"<[a-z][a-z |]*>", world.afterword(name, "--help").out) == []
+
+
 def test_h_among_other_words_is_text(world):
     assert world.json("remember", "Check", "df", "-h", "first.")["text"] == "Check df -h first."
 
