@@ -16,7 +16,7 @@ from tests.support.world import AFTERWORD, EXTRACT_OPENING, REPOSITORY, make_rep
 PAGE = REPOSITORY / "docs/first-day.md"
 RENEWS = bool(os.environ.get("RENEW"))
 BLOCK = re.compile(r"(?ms)^```(console|text)\n(.*?)^```\n")
-VARYING = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?|[\d,]+ tokens|shop-[0-9a-f]{10}")
+VARYING = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?|about [\d,]+ tokens|shop-[0-9a-f]{10}")
 CORRECTION, RULE = "no, we use pnpm in this repo, never npm", "Use pnpm in this repository, never npm."
 ERROR, WAY_OUT = "connect ECONNREFUSED 127.0.0.1:5432", "docker compose up -d db"
 PITFALL = f"The tests need the database; start it with `{WAY_OUT}`."
