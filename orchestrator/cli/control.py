@@ -198,4 +198,4 @@ def rollback(
         say_json({"revision": result.revision, "restores": result.restores})
     else:
         undo = in_scope(f"`afterword rollback {result.revision - 1}`")
-        say(f"Memory is as it was at revision {result.restores}. {undo} brings the rest back.")
+        say(f"Memory is as it was at revision {result.restores}. {undo} undoes this.")
