@@ -35,12 +35,12 @@ def among(
 
 
 def neighbours(new: list[Fact], related: Mapping[str, list[Fact]]) -> Iterator[tuple[Fact, Fact]]:
-    """The pairs of the user's facts, one of them new, of which the second could supersede the first."""
+    """The pairs of the user's facts, one of them new, that share a subject. The older comes first."""
     from_user = [fact for fact in new if fact.is_users]
     for at, fact in enumerate(from_user):
         for other in (*_closest(fact, from_user[:at]), *related.get(fact.id, ())):
             older, newer = sorted((other, fact), key=lambda each: each.said_at)
-            if other.is_users and is_about(newer.text, older.text):
+            if other.is_users and (is_about(newer.text, older.text) or is_about(older.text, newer.text)):
                 yield older, newer
 
 

@@ -45,6 +45,15 @@ def test_review_lists_both_facts_with_their_ids(world, conflict):
     ]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_rule_that_negates_a_part_of_another_is_one_whichever_came_first(world, order):
+    rules = ("Use pnpm, never npm.", "Use npm.")[::order]
+    for rule in rules:
+        add(world, rule, source="user")
+        world.json("consolidate", "--agent", "builtin")
+    assert waiting(world) == [rules]
+
+
 def test_status_counts_it(world, conflict):
     assert "1 item, counting 1 possible conflict;" in world.afterword("status").out
     assert world.json("status")["conflicts"] == 1
