@@ -87,7 +87,7 @@ class Checks:
         """The finding for the login that launches would bill; None stands for no login."""
         if method is None:
             return self.finding("login", "not logged in", self.agent.login)
-        hint = "; to use your plan, see unset_env in docs/hooks.md" if "_API_KEY" in method else ""
+        hint = "; to use your plan, see unset_env in docs/troubleshooting.md" if "_API_KEY" in method else ""
         return self.finding("login", method + hint)
 
     def confinement_finding(self, flag: str) -> Finding:
