@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import JobError
 from orchestrator.hook.environment import provider_environment
+from orchestrator.hosts import registry
 from orchestrator.hosts.driver import inherited_environment
 from orchestrator.project import Project
 from orchestrator.settings.schema import Command, Transcripts
@@ -81,12 +82,11 @@ def _why_not(
         return None
     own = runtime.config.for_project(project).agents[agent]
     recipes = [own.extract] if stage == "extract" else [own.extract, own.consolidate]
-    variable = accounts[0].provider_variable
-    if not (accounts := [each for each in accounts if _is_passed_on(each.provider_variable, recipes)]):
-        return (
-            f"{_WAIT} {agent}, with a provider of your own, and is sent to no other. Run `afterword drain` "
-            f"where {variable} is set, or set that in the `env` of both recipes in agents.{agent}."
-        )
+    if variable := registry.host(agent).provider_variable:
+        reached = [each for each in accounts if _reaches_provider_of(each, variable.name, recipes)]
+        if not reached:
+            return _wait_for_provider(accounts[0], variable.name)
+        accounts = reached
     if all(layout.home_env in recipe.env for recipe in recipes if recipe):  # The user has chosen one.
         return None
     home, environment = str(layout.folder()), provider_environment(runtime.data_dir)
@@ -100,10 +100,26 @@ def _why_not(
     )
 
 
-def _is_passed_on(variable: str | None, recipes: Sequence[Command | None]) -> bool:
-    """Whether a launch by any of these recipes would have a variable, if it needs one."""
-    envs = (inherited_environment(recipe) | recipe.env for recipe in recipes if recipe)
-    return variable is None or all(env.get(variable) for env in envs)
+def _reaches_provider_of(origin: Origin, variable: str, recipes: Sequence[Command | None]) -> bool:
+    """Whether each recipe has the variable just if the session had it. A recipe that sets it has chosen."""
+    return all(
+        recipe.env.get(variable)
+        or bool((inherited_environment(recipe) | recipe.env).get(variable)) == bool(origin.provider_variable)
+        for recipe in recipes
+        if recipe
+    )
+
+
+def _wait_for_provider(origin: Origin, variable: str) -> str:
+    if not origin.provider_variable:
+        return (
+            f"{_WAIT} {origin.host}, with its usual provider, and is sent to no other. "
+            f"Run `afterword drain` where {variable} is not set."
+        )
+    return (
+        f"{_WAIT} {origin.host}, with a provider of your own, and is sent to no other. Run `afterword drain` "
+        f"where {variable} is set, or set that in the `env` of both recipes in agents.{origin.host}."
+    )
 
 
 def _where_to_drain(origin: Origin, layout: Transcripts) -> str:

@@ -108,12 +108,12 @@ class Catalog:
             return None
         origin = origin or self.homes.of_other_profile(file.host, address)
         host = origin.host if origin else file.host
-        variable = file.origin.provider_variable if file.origin else None
-        find_variable = registry.host(host).provider_variable
-        if find_variable and not variable and (has_changed or origin != file.origin):
-            variable = find_variable(address)
-        if origin or variable:  # A copy that lies in no home has no account, but still its provider.
-            origin = (origin or Origin(host))._replace(provider_variable=variable)
+        if variable := registry.host(host).provider_variable:
+            origin = origin or Origin(host)  # A copy that lies in no home has no account, but a provider.
+            was_set = bool(file.origin and file.origin.provider_variable)
+            if not was_set and (has_changed or origin != file.origin):
+                was_set = variable.was_set(address)
+            origin = origin._replace(provider_variable=variable.name if was_set else None)
         if origin and origin != file.origin:
             file = self.files[address] = file._replace(host=origin.host, origin=origin)
             transcripts.save_origin(self._db, address, origin)

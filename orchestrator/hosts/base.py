@@ -33,6 +33,14 @@ class Format(Protocol):
 
 
 @dataclass(frozen=True)
+class ProviderVariable:
+    """A variable that sends a host's requests to a provider of the user's own, and that hooks do not see."""
+
+    name: str
+    was_set: Callable[[str], bool]  # For the session at an address.
+
+
+@dataclass(frozen=True)
 class Host:
     """A CLI that the user works in. `Host(name)` alone is one that YAML describes in full."""
 
@@ -41,8 +49,7 @@ class Host:
     format: Format | None = None  # Without one of its own, a session is told by its content.
     format_may_change: bool = True  # Then `status` warns when sessions stop giving typed turns.
     sessions: Sessions = FILES
-    # Given a session's address, the variable without which a launch would send it to another provider.
-    provider_variable: Callable[[str], str | None] | None = None
+    provider_variable: ProviderVariable | None = None
     signs_of_a_home: tuple[str, ...] = ()  # Files that only a home has, beside the usual ones in `homes.py`.
     driver: type[Driver] = Driver  # How it is launched as an agent.
     edits: Callable[[Setup], list[Edit]] = hooks_from_yaml  # For `install`, `uninstall` and `--dry-run`.

@@ -244,9 +244,9 @@ def test_a_session_with_the_users_own_provider_never_goes_to_github(world, real_
 def test_a_launch_has_the_stored_login_and_leaves_no_copy_of_it(world, real_cli):
     """The scripted server stands in for GitHub, and turns the token down."""
     cli = real_cli("copilot")
-    short_session(world, cli)
     for name in ("COPILOT_OFFLINE", "COPILOT_PROVIDER_BASE_URL", "COPILOT_PROVIDER_API_KEY"):
         del os.environ[name]
+    short_session(world, cli)
     url = cli.server.url
     os.environ.update(COPILOT_GH_HOST=url, COPILOT_DEBUG_GITHUB_API_URL=url, COPILOT_API_URL=url)
     cli.server.pages["/copilot_internal/user"] = Response(401, {"message": "Turned down"})
@@ -322,6 +322,30 @@ def test_a_named_copy_of_a_session_with_the_users_own_provider_waits_for_that_to
 
     os.environ["COPILOT_PROVIDER_BASE_URL"] = "http://localhost:1"
     assert world.json("extract", copy)["status"] == "completed"
+
+
+@pytest.mark.parametrize("is_a_copy", [False, True])
+def test_a_session_with_github_never_goes_to_the_provider_of_the_shell(world, is_a_copy):
+    homes = stand_in(world, f"echo '{json.dumps(REPLY)}'")
+    path = world.session("no, we only use pnpm here, npm broke the lockfile", tool="copilot").path
+    named = [path.rename(world.folder / "copy.jsonl")] if is_a_copy else []
+    advice = "where COPILOT_PROVIDER_BASE_URL is not set"
+
+    os.environ["COPILOT_PROVIDER_BASE_URL"] = "http://localhost:1"
+    assert (advice in str(world.json("extract", *named)), homes.exists()) == (True, False)
+
+    del os.environ["COPILOT_PROVIDER_BASE_URL"]
+    assert world.json("extract", *named)["pending_facts"] == 1
+
+    os.environ["COPILOT_PROVIDER_BASE_URL"] = "http://localhost:1"
+    assert advice in world.json("consolidate")["last_error"]
+
+
+def test_a_provider_that_the_settings_name_gets_a_session_with_github_too(world):
+    stand_in(world, f"echo '{json.dumps(REPLY)}'")
+    world.session("Rule one.", tool="copilot")
+    world.configure(agents={"copilot": {"extract": {"env": {"COPILOT_PROVIDER_BASE_URL": "http://localhost:1"}}}})
+    assert world.json("extract")["status"] == "completed"
 
 
 def test_a_named_session_of_another_login_waits_for_that(world):

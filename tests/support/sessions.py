@@ -5,6 +5,7 @@ A turn is a string (typed by the user), `said(text)` or `ran(command, output, co
 
 import hashlib
 import json
+import os
 import re
 import uuid
 from datetime import UTC, datetime
@@ -222,7 +223,7 @@ class Copilot(Session):
         return [
             self.record("session.start", sessionId=self.thread_id, version=1, context={"cwd": self.cwd}),
             self.record("system.message", content="non-interactive mode" if self.headless else "Help."),
-            self.record("session.usage_record", usage={"isByok": False}),
+            self.record("session.usage_record", usage={"isByok": "COPILOT_PROVIDER_BASE_URL" in os.environ}),
         ]
 
     def user(self, text, **more):

@@ -15,15 +15,10 @@ PROVIDER_VARIABLE = "COPILOT_PROVIDER_BASE_URL"
 _LOGIN_KEY = re.compile(r"(?:last_?)?logged_?in_?users?|(?:copilot|auth)_?tokens", re.I)
 
 
-def provider_variable(address: str) -> str | None:
-    """The variable that a launch needs, if the user's own provider gave any answer in a session.
-
-    Copilot hides it from hooks, and without it a launch would send the session to GitHub.
-    """
-    for record in Source(Path(address)).scan(lambda line: b'"isByok"' in line):
-        if mapping(mapping(record.get("data")).get("usage")).get("isByok") is True:
-            return PROVIDER_VARIABLE
-    return None
+def had_own_provider(address: str) -> bool:
+    """Whether the user's own provider gave any answer in a session."""
+    records = Source(Path(address)).scan(lambda line: b'"isByok"' in line)
+    return any(mapping(mapping(each.get("data")).get("usage")).get("isByok") is True for each in records)
 
 
 def home_of(agent: Agent, env: Mapping[str, str]) -> Path:
