@@ -42,20 +42,33 @@ _UNQUOTED = rf"{NOT_A_REFERENCE}(?!{_BARE}{{0,200}}+[(\[]){_BARE}{{5,}}+"
 _WORD = rf"(?P<value>{_UNQUOTED})"
 _TYPE = r"(?:\??: ?[&\w][\w.\[\]<>|&'? ]{0,40}?| string|\[\d*\])"
 _SIGN = r"[ \t]{0,9}(?:=>?|[:?]=|:)[ \t]{0,9}"
+_LINE_END = r"[ \t]{0,9}(?:#[^\n\\]{0,80})?(?:\r?\n|(?:\\r)?\\n)"  # Also as JSON writes it.
+_NEW_LINE = rf"{_LINE_END}(?: {{0,9}}\d{{1,6}}[→\t|]|\+|-(?=  ))?"  # With a line number or a diff's sign.
+_CONTINUED = rf"[ \t]{{0,9}}\\{{1,2}}{_NEW_LINE}[ \t]{{0,80}}+"
+_BELOW = rf"(?:[|>][\d+-]{{0,2}}|[(\\])?{_NEW_LINE}"  # After the mark of a YAML block or a continuation.
+# A word that has its line to itself, and is neither a key nor an assignment.
+_ALONE = rf"(?!(?-i:[A-Z\d_]{{1,40}}=(?!=)))[^\s\"'`\\=()]{{1,4000}}+=*+(?<!:)(?={_LINE_END}|\Z)"
+_BLOCK = (
+    rf"{_BELOW}(?P<indent>[ \t]{{1,80}}+){NOT_A_REFERENCE}(?=\S{{5}})"
+    rf"(?P<value>{_ALONE}(?:{_NEW_LINE}(?P=indent){_ALONE})*+)"
+)
 
 # What can follow a name. `plain` leaves no doubt that a value is given. `setting` may be prose or
-# code too, and `loose` mostly is, so there the value has to look like a secret.
+# code too, and `loose` mostly is, so there the value has to look like a secret. `block` is a setting
+# with its value on the lines below.
 _FORMS = (
     ("plain", rf"(?:{_QUOTE}\]?|{_TYPE})?{_SIGN}(?:[brf]|\w*(?:secret|str)\w*\()?{_QUOTED}"),
-    ("plain", rf"=(?P<value>{_UNQUOTED}(?:[;&,](?![\w ]{{1,40}}=\w*;){_BARE}++)*+)"),
-    ("plain", rf">{_WORD}</"),
-    ("plain", rf"[\"']?,?\s{{1,40}}[\"']?value[\"']? ?[:=] ?[\"']?{_WORD}"),
+    ("plain", rf"(?:{_QUOTE}\]?|{_TYPE})?{_SIGN}{_BELOW}[ \t]{{0,80}}+{_QUOTED}(?![\"'] ?:)"),
+    ("plain", rf"=(?:{_CONTINUED})?(?P<value>{_UNQUOTED}(?:[;&,](?![\w ]{{1,40}}=\w*;){_BARE}++)*+)"),
+    ("plain", rf">\s{{0,80}}+{_WORD}\s{{0,80}}+</"),
+    ("plain", rf"[\"']?,?\s{{1,40}}[\"']?value[\"']? ?[:=] ?(?:{_BELOW} {{1,80}}+)?[\"']?{_WORD}(?<!:)"),
+    ("block", rf"(?:{_QUOTE})?{_SIGN}{_BLOCK}"),
     ("setting", rf"\**{_SIGN}\**[ \t]{{0,9}}{_WORD}"),
     ("loose", rf"(?:{_QUOTE}, ?|\(){_QUOTE}{_WORD}"),
     (
         "loose",
         r"[`*]*(?: (?:for|of|on|to)(?: [\w.-]{1,30}){1,3}?(?=:| is | was ))?(?: is| was| to)?"
-        rf"(?::\**\s{{1,9}}|[ \t]{{1,9}})[\"'`]?{_WORD}",
+        rf"(?::\**\s{{1,9}}|{_CONTINUED}|[ \t]{{1,9}})[\"'`]?{_WORD}",
     ),
 )
 
@@ -138,6 +151,9 @@ def _is_secret(name: _Name, form: str, found: re.Match[str]) -> bool:
         return is_long
     if form == "plain":
         return True
+    if form == "block":  # In code, the line below `if not token:` is a statement.
+        starts_line = _regex(r"(?:^|\\n?)[\s\d→|+\"'-]*$").search(name.line)
+        return is_long or bool(starts_line and (is_mixed or (name.is_chosen and "." not in value)))
     if form == "setting":
         if _regex(r"(?=.{6}).{0,40}\d|[a-z+/]{20}").match(value):
             return True

@@ -37,6 +37,8 @@ SECRETS = [
     "postgres://app:Zq7/Zq7@db",
     "Cookie: session=Zq7Zq7Zq7",
     "docker login -u me -p Zq7Zq7",
+    f"api_key: >-\n  {BODY}\n  {BODY}\n  Zq7==\n",
+    '"password":\n  "Zq7 Zq7",',
     PEM,
     PEM.replace("\n", "\\n"),
     PEM[:500],
@@ -94,6 +96,15 @@ def test_no_cut_exposes_a_part_of_a_secret(secret):
         "Fixed the token in 3f786850e387550fdab836ed7e6dc881de23001b.",
         "image: api-3f786850e387550fdab836ed7e6dc881de23001b",
         "test_token_refresh_fails_after_3_tries_with_http401",
+        "secret:\n  name: shop2024\n  key: tls2.crt",
+        "secret:\n  secretName2:\n    a: b",
+        'credentials:\n  "region2": eu',
+        "API_KEY=\nPORT=808080\n  DB_PASSWORD=\n  S3_BUCKET=\n  TOKEN=\n  port2=8080",
+        "if not DB_PASSWORD:\n    return\nwhile token:\n    step2023",
+        "password: |\n  ${DB_PASSWORD}",
+        "token:\n  - read2024",
+        "token:\n  42\n  43",
+        'class Token:\n    """A word."""',
         f"integrity sha512-{BODY}",
         f"toolu_{BODY[:24]} price_{BODY[:24]}",
     ],
@@ -133,6 +144,20 @@ def made_up(length, letters=string.ascii_letters + string.digits):
         "The token for the staging server is `@`.",
         "Here is the secret:\n@",
         "Set the password to @.",
+        "api_key: |\n  @\nport: 1",
+        "a:\r\n            token: >-  # Ours.\r\n              @\r\n",
+        "a:\n            token:\n              @",
+        "    11→  api_key: |\n    12→    @\n",
+        "+  api_key: |\n+    @\n",
+        "- name: API_KEY\n  value: >-\n    @",
+        '{"apiKey":\n"@"}',
+        '{\\"apiKey\\":\\n  \\"@\\"}',
+        "a:\\n  api_key: |\\n    @\\nb: 1",
+        'const apiKey =\n  "@";',
+        'API_KEY: str = (\n    "@"\n)',
+        "API_KEY=\\\n@ make",
+        "deploy --token \\\n  @ --now",
+        "<password>\n  @\n</password>",
         *(f"{prefix}@" for prefix in ("sb_secret_", "dckr_pat_", "hvs.", "lin_api_", "newvendor_", "acme-")),
     ],
 )
@@ -151,13 +176,16 @@ def test_a_made_up_secret_is_removed_in_every_form(form):
         "ALTER ROLE app WITH PASSWORD '@';",
         "CREATE USER app IDENTIFIED BY '@';",
         "AUTH_TOKEN=@",
+        "db:\n  password: |\n    @\n  port: 5432",
+        "db:\n  password:\n    @\n  port: 5432",
+        '{"password":\n  "@",\n  "port": 5432}',
     ],
 )
 def test_a_password_of_plain_words_is_removed_and_nothing_else(form):
     assert redact(form.replace("@", "correcthorse")) == form.replace("@", "[REDACTED]")
 
 
-@pytest.mark.parametrize("piece", ["token", "token=", "password: ", "a_", "ab-cd_" + BODY, "secret='", " "])
+@pytest.mark.parametrize("piece", ["token", "token=", "password: ", "a_", "ab-cd_" + BODY, "secret='", " ", " token:\n"])
 @pytest.mark.slow
 def test_repetitive_text_takes_no_longer_than_its_size_allows(piece):
     started = time.process_time()
