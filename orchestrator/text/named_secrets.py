@@ -152,8 +152,8 @@ def _is_secret(name: _Name, form: str, found: re.Match[str]) -> bool:
     if form == "plain":
         return True
     if form == "block":  # In code, the line below `if not token:` is a statement.
-        starts_line = _regex(r"(?:^|\\n?)[\s\d→|+\"'-]*$").search(name.line)
-        return is_long or bool(starts_line and (is_mixed or (name.is_chosen and "." not in value)))
+        starts_line = bool(_regex(r"(?:^|\\n?)[\s\d→|+\"'-]*$").search(name.line))
+        return is_long or (starts_line and (is_mixed or (name.is_chosen and "." not in value)))
     if form == "setting":
         if _regex(r"(?=.{6}).{0,40}\d|[a-z+/]{20}").match(value):
             return True

@@ -344,7 +344,9 @@ def test_a_session_with_github_never_goes_to_the_provider_of_the_shell(world, is
 def test_a_provider_that_the_settings_name_gets_a_session_with_github_too(world):
     stand_in(world, f"echo '{json.dumps(REPLY)}'")
     world.session("Rule one.", tool="copilot")
-    world.configure(agents={"copilot": {"extract": {"env": {"COPILOT_PROVIDER_BASE_URL": "http://localhost:1"}}}})
+    world.configure(
+        agents={"copilot": {"extract": {"env": {"COPILOT_PROVIDER_BASE_URL": "http://localhost:1"}}}}
+    )
     assert world.json("extract")["status"] == "completed"
 
 

@@ -185,7 +185,9 @@ def test_a_password_of_plain_words_is_removed_and_nothing_else(form):
     assert redact(form.replace("@", "correcthorse")) == form.replace("@", "[REDACTED]")
 
 
-@pytest.mark.parametrize("piece", ["token", "token=", "password: ", "a_", "ab-cd_" + BODY, "secret='", " ", " token:\n"])
+@pytest.mark.parametrize(
+    "piece", ["token", "token=", "password: ", "a_", "ab-cd_" + BODY, "secret='", " ", " token:\n"]
+)
 @pytest.mark.slow
 def test_repetitive_text_takes_no_longer_than_its_size_allows(piece):
     started = time.process_time()
