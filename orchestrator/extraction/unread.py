@@ -13,6 +13,7 @@ from orchestrator.extraction.eligibility import is_private
 from orchestrator.extraction.selected import Selected
 from orchestrator.extraction.spans import Span
 from orchestrator.hosts import registry
+from orchestrator.identity import removals
 from orchestrator.identity.resolver import Resolver
 from orchestrator.store import capture, events, jobs, projects, tallies, transcripts, visits
 from orchestrator.store.database import Database
@@ -83,11 +84,19 @@ class Unread:
     def find_origins(self, spans: set[Span]) -> dict[Span, Role]:
         return origins.find_origins(self.transcript, self._heartbeat, spans)
 
+    def _pauses(self) -> list[tuple[float, float]]:
+        """The spans of time whose turns are left out, for a pause or for the removal of a project."""
+        project = self._selected.project
+        root = self._file.project_root if self._selected.share == "first" else None
+        roots = [root] if root else filter(None, project.folders)
+        removed = [(0, removals.left_out_until(self._db, project, each)) for each in roots]
+        return [*capture.pauses(self._db, project.id), *removed]
+
     def _readable_turns(self) -> Iterator[Turn]:
         """The turns that a model may see. One that is kept out for now holds the cursor back."""
         selected = self._selected
         forgotten = set().union(*(transcripts.forgotten_turns(self._db, id_) for id_ in self._readers_before))
-        pauses = [] if selected.is_named else capture.pauses(self._db, self._project_id)
+        pauses = [] if selected.is_named else self._pauses()
         hidden = forgotten | self._keys_of_private_forks()
         turns = _without_hidden(self._cursor.turns(from_start=self._redo), hidden)
         wanted = None if selected.share == "whole" else selected.project

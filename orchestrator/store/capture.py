@@ -1,10 +1,12 @@
 """When capture was paused, and which provider settings each project's sessions run with."""
 
+import json
 import math
 import time
 
-from orchestrator.store import safeguards
+from orchestrator.store import merges, places, safeguards
 from orchestrator.store.database import Database
+from orchestrator.text.plain import digest
 
 _COVERS = "(project_id IS NULL OR project_id = ?)"
 
@@ -29,6 +31,25 @@ def leave_out_the_past(db: Database, project_id: str) -> None:
     """Have all that was said in a project until now count as said in a pause."""
     db.execute("INSERT INTO pauses VALUES (?, 0, ?)", project_id, time.time())
     safeguards.save(db)
+
+
+def _scope_at(project_id: str, root: str) -> str:
+    return f"{project_id} at {digest(root)}"
+
+
+def confine_the_past(db: Database, project_id: str) -> None:
+    """Have what was left out hold only at the project's own roots, before it is merged with another."""
+    past = "FROM pauses WHERE project_id = ? AND since = 0"
+    for root in {each.path for each in places.of_project(db, project_id)}:
+        db.execute(f"INSERT INTO pauses SELECT ?, 0, until {past}", _scope_at(project_id, root), project_id)
+    db.execute(f"DELETE {past}", project_id)
+
+
+def left_out_until(db: Database, project_id: str, root: str) -> float:
+    """Up to when the past is left out at one of a project's roots; 0 if it is not."""
+    scopes = [project_id, *(_scope_at(part, root) for part in merges.parts_of(db, project_id))]
+    query = "SELECT max(until) FROM pauses WHERE since = 0 AND project_id IN (SELECT value FROM json_each(?))"
+    return float(db.value(query, json.dumps(scopes)) or 0)
 
 
 def copy_pauses(db: Database, source_id: str, target_id: str) -> None:

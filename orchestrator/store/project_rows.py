@@ -3,7 +3,7 @@
 A test fails until each table with a `project_id` is listed here.
 """
 
-from orchestrator.store import jobs, milestones, sync
+from orchestrator.store import capture, jobs, milestones, sync
 from orchestrator.store.database import Database
 
 # A merge hands these over. Where both projects have a row with the same key, the target's stays.
@@ -35,6 +35,8 @@ def hand_over(db: Database, source: str, target: str) -> None:
             jobs.release(db, job.key, job.token)
         if job.stage == "extract" and jobs.get(db, key := job.key._replace(project_id=target)):
             jobs.mark_dirty(db, key)
+    for project_id in (source, target):
+        capture.confine_the_past(db, project_id)
     _join_sessions(db, source, target)
     _join_cursors(db, source, target)
     _join_remotes(db, source, target)

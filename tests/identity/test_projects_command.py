@@ -271,6 +271,48 @@ def test_remove_leaves_no_word_and_the_sessions_are_not_read_again(world, blog):
     learn(world, blog, TABS, start=time.time())
 
 
+def read_by_now(world):
+    """The animals that the sessions have taught."""
+    world.json("run", "--all", "--since", "9d")
+    return {
+        word for word in ("zebra", "walrus", "okapi") if any(word in text for text in world.facts() if text)
+    }
+
+
+def test_remove_keeps_out_the_sessions_of_its_subfolders_but_not_of_a_project_inside(world):
+    notes = world.folder / "notes"
+    for name in ("drafts/old", "own"):
+        (notes / name).mkdir(parents=True)
+    teach(world, notes / "own")
+    teach(world, notes)
+    world.session(SECRET, cwd=notes / "drafts/old")
+    world.session(ZEBRA, cwd=notes / "own")
+    world.session("From now on, always groom the okapi.", cwd=repository(notes / "code"))
+    world.json("projects", "remove", notes, "--yes")
+    assert read_by_now(world) == {"zebra", "okapi"}
+    learn(world, notes / "drafts/old", TABS, start=time.time())
+    world.json("run", "--all", "--since", "9d", "--redo")
+    assert files_holding(world.data, "walrus") == []
+
+
+@pytest.mark.parametrize("joining", ["move", "merge", "merge into the removed one"])
+def test_a_removal_hides_only_its_own_sessions_after_a_move_or_merge(world, joining):
+    notes, blog = world.folder / "notes", world.folder / "blog"
+    for folder in (notes, blog):
+        (folder / "drafts").mkdir(parents=True)
+        teach(world, folder)
+    world.session(SECRET, cwd=notes)
+    world.session(SECRET, cwd=notes / "drafts")
+    world.session(ZEBRA, cwd=blog)
+    world.json("projects", "remove", notes, "--yes")
+    if joining == "move":
+        shutil.rmtree(notes)
+        blog.rename(notes)
+    pair = (notes, blog) if joining == "merge" else (blog, notes)
+    world.json("projects", joining.split()[0], *pair)
+    assert read_by_now(world) == {"zebra"}
+
+
 @pytest.mark.parametrize(("answer", "is_kept"), [("n", True), ("y", False)])
 def test_remove_asks_first(world, answer, is_kept):
     teach(world, world.project)
