@@ -5,8 +5,6 @@ In doubt an item does not count: a rule that is given twice costs little, and on
 
 from __future__ import annotations
 
-import os
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -41,17 +39,6 @@ def normal(text: str) -> str:
 def items(text: str) -> set[str]:
     """The list items and paragraphs that hold as they stand, each in its `normal` form."""
     return {normal(statement) for _, statement, qualifier in statements(text) if not qualifier}
-
-
-def items_in(file: str) -> set[str]:
-    """The items of a UTF-8 file; none if it cannot be read."""
-    try:
-        if not os.path.isfile(file):  # Opening a pipe would wait.
-            return set()
-        with open(file, encoding="utf-8", errors="replace") as stream:
-            return items(stream.read(MAX_CHARACTERS + 1))
-    except OSError:
-        return set()
 
 
 def statements(text: str) -> Iterator[tuple[int, str, str]]:

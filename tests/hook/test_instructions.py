@@ -5,7 +5,11 @@ import time
 
 import pytest
 
-from orchestrator.hook.instructions import MAX_CHARACTERS, items, items_in, normal
+from orchestrator.hook.base_dialect import Event
+from orchestrator.hook.dialects import DIALECTS
+from orchestrator.hook.instruction_files import marks_of
+from orchestrator.hook.instructions import MAX_CHARACTERS, items, normal
+from orchestrator.hook.json_files import key
 from orchestrator.recall.export import BEGIN, END
 
 RULE = "Push to main."
@@ -96,8 +100,15 @@ def test_a_huge_file_takes_bounded_time(unit):
     assert time.process_time() - started < 2
 
 
-def test_only_a_plain_file_is_read(tmp_path):
-    (tmp_path / "file").write_bytes(b"\xef\xbb\xbf- Push to main.\r\n- \xff\r\n")
-    os.mkfifo(tmp_path / "pipe")
-    assert normal(RULE) in items_in(str(tmp_path / "file"))
-    assert [items_in(str(tmp_path / name)) for name in ("pipe", "missing", "")] == [set()] * 3
+def test_only_a_plain_file_is_read(world):
+    def marks():
+        dialect = DIALECTS["claude"]
+        return marks_of(
+            dialect, Event(dialect, {}), str(world.project), str(world.project), with_exported=True
+        )
+
+    (world.project / "CLAUDE.md").write_bytes(b"\xef\xbb\xbf- Push to main.\r\n- \xff\r\n")
+    assert key(normal(RULE)) in marks()
+    (world.project / "CLAUDE.md").unlink()
+    os.mkfifo(world.project / "CLAUDE.md")
+    assert marks() == set()
