@@ -7,6 +7,7 @@ from orchestrator.files import write_if_changed
 from orchestrator.hook import json_files
 from orchestrator.hook.notices import last_told_revision, shown_from_queue
 from orchestrator.hook.snapshot_shape import Changed
+from orchestrator.memory import review
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.project import GLOBAL
 from orchestrator.store import facts, notices, revisions
@@ -17,6 +18,7 @@ from orchestrator.text.plain import count
 
 _UNASKED: tuple[Cause, ...] = ("consolidate", "sync", "rewind", "correction")
 _PROPOSED = "proposed "
+_IN_REVIEW = "in review "
 _QUOTED_RULES = 20  # Any more are named by their ids.
 
 
@@ -46,6 +48,21 @@ def _news_of_proposals(db: Database) -> dict[str, str]:
         for subject, fact in proposed.items()
         if subject not in known
     }
+
+
+def queue_review_count(memory: ProjectMemory) -> None:
+    """Say how much waits in review, once for each state of the queue."""
+    db, project = memory.db, memory.project
+    # A rule for all projects has a line of its own.
+    waiting = sorted(f"{item.type} {item.id}" for item in review.queue(memory) if item.type != "global")
+    subject = _IN_REVIEW + json_files.key(" ".join(waiting))
+    for earlier, waits in notices.subjects(db, project.id, _IN_REVIEW).items():
+        if waits and earlier != subject:
+            notices.withdraw(db, project.id, earlier)
+    if waiting:
+        command = "afterword review" + " --global" * project.is_global
+        line = f"`{command}` has {count(len(waiting), 'item')} for you to decide on."
+        notices.add(db, project.id, subject, line, once=True)
 
 
 def untold(memory: ProjectMemory) -> Changed | None:

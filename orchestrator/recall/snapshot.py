@@ -106,6 +106,7 @@ def write(memory: ProjectMemory, config: "Config") -> None:
         ):
             snapshot, for_tools = contents.build(memory, max_bytes)
             snapshot["changed"] = notice.untold(memory)
+            notice.queue_review_count(memory)
             _update_other_copies(memory, settings)
         common = Snapshot(root=project.root, id=project.id, built_from=built_from)
         common = {**common, **_for_hooks(settings)}

@@ -4,6 +4,7 @@ import pytest
 
 from orchestrator.hook import notices, snapshots
 from orchestrator.hook.data_dir import DataDir
+from orchestrator.store.facts import Doubt
 from tests.support.memories import add, cite, publish
 from tests.support.world import files_holding
 
@@ -91,3 +92,18 @@ def test_a_rule_that_was_said_again_is_not_named(world, reversed_rule):
 def test_forgotten_words_leave_the_notice(world, reversed_rule, text):
     world.json("forget", cite(text))
     assert files_holding(world.data, text) == []
+
+
+def test_what_waits_in_review_is_counted_once_each_time_that_it_changes(world):
+    held_back = Doubt("unrelated_to_quote", "Hello.")
+    first, second = add(world, OLD, "The port is 8080.", doubt=held_back)
+    world.json("status")
+    world.json("review", "reject", first)
+    assert shown(world) == ["Afterword: `afterword review` has 1 item for you to decide on."]
+    world.json("remember", "Keep commits small.")
+    assert shown(world) == []
+
+    (third,) = add(world, NEW, doubt=held_back)
+    world.json("status")
+    world.json("review", "reject", second, third)
+    assert shown(world) == []
