@@ -28,6 +28,7 @@ class RealCli:
         (world.bin / self.name).symlink_to(PINNED_BIN / self.name)
         self.folder = world.home / f".{self.name}"
         self.folder.mkdir(exist_ok=True)
+        os.environ["NODE_COMPILE_CACHE"] = str(PINNED_BIN.parents[1] / "node-cache")  # For a quicker start.
         self.set_up()
 
     def _respond(self, request):

@@ -10,10 +10,12 @@ import textwrap
 import time
 from contextlib import closing, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from unittest import mock
 
 import psutil
+import typer.main
 import yaml
 
 from orchestrator.cli.main import main
@@ -25,6 +27,7 @@ from tests.support.hosts import hooks_file
 REPOSITORY = Path(__file__).resolve().parents[2]
 AFTERWORD = str(Path(sys.executable).with_name("afterword"))
 EXTRACT_OPENING = (REPOSITORY / "templates/extract.md").read_text()[:30]
+_get_command_once = cache(typer.main.get_command)  # Building all commands takes longer than running most.
 
 
 @dataclass
@@ -50,6 +53,7 @@ class World:
             each.mkdir()
         self.settings = {}
         self._started = []
+        self._older_pids = set(psutil.pids())
         self._clock = time.time() - 7200
 
     def afterword(self, *arguments):
@@ -58,6 +62,7 @@ class World:
         umask = os.umask(0o022)
         code = 0
         with (
+            mock.patch("typer.main.get_command", _get_command_once),
             mock.patch("sys.argv", ["afterword", *map(str, arguments)]),
             redirect_stdout(out),
             redirect_stderr(err),
@@ -175,9 +180,10 @@ class World:
 
     def _look_for_processes(self):
         found = []
-        for process in psutil.process_iter():
+        for pid in set(psutil.pids()) - self._older_pids:
             with suppress(psutil.Error):
-                is_ours = process.pid != os.getpid() and process.environ().get("HOME") == str(self.home)
+                process = psutil.Process(pid)
+                is_ours = process.environ().get("HOME") == str(self.home)
                 if is_ours and process.status() != psutil.STATUS_ZOMBIE:
                     found.append(process)
         return found
