@@ -45,12 +45,13 @@ def require_capable_sqlite() -> None:
         )
 
 
-def connect_read_only(path: Path) -> sqlite3.Connection:
+def connect_read_only(path: Path, lock_seconds: float = 5) -> sqlite3.Connection:
     deadline = time.monotonic() + _SIDE_FILE_SECONDS
     while True:
         # With no log beside it, all is in the file, and SQLite need not make one.
         mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-        connection = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True, isolation_level=None)
+        address = f"{path.absolute().as_uri()}?{mode}"
+        connection = sqlite3.connect(address, uri=True, isolation_level=None, timeout=lock_seconds)
         try:
             connection.execute("PRAGMA user_version")
             break

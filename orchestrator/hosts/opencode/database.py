@@ -18,7 +18,7 @@ from orchestrator.transcripts.model import Record
 from orchestrator.transcripts.records import MAX_LINE_BYTES, LineFilter, Source
 
 _READABLE = ("sqlite_master", "session", "message", "part", "session_v2", "session_message")
-_WAIT_MILLISECONDS = 200  # For a lock. Every session of the file would wait as long.
+_LOCK_SECONDS = 0.2  # Every session of the file would wait as long.
 _MESSAGES_AT_ONCE = 10
 
 
@@ -51,8 +51,7 @@ def _authorize(action: int, table: str | None, *_: object) -> int:
 def opened(file: str) -> Iterator[sqlite3.Connection]:
     """A connection for a few quick queries. Whatever goes wrong is raised as an OSError."""
     try:
-        with closing(connect_read_only(Path(file))) as db:
-            db.execute(f"PRAGMA busy_timeout = {_WAIT_MILLISECONDS}")
+        with closing(connect_read_only(Path(file), _LOCK_SECONDS)) as db:
             db.set_authorizer(_authorize)
             yield db
     except sqlite3.Error as error:

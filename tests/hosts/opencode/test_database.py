@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from orchestrator.hosts.opencode.database import SessionRows, opened
+from orchestrator.hosts.opencode.database import SessionRows, opened, session_ids
 from orchestrator.hosts.reader import open_transcript
 from tests.support.opencode_sessions import OpenCode, OpenCode2
 from tests.support.sessions import ran
@@ -100,6 +100,13 @@ def test_a_database_that_cannot_be_read_is_named_and_its_job_waits(world, troubl
         assert world.sql("SELECT * FROM read_turns") == []
     assert world.json("drain")["status"] == "completed"
     assert RULE in world.handbook
+
+
+def test_a_lock_is_not_waited_for(session):
+    started = time.monotonic()
+    with locked(session), pytest.raises(OSError, match="has locked"):
+        session_ids(str(session.file))
+    assert time.monotonic() - started < 3
 
 
 def test_tables_of_an_unknown_version_are_one_error_and_doctor_names_it(world, session):
