@@ -8,6 +8,7 @@ from orchestrator.hook.lines import Trees, all_exist
 from orchestrator.hook.snapshot_shape import Group
 from orchestrator.hook.state import Given
 from orchestrator.memory import paths
+from orchestrator.memory.lookup import state_in_words
 from orchestrator.memory.root import ProjectMemory
 from orchestrator.recall import triggers
 from orchestrator.recall.ranking import FADE_SECONDS, Ranking
@@ -70,7 +71,7 @@ class Deliveries:
 
     def _why_never(self, fact: Fact) -> str:
         if fact.retired_as:
-            return f"it was {fact.retired_as.replace('_', ' ')}"
+            return f"it was {state_in_words(fact.retired_as)}"
         if not fact.trusted:
             return "it is untrusted, and waits in `afterword review`"
         if fact.kind == "ask":

@@ -140,7 +140,7 @@ def test_list_says_why_an_entry_is_not_given(world):
         "Nobody needs this.": ("search", "it has not been used for 90 days"),
         "Just learned.": ("search", "it is not consolidated yet"),
         "Write a changelog entry.": ("none", "you have not asked for it often enough to make it a habit"),
-        "Taken back.": ("none", "it was deleted"),
+        "Taken back.": ("none", "it was retired"),
     }
     assert set(found) - set(listed(world)) == {"Write a changelog entry.", "Taken back."}
     assert "Not given (1)\n" in world.afterword("list").out
