@@ -17,7 +17,7 @@ def extract(turns: list[Turn]) -> dict[str, object]:
     asked = shorten(one_line(typed[0]), 200) if typed else ""
     tally = f"{count(len(typed), 'message')}."
     return {
-        "rollout_summary": f"The user began: {asked}\n{tally}" if asked else tally,
+        "rollout_summary": f"{tally} The user began: {asked}" if asked else tally,
         "rollout_slug": " ".join(asked.split()[:5]),
         "facts": [*rules, *fixed_commands(turns)],
     }
