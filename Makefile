@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Tests often wait for other processes, so two cores keep three of them going.
-WORKERS ?= 3
+# Tests often wait for other processes, so two cores keep four of them going.
+WORKERS ?= 4
 
 .PHONY: run test quick test-not-root lint clis bench soak fixture eval
 
@@ -9,7 +9,7 @@ run: .venv/installed
 	@$(BIN)/python examples/demo.py
 
 test: .venv/installed-test clis
-	$(BIN)/python tests/support/loopback_only.py $(BIN)/python -m pytest -n $(WORKERS) $(ARGS)
+	$(BIN)/python tests/support/loopback_only.py $(BIN)/python -m pytest -n $(WORKERS) --dist worksteal $(ARGS)
 
 # Without the real CLIs, the browser, and most tests that start a process.
 quick: .venv/installed-test
