@@ -163,6 +163,11 @@ def sync(
                 plan = _ask_what_to_hold(plan, show)
         with progress("Exchanging facts with the remote"):
             result = plan.carry_out(config.for_project(memory.project).sync.timeout_seconds)
+        if plan.has_stored_a_password():
+            warn(
+                "The login in the remote's address is stored, unencrypted. To drop it, give git a "
+                "credential helper, and sync once with the address alone."
+            )
     if as_json:
         say_json(result)
     elif not dry_run:

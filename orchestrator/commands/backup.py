@@ -13,6 +13,7 @@ from orchestrator.hook.data_dir import WORKSPACES, DataDir
 from orchestrator.store import archive
 from orchestrator.store.archive import Archive, Member
 from orchestrator.store.database import Database
+from orchestrator.sync import passwords
 
 
 def back_up(db: Database, data_dir: DataDir, file: Path, *, overwrite: bool = False) -> None:
@@ -37,7 +38,8 @@ def back_up_before(db: Database, data_dir: DataDir, change: str) -> Path:
 def _gather(db: Database, data_dir: DataDir) -> Archive:
     files = {archive.SETTINGS: data_dir.config_file, archive.LAST_GOOD_SETTINGS: data_dir.last_good_config}
     with db.transaction():  # Pages are written only inside one, so they match the database.
-        members = {archive.DATABASE: Member(db.as_bytes())}
+        with passwords.left_out(db):
+            members = {archive.DATABASE: Member(db.as_bytes())}
         for folder in archive.FOLDERS:
             files |= {str(file.relative_to(data_dir.path)): file for file in _below(data_dir.path / folder)}
         for name, file in files.items():

@@ -36,6 +36,7 @@ from orchestrator.store import (
 )
 from orchestrator.store.archive import NEWER, Archive, Refused
 from orchestrator.store.database import Database
+from orchestrator.sync import passwords
 
 
 class Restored(TypedDict):
@@ -197,6 +198,7 @@ def _prepare(staged: DataDir, present: Database) -> int:
         with db.transaction():
             safeguards.carry_over(present, db)
             ledger.carry_over(present, db)
+            passwords.carry_over(present, db)
         if erased or threads:
             erasure.scrub(db)
     return erased

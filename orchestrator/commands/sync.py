@@ -6,11 +6,10 @@ from typing import TypedDict
 
 from orchestrator.memory import lookup
 from orchestrator.memory.root import ProjectMemory
-from orchestrator.store import facts
+from orchestrator.store import facts, sync
 from orchestrator.store.facts import Fact
 from orchestrator.store.sync import Remote
-from orchestrator.sync import exchange
-from orchestrator.text.redaction import redact
+from orchestrator.sync import exchange, passwords
 
 
 class Synced(TypedDict):
@@ -55,7 +54,11 @@ class SyncPlan:
 
     @property
     def shown_url(self) -> str:
-        return redact(self.remote.url)
+        return passwords.hidden_in(self.remote.url)
+
+    def has_stored_a_password(self) -> bool:
+        stored = sync.remote(self.memory.db, self.memory.project.id)
+        return stored is not None and stored.url != passwords.without_password(stored.url)
 
     def staying(self) -> list[Fact]:
         """The private facts that this sync does not send."""

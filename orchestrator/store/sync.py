@@ -55,6 +55,15 @@ def save_remote(db: Database, project_id: str, saved: Remote) -> None:
     db.execute("INSERT OR REPLACE INTO remotes VALUES (?, ?, ?, ?, ?, ?)", project_id, *astuple(saved))
 
 
+def urls(db: Database) -> dict[str, str]:
+    """The address of each project's remote."""
+    return dict(db.execute("SELECT project_id, url FROM remotes").fetchall())
+
+
+def set_urls(db: Database, by_project: dict[str, str]) -> None:
+    db.execute_many("UPDATE remotes SET url = ?2 WHERE project_id = ?1 AND url != ?2", by_project.items())
+
+
 def _standings(db: Database, condition: str, *values: object) -> list[Standing]:
     return [
         Standing(*row[1:])

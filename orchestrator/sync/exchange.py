@@ -22,6 +22,7 @@ from orchestrator.store.sync import Remote, Standing
 from orchestrator.sync import records
 from orchestrator.sync.git import Clone, answer
 from orchestrator.sync.merge import Merge, own_changes
+from orchestrator.sync.passwords import without_password
 from orchestrator.text.plain import digest, slug
 
 _ATTEMPTS = 10
@@ -33,16 +34,11 @@ class Exchanged:
     skipped: Counter[str] = field(default_factory=Counter)
 
 
-def _without_password(url: str) -> str:
-    """A token may also stand in the place of the user, or in the query."""
-    return re.sub(r"^(https?://)(?:[^/]*@)?([^?]*).*", r"\1\2", url)
-
-
 def normalized(url: str) -> str:
     """The same for a repository's https and ssh addresses, and for each way to spell its path."""
     if url.startswith("/"):  # `git clone ../shop.git` records /home/me/../shop.git.
         url = os.path.normpath(url)
-    bare = re.sub(r"^(?:[\w+]+://)?(?:[^@/]*@)?", "", _without_password(url.strip()))
+    bare = re.sub(r"^(?:[\w+]+://)?(?:[^@/]*@)?", "", without_password(url.strip()))
     bare = re.sub(r"^([^/:]+):(?:\d+/)?", r"\1/", bare)
     return re.sub("/+", "/", bare).rstrip("/").removesuffix(".git").lower()
 
@@ -74,18 +70,18 @@ def resolve(memory: ProjectMemory, given: str | None, name: str | None) -> Remot
         raise UsageError(
             "This project has no origin to be known by. Give it a name, the same on each machine: --name NAME"
         )
-    if saved and (_without_password(saved.url), saved.branch) == (_without_password(url), branch):
+    if saved and (without_password(saved.url), saved.branch) == (without_password(url), branch):
         return replace(saved, url=url)
     return Remote(url, branch)
 
 
 def _addresses(memory: ProjectMemory, url: str) -> tuple[str, str]:
     """The address to store, and the one to use. The password of one of git's remotes stays in git's files."""
-    bare = _without_password(url)
+    bare = without_password(url)
     for root in roots(memory.db, memory.project) if url.startswith("http") else ():
         for name in answer(root, "remote").split():
             own = answer(root, "remote", "get-url", "--", name)
-            if own != bare and _without_password(own) == bare and url in (own, bare):
+            if own != bare and without_password(own) == bare and url in (own, bare):
                 return bare, own
     return url, url
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from orchestrator.errors import JobError
 from orchestrator.files import make_private_dir, remove
 from orchestrator.jobs.deadline import Ended, run_with_deadline
+from orchestrator.sync import passwords
 from orchestrator.text.plain import one_line, shorten
-from orchestrator.text.redaction import redact
 
 _REPOSITORY_VARIABLES = re.compile(
     r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|\w*OBJECT_DIRECTOR\w+)"
@@ -172,7 +172,7 @@ class Clone:
 
 def _failure(step: str, done: Ended) -> JobError:
     output = done.stderr + done.stdout
-    said = shorten(one_line(redact(output.decode(errors="replace"))), 400)
+    said = shorten(one_line(passwords.hidden_in(output.decode(errors="replace"))), 400)
     advice = (
         "but the remote refuses this, and will until its address, your access or its rules for the "
         "branches afterword/* change"

@@ -1,6 +1,7 @@
 """A password in the address of a git remote is used, and not copied."""
 
 import base64
+import gzip
 import os
 import subprocess
 import threading
@@ -10,7 +11,7 @@ import pytest
 
 from orchestrator.sync.exchange import normalized
 from tests.support.machines import Machine, everything_on
-from tests.support.world import files_holding
+from tests.support.world import files_holding, git
 
 PASSWORD = "hunter2hunter2"
 
@@ -56,6 +57,34 @@ def test_syncing_through_the_origin_stores_no_password(world, remote, origin):
         assert me.json("sync", *address)["sent"] == 1
         assert rule in everything_on(remote)
     assert files_holding(me.data, PASSWORD) == []
+
+
+def test_a_typed_password_is_said_to_be_stored_and_stays_on_this_machine(world, remote, origin):
+    me, backup = Machine(world.folder / "me", "me@example.com", "git@example.com:shop"), world.tmp / "backup"
+    me.json("remember", "First.")
+    first = me.afterword("sync", origin)
+    assert "is stored" in first.err
+    me.json("backup", backup)
+    assert PASSWORD.encode() not in gzip.decompress(backup.read_bytes())
+
+    me.json("restore", backup, "--yes")
+    me.json("remember", "Second.")
+    assert me.json("sync")["sent"] == 1
+    shown = [first, *(me.afterword(command) for command in ("view", "log", "status"))]
+    assert PASSWORD not in str(shown)
+    assert {file.name for file in files_holding(me.data, PASSWORD)} <= {"afterword.db", "afterword.db-wal"}
+
+    git(me.project, "remote", "add", "memory", origin)
+    assert "is stored" not in me.afterword("sync").err
+    assert files_holding(me.data, PASSWORD) == []
+
+
+@pytest.mark.parametrize("form", ["http://{}@{}", "http://me:%24{}@{}", "http://me:no@{1}?k={0}"])
+def test_no_output_shows_a_token_wherever_it_stands_in_the_address(world, origin, form):
+    me = Machine(world.folder / "me", "me@example.com", "git@example.com:shop")
+    failed = me.afterword("sync", form.format(PASSWORD, origin.partition("@")[2]))
+    assert ("127.0.0.1" in failed.out, "127.0.0.1" in failed.err) == (True, True)
+    assert PASSWORD not in str(failed)
 
 
 @pytest.mark.parametrize("url", ["https://me:p@w@example.com/shop", "https://example.com/shop.git?token=pw"])
