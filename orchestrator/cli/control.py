@@ -1,5 +1,7 @@
 """The commands that change memory: remember, edit, forget and rollback."""
 
+from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -99,10 +101,14 @@ def edit(
 ) -> None:
     """Reword, pin or retire a fact, or say when it applies. `rollback` undoes it."""
     from orchestrator.commands.edit import edit as change
+    from orchestrator.memory.lookup import outer_with
 
     if always and when is not None:
         raise UsageError("Give either --when or --no-when. Nothing was changed.")
-    with open_memory(project) as memory:
+    with ExitStack() as stack:
+        memory = stack.enter_context(open_memory(project))
+        if outer := outer_with(memory, id_):
+            memory = stack.enter_context(open_memory(Path(outer.project.root)))
         traits = _traits(memory, when, pin, private)
         if always:
             traits["applies_when"] = None

@@ -1,6 +1,7 @@
 """Asking memory: searching it, and finding one fact."""
 
 import re
+import shlex
 import time
 from typing import TypedDict
 
@@ -112,6 +113,18 @@ def _candidates(found: list[tuple[ProjectMemory, Fact]]) -> str:
     return "".join(lines)
 
 
+def _has(memory: ProjectMemory, reference: str) -> bool:
+    """Whether the reference starts the id of a fact in the project or in global memory."""
+    prefix, scopes = id_in(reference), (memory, memory.shared)
+    return bool(prefix and any(facts.starting_with(each.db, each.project.id, prefix) for each in scopes))
+
+
+def outer_with(memory: ProjectMemory, reference: str) -> ProjectMemory | None:
+    """The repository around a submodule that has a fact with this id, if the submodule has none."""
+    holders = (each for each in memory.outer if _has(each, reference))
+    return None if _has(memory, reference) else next(holders, None)
+
+
 def by_id(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, Fact]]:
     """The one fact that an id, or its start, names: in the project, in global memory, or in both."""
     prefix = id_in(reference)
@@ -123,6 +136,11 @@ def by_id(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, Fa
     )
     if len({fact.id for _, fact in found}) > 1:
         raise UsageError(f"{reference} is the start of several ids. Nothing was changed.{_candidates(found)}")
+    if not found and (outer := outer_with(memory, reference)):
+        raise UsageError(
+            f"{reference} belongs to the repository around this one. Nothing was changed. "
+            f"Add `--project {shlex.quote(outer.project.root)}`."
+        )
     if not found:
         near = _by_words(memory, reference)
         near = near or [
@@ -160,11 +178,8 @@ def by_id_or_words(
 
 def _named(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, Fact]]:
     """The facts of one entry. An agent may have put the entry in other words than theirs."""
-    prefix = id_in(reference)
-    if prefix and any(
-        facts.starting_with(memory.db, each.project.id, prefix) for each in (memory, memory.shared)
-    ):
-        return by_id(memory, reference)
+    if _has(holder := outer_with(memory, reference) or memory, reference):
+        return by_id(holder, reference)
     asked = set(terms.asked(reference))
     placed = Book(memory.head_files()).placed()
     entries = [
@@ -183,7 +198,9 @@ def _named(memory: ProjectMemory, reference: str) -> list[tuple[ProjectMemory, F
     found = [each for each in found if each[1].state != "retired"] or found
     if len({fact.id for _, fact in found}) > 1:
         raise UsageError(f"Several entries have these words. Name one by its id:{_candidates(found)}")
-    if not found and not prefix:
+    if not found and memory.outer:
+        return _named(memory.outer[0], reference)
+    if not found and not id_in(reference):
         raise UsageError(
             f"No entry or quote has the words {reference!r}. `afterword list` shows the entries."
         )

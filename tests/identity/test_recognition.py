@@ -110,6 +110,20 @@ def test_a_submodule_shows_the_outer_rules_and_is_held_to_their_checks(world, sh
     assert (RULE in page.read_text(), "Stripe" in page.read_text()) == (True, False)
 
 
+def test_why_and_edit_in_a_submodule_find_the_outer_rules(world, shop):
+    git(shop, "submodule", "add", repository(world.folder / "library"), "lib")
+    inner = ("--project", shop / "lib")
+    for reference in (cite(RULE), "linter commit"):
+        assert [each["text"] for each in world.json("why", reference, *inner)] == [RULE]
+    assert f"--project {shop}`" in world.afterword("forget", cite(RULE), *inner).err
+
+    edited = world.afterword("edit", cite(RULE), "--text", OTHER, *inner)
+
+    assert f"`afterword rollback --project {shop}`" in edited.out
+    assert files_holding(world.data / "recall", RULE) == []
+    assert all(OTHER in context(world, folder) for folder in (shop, shop / "lib"))
+
+
 def test_a_subfolder_outside_git_belongs_to_its_project(world, start):
     (world.project / "docs/api").mkdir(parents=True)
     teach(world, world.project)
