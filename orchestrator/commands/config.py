@@ -13,7 +13,7 @@ from orchestrator.errors import UsageError
 from orchestrator.files import make_private_dir, rewrite_users_file
 from orchestrator.settings import keys as setting_keys
 from orchestrator.settings import yaml_edits
-from orchestrator.settings.loading import Config, shipped
+from orchestrator.settings.loading import Config, section, shipped
 from orchestrator.settings.yaml_file import load_mapping, parse
 from orchestrator.text.plain import saved_encoding
 
@@ -28,11 +28,11 @@ def change(file: Path, key: str, typed: str | None, folder: Path | None) -> Chan
     """Give a setting the value as it was typed, or with None remove it; for all projects, or for a folder."""
     with _locked(file.parent):
         old = load_mapping(file) if file.exists() else {}
-        keys = setting_keys.split(key, folder, _at(old, ["projects"]))
+        keys = setting_keys.split(key, folder, section(old, "projects"))
         value = None if typed is None else _value(typed)
-        if typed is not None or keys[-1] not in _at(old, keys[:-1]):  # A misspelt key can be removed.
-            own = _at(old, keys[:2]) if keys[0] == "projects" else {}
-            agents = [name for layer in (shipped(), old, own) for name in _at(layer, ["agents"])]
+        if typed is not None or keys[-1] not in section(old, *keys[:-1]):  # A misspelt key can be removed.
+            own = section(old, *keys[:2]) if keys[0] == "projects" else {}
+            agents = [name for layer in (shipped(), old, own) for name in section(layer, "agents")]
             may_add = isinstance(value, dict) or keys[-1] == "argv"
             setting_keys.require_known(keys, agents, may_add_agent=may_add)
         new = _without(old, keys) if typed is None else _with(old, keys, value)
@@ -70,21 +70,14 @@ def _value(typed: str) -> object:
         ) from None
 
 
-def _at(content: Any, keys: Sequence[str]) -> dict[str, Any]:
-    """The mapping that the keys lead to, or an empty one."""
-    for key in keys:
-        content = content.get(key) if isinstance(content, dict) else None
-    return content if isinstance(content, dict) else {}
-
-
 def _with(content: dict[str, Any], keys: Sequence[str], value: object) -> dict[str, Any]:
     first, *rest = keys
-    return content | {first: _with(_at(content, [first]), rest, value) if rest else value}
+    return content | {first: _with(section(content, first), rest, value) if rest else value}
 
 
 def _without(content: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
     first, *rest = keys
-    if keys[-1] not in _at(content, keys[:-1]):
+    if keys[-1] not in section(content, *keys[:-1]):
         return content
     if rest and (remaining := _without(content[first], rest)):
         return content | {first: remaining}

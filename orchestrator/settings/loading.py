@@ -166,25 +166,27 @@ def _layer(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any
     An opt-in agent that they give an argv is theirs alone. They may have written it before we shipped
     one, and for another program, so it takes no flag of ours, and no stage goes to our recipe.
     """
-    agents = dict(_at(base, "agents") or {})
+    agents = section(base, "agents")
     for name, agent in agents.items():
         argvs = (
-            (_at(overlay, "agents", name, stage, "argv"), _at(agent, stage, "argv")) for stage in _STAGES
+            (section(overlay, "agents", name, stage).get("argv"), section(agent, stage).get("argv"))
+            for stage in _STAGES
         )
-        if _at(agent, "opt_in") and any(own not in (None, ours) for own, ours in argvs):
+        if section(agent).get("opt_in") and any(own not in (None, ours) for own, ours in argvs):
             agents[name] = {key: value for key, value in agent.items() if key not in (*_STAGES, "opt_in")}
     layered = _merge({**base, "agents": agents}, overlay)
     for name, agent in agents.items():
         # Version 0.1 printed `executable: null` here, and people save what `config` prints.
-        if _at(agent, "opt_in") and _at(layered, "agents", name, "executable") is None:
-            layered = _merge(layered, {"agents": {name: {"executable": _at(agent, "executable")}}})
+        if section(agent).get("opt_in") and section(layered, "agents", name).get("executable") is None:
+            layered = _merge(layered, {"agents": {name: {"executable": agent.get("executable")}}})
     return layered
 
 
-def _at(layer: object, *keys: str) -> Any:
+def section(layer: object, *keys: str) -> dict[str, Any]:
+    """A copy of the mapping that the keys lead to, or an empty one."""
     for key in keys:
         layer = layer.get(key) if isinstance(layer, Mapping) else None
-    return layer
+    return dict(layer) if isinstance(layer, Mapping) else {}
 
 
 def _merge(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:
