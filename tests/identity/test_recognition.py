@@ -110,7 +110,7 @@ def test_a_submodule_shows_the_outer_rules_and_is_held_to_their_checks(world, sh
     assert (RULE in page.read_text(), "Stripe" in page.read_text()) == (True, False)
 
 
-def test_why_and_edit_in_a_submodule_find_the_outer_rules(world, shop):
+def test_why_and_edit_in_a_submodule_find_the_outer_rules(world, shop, start):
     git(shop, "submodule", "add", repository(world.folder / "library"), "lib")
     inner = ("--project", shop / "lib")
     for reference in (cite(RULE), "linter commit"):
@@ -120,8 +120,9 @@ def test_why_and_edit_in_a_submodule_find_the_outer_rules(world, shop):
     edited = world.afterword("edit", cite(RULE), "--text", OTHER, *inner)
 
     assert f"`afterword rollback --project {shop}`" in edited.out
-    assert files_holding(world.data / "recall", RULE) == []
-    assert all(OTHER in context(world, folder) for folder in (shop, shop / "lib"))
+    for folder in (shop, shop / "lib"):
+        text, _ = start(folder)
+        assert (OTHER in text, RULE in text) == (True, False)
 
 
 def test_a_subfolder_outside_git_belongs_to_its_project(world, start):
