@@ -116,6 +116,7 @@ def consolidation(folder: Path) -> None:
         for machine in machines.values():
             if json.loads(machine.run("afterword", "status", "--json"))["pending_facts"] == 0:
                 machine.store(10, seed=next(seeds))
+                machine.run("afterword", "status")  # It renews what sessions are told, as stage 1 would.
 
     add_facts()
     times = by_turns(
