@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer.core import TyperCommand
 
 from orchestrator.cli import completion
 from orchestrator.cli.options import (
@@ -19,7 +18,6 @@ from orchestrator.cli.options import (
 )
 from orchestrator.cli.output import is_interactive, progress, say, say_json, warn
 from orchestrator.errors import AfterwordError, UsageError
-from orchestrator.text.lists import in_words
 from orchestrator.text.plain import count, shorten
 
 if TYPE_CHECKING:
@@ -28,16 +26,7 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-class _ListsStores(TyperCommand):
-    """The registry is slow to import, so it is asked only when the help is shown."""
-
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        option: Any = next(each for each in self.params if each.name == "store")
-        option.help = f"{in_words(completion.stores(), 'or')}."
-        super().format_help(ctx, formatter)
-
-
-@commands.command("import", cls=_ListsStores)
+@commands.command("import")
 def import_(
     file: Annotated[
         Path | None,
@@ -45,7 +34,12 @@ def import_(
     ] = None,
     store: Annotated[
         str | None,
-        typer.Option("--from", metavar="STORE", autocompletion=completion.stores),
+        typer.Option(
+            "--from",
+            metavar="STORE",
+            help="claude, codex, gemini, omp or ccw.",
+            autocompletion=completion.stores,
+        ),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would be new.")] = False,
     project: ProjectOption = None,

@@ -59,11 +59,6 @@ def test_h_among_other_words_is_text(world):
     assert world.json("remember", "Check", "df", "-h", "first.")["text"] == "Check df -h first."
 
 
-def test_the_help_of_import_names_the_stores_of_the_registry(world, monkeypatch):
-    monkeypatch.setattr("orchestrator.hosts.registry.WITH_NOTES", ("claude", "acme"))
-    assert re.search(r"--from STORE +claude or acme\.", world.afterword("import", "--help").out)
-
-
 @pytest.fixture
 def complete(world, monkeypatch):
     """What the command answers when bash asks about a line."""
