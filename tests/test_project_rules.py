@@ -171,3 +171,12 @@ def test_a_folders_project_is_not_worked_out_from_its_path():
         "commands/opening.py",
         "settings/loading.py",
     ]
+
+
+POSSESSIVE_GROUP = re.compile(r"(?<![(\\])\)(?:[*+?]|\{+[\d,]+\}+)\+")
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, such as Debian 12's, matches `(?:ab)*+` wrongly. Write `(?>(?:ab)*)`."""
+    assert all(map(POSSESSIVE_GROUP.search, ["(?:ab)*+", "(a|b)++", "(?:ab){{1,9}}+"]))
+    assert [file.name for file in SOURCE.rglob("*.py") if POSSESSIVE_GROUP.search(file.read_text())] == []
