@@ -19,8 +19,10 @@ def last_object(text: str, *keys: str) -> dict[str, Any] | None:
             continue
         try:
             value, position = decoder.raw_decode(text, start.start())
-        except (ValueError, RecursionError):
+        except ValueError:
             continue
+        except RecursionError:  # Each further attempt would go as deep, and newer Pythons go very deep.
+            return None
         if all(key in value for key in keys):
             found = value
     return found
