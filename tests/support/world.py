@@ -27,6 +27,7 @@ from tests.support.hosts import hooks_file
 REPOSITORY = Path(__file__).resolve().parents[2]
 AFTERWORD = str(Path(sys.executable).with_name("afterword"))
 EXTRACT_OPENING = (REPOSITORY / "templates/extract.md").read_text()[:30]
+PARENT_OF_KERNEL_THREADS = 2
 _get_command_once = cache(typer.main.get_command)  # Building all commands takes longer than running most.
 
 
@@ -183,7 +184,7 @@ class World:
         for pid in set(psutil.pids()) - self._older_pids:
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
-                is_ours = process.environ().get("HOME") == str(self.home)
+                is_ours = _environment_of(process).get("HOME") == str(self.home)
                 if is_ours and process.status() != psutil.STATUS_ZOMBIE:
                     found.append(process)
         return found
@@ -202,6 +203,13 @@ class World:
                 survivors.append(process.cmdline())
                 process.kill()
         return survivors
+
+
+def _environment_of(process):
+    """While a process starts a program it shows no command line and no environment, so wait for that."""
+    with suppress(AssertionError):
+        wait_for(lambda: process.cmdline() or process.ppid() == PARENT_OF_KERNEL_THREADS, seconds=2)
+    return process.environ()
 
 
 def _merge(base, overlay):
