@@ -173,10 +173,22 @@ def test_a_folders_project_is_not_worked_out_from_its_path():
     ]
 
 
-POSSESSIVE_GROUP = re.compile(r"(?<![(\\])\)(?:[*+?]|\{+[\d,]+\}+)\+")
+BRACKET = re.compile(r"\\.|\[\]?(?:\\.|[^\]\\\n])*\]|\(\)|(\((?:\?>)?)|(\))((?:[*+?]|\{+[\d,]+\}+)\+)?")
 
 
-def test_no_pattern_repeats_a_group_possessively():
-    """Python before 3.11.5, such as Debian 12's, matches `(?:ab)*+` wrongly. Write `(?>(?:ab)*)`."""
-    assert all(map(POSSESSIVE_GROUP.search, ["(?:ab)*+", "(a|b)++", "(?:ab){{1,9}}+"]))
-    assert [file.name for file in SOURCE.rglob("*.py") if POSSESSIVE_GROUP.search(file.read_text())] == []
+def repeats_a_plain_group_possessively(line):
+    opened = []
+    for opening, closing, possessive in BRACKET.findall(line):
+        if opening:
+            opened.append(opening)
+        elif closing and (opened.pop() if opened else "(") != "(?>" and possessive:
+            return True
+    return False
+
+
+def test_only_atomic_groups_are_repeated_possessively():
+    """Python before 3.11.5, such as Debian 12's, matches `(?:ab)*+` wrongly. Write `(?>ab)*+`."""
+    wrong = ["(?:ab)*+", "(a|b)++", "(?:ab){{1,9}}+", "(?:(?>a)b)*+", "(?>(?:ab)*+c)*+"]
+    assert all(map(repeats_a_plain_group_possessively, wrong))
+    lines = (line for file in SOURCE.rglob("*.py") for line in file.read_text().splitlines())
+    assert list(filter(repeats_a_plain_group_possessively, lines)) == []

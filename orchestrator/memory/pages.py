@@ -16,8 +16,8 @@ _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)(.*)")
 _BULLET = re.compile(r"\s*(?:[-*+•–]|\d{1,3}[.)])(?:\s+|$)")
 _RULE = re.compile(r"\s*(?:-{3,}|={3,}|\*{3,}|_{3,})\s*")
 _FENCE = re.compile(r"\s*(?:```|~~~)[\w-]*\s*")
-_COMMENT = re.compile(r"(?ms)(?:^[ \t]*(?:[-*+] +)?)?<!--((?>(?:(?!-->|<!--).)*))-->[ \t]*$")
-_PLAIN_ENTRY = re.compile(r"- (\w[^\s\[]*+(?>(?: [^\s\[]++)*)) \[f:([0-9a-f]{12})\]")  # Nearly every line.
+_COMMENT = re.compile(r"(?ms)(?:^[ \t]*(?:[-*+] +)?)?<!--((?>(?!-->|<!--).)*+)-->[ \t]*$")
+_PLAIN_ENTRY = re.compile(r"- (\w[^\s\[]*+(?> [^\s\[]++)*+) \[f:([0-9a-f]{12})\]")  # Nearly every line.
 _LINK = re.compile(r"\[([^\[\]]+)\]\((?:\./)?(topics/[^()]+\.md)\)(.*)")
 _CITATION_LIST = re.compile(
     r"\[(?!(?-i:f:[0-9a-f]+\]))(f:[0-9a-f]{8,}(?:[,; ]+(?:f:)?[0-9a-f]{8,})*)\]", re.I

@@ -50,7 +50,7 @@ _BELOW = rf"(?:[|>][\d+-]{{0,2}}|[(\\])?{_NEW_LINE}"  # After the mark of a YAML
 _ALONE = rf"(?!(?-i:[A-Z\d_]{{1,40}}=(?!=)))[^\s\"'`\\=()]{{1,4000}}+=*+(?<!:)(?={_LINE_END}|\Z)"
 _BLOCK = (
     rf"{_BELOW}(?P<indent>[ \t]{{1,80}}+){NOT_A_REFERENCE}(?=\S{{5}})"
-    rf"(?P<value>{_ALONE}(?>(?:{_NEW_LINE}(?P=indent){_ALONE})*))"
+    rf"(?P<value>{_ALONE}(?>{_NEW_LINE}(?P=indent){_ALONE})*+)"
 )
 
 # What can follow a name. `plain` leaves no doubt that a value is given. `setting` may be prose or
@@ -59,7 +59,7 @@ _BLOCK = (
 _FORMS = (
     ("plain", rf"(?:{_QUOTE}\]?|{_TYPE})?{_SIGN}(?:[brf]|\w*(?:secret|str)\w*\()?{_QUOTED}"),
     ("plain", rf"(?:{_QUOTE}\]?|{_TYPE})?{_SIGN}{_BELOW}[ \t]{{0,80}}+{_QUOTED}(?![\"'] ?:)"),
-    ("plain", rf"=(?:{_CONTINUED})?(?P<value>{_UNQUOTED}(?>(?:[;&,](?![\w ]{{1,40}}=\w*;){_BARE}++)*))"),
+    ("plain", rf"=(?:{_CONTINUED})?(?P<value>{_UNQUOTED}(?>[;&,](?![\w ]{{1,40}}=\w*;){_BARE}++)*+)"),
     ("plain", rf">\s{{0,80}}+{_WORD}\s{{0,80}}+</"),
     ("plain", rf"[\"']?,?\s{{1,40}}[\"']?value[\"']? ?[:=] ?(?:{_BELOW} {{1,80}}+)?[\"']?{_WORD}(?<!:)"),
     ("block", rf"(?:{_QUOTE})?{_SIGN}{_BLOCK}"),

@@ -3,10 +3,13 @@
 import json
 import resource
 import subprocess
+import tracemalloc
 
 import pytest
 import zstandard
 
+from orchestrator.hosts.edits import jsonc
+from orchestrator.text.redaction import redact
 from tests.support.sessions import said
 from tests.support.world import AFTERWORD
 
@@ -131,3 +134,17 @@ def test_a_huge_file_in_the_memory_root_is_refused_and_left_alone(world):
     assert (done.returncode, "over 20 MB" in done.stderr, file.stat().st_size) == (1, True, 10**10)
     file.unlink()
     assert "Sign your commits." in capped("context").stdout
+
+
+@pytest.mark.parametrize(
+    ("read", "start", "end"), [(jsonc.parse, '"', '"'), (redact, "-----BEGIN PRIVATE KEY-----", "")]
+)
+def test_a_long_match_takes_no_memory_for_each_character(read, start, end):
+    text = start + " " * 1_000_000 + end
+    tracemalloc.start()
+    try:
+        read(text)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 10 * len(text)
