@@ -229,14 +229,16 @@ def test_a_session_with_the_users_own_provider_never_goes_to_github(world, real_
     world.afterword("install", "copilot")
     cli.chat("no, we only use pnpm here, npm broke the lockfile")
     world.settle()
+    names = [name for name in os.environ if name.startswith("COPILOT_PROVIDER_") or name == "COPILOT_OFFLINE"]
+    provider = {name: os.environ.pop(name) for name in names}
+    world.afterword("drain")  # Copilot writes a line after its last hook, so the session may look open.
 
     [job] = world.json("status")["jobs"]
     assert "where COPILOT_PROVIDER_BASE_URL is set" in job["message"]
     assert world.sql("SELECT * FROM ledger") == []
 
     cli.script = [cli.answers(REPLY)]
-    names = [name for name in os.environ if name.startswith("COPILOT_PROVIDER_") or name == "COPILOT_OFFLINE"]
-    world.configure(agents={"copilot": {"extract": {"env": {name: os.environ.pop(name) for name in names}}}})
+    world.configure(agents={"copilot": {"extract": {"env": provider}}})
     assert world.json("extract")["pending_facts"] == 1
     assert "where COPILOT_PROVIDER_BASE_URL is set" in world.json("consolidate")["last_error"]
 
