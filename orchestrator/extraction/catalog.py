@@ -49,9 +49,7 @@ class Catalog:
         self._db, self._note, self._quiet = db, note, quiet
         self.resolver = Resolver(db, data_dir)
         self.homes, self.keepers = Homes(settings), Keepers(settings, data_dir)
-        self.unconverted = unconverted.stamps(db)
-        self.files = transcripts.known(db)
-        self.visits = visits.known(db)
+        self._load()
         self.errors: list[JobError] = []
         self.unreadable: dict[str, JobError] = {}  # Why each was, at the last look. A lock may pass.
         # Old Gemini sessions name their directory only by its hash.
@@ -60,6 +58,17 @@ class Catalog:
             roots += [str(here.resolve()), self.resolver.containing(here).root]
         roots += [each.path for each in places.every(db)]
         self._roots_by_hash = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in roots}
+
+    def _load(self) -> None:
+        self._loaded_at = self._db.others_changes()
+        self.unconverted = unconverted.stamps(self._db)
+        self.files = transcripts.known(self._db)
+        self.visits = visits.known(self._db)
+
+    def catch_up(self) -> None:
+        """Take in what others have recorded meanwhile. Call it after reading jobs, which may be theirs."""
+        if self._db.others_changes() != self._loaded_at:
+            self._load()
 
     def remember(self, file: TranscriptFile) -> None:
         self.files[file.path] = file
@@ -94,7 +103,13 @@ class Catalog:
         return False
 
     def look_at(
-        self, address: str, origin: Origin | None, status: Status, *, again: bool = False
+        self,
+        address: str,
+        origin: Origin | None,
+        status: Status,
+        *,
+        again: bool = False,
+        is_from_hook: bool = False,
     ) -> TranscriptFile | None:
         """What a session is. One in no known format is reported once, unless it is asked for again."""
         if self.unconverted.get(address) == status.stamp and not again:
@@ -115,8 +130,12 @@ class Catalog:
                 was_set = variable.was_set(address)
             origin = origin._replace(provider_variable=variable.name if was_set else None)
         if origin and origin != file.origin:
+            with self._db.transaction():
+                stored = transcripts.get(self._db, address)
+                if stored and stored.origin and stored.origin != file.origin and not is_from_hook:
+                    origin = stored.origin  # It is newer than our guess, and may come from a hook.
+                transcripts.save_origin(self._db, address, origin)
             file = self.files[address] = file._replace(host=origin.host, origin=origin)
-            transcripts.save_origin(self._db, address, origin)
         return file
 
     def _read_header(self, address: str, origin: Origin | None, status: Status) -> TranscriptFile | None:

@@ -153,7 +153,7 @@ class Selector:
         """The session of a hook or of `capture`, for each of its projects, or why it is not to be read."""
         if (status := self._keepers.status(address, origin)) is None:
             return "transcript_missing"
-        if (file := self.catalog.look_at(address, origin, status)) is None:
+        if (file := self.catalog.look_at(address, origin, status, is_from_hook=True)) is None:
             if address in self.catalog.unreadable:
                 return "unreadable"
             return "convert_failed" if address in self.catalog.unconverted else "unknown_format"
@@ -168,6 +168,7 @@ class Selector:
 
     def of_job(self, job: jobs.Job, project: Project) -> list[Selected]:
         """The unread files of a job's session. A job that has none for us is closed, or left to wait."""
+        self.catalog.catch_up()
         addresses = {
             file.path
             for file in self.catalog.files.values()
@@ -250,6 +251,7 @@ class Selector:
         """The address and project of each session that has a job. A job whose session is gone is closed."""
         unfinished = [job for job in jobs.unfinished(self._db, only.id if only else None) if job.path]
         by_id = {project.id: project for project in projects.known(self._db)}
+        self.catalog.catch_up()
         sessions = []
         for job in unfinished:
             address = os.fsdecode(job.path or b"")

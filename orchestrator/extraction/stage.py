@@ -38,8 +38,10 @@ def extract(runtime: Runtime, db: Database, selected: Selected, *, redo: bool = 
     def work(lease: Lease) -> bool:
         nonlocal redo
         again, redo = redo, False
+        # Since the session was chosen, a hook may have told another worker whose it is.
+        stored = transcripts.get(db, selected.file.path) or selected.file
         return runtime.first_that_works(
-            selected.route(runtime).agents(),
+            replace(selected, file=stored).route(runtime).agents(),
             lambda agent: _Reading(runtime, db, selected, agent, again).run(lease),
         )
 

@@ -137,6 +137,10 @@ class Database:
         finally:
             self._connection.rollback()
 
+    def others_changes(self) -> int:
+        """A number that changes whenever another connection commits."""
+        return int(self.value("PRAGMA data_version"))
+
     def as_bytes(self) -> bytes:
         """The content of a database file that holds what this connection sees."""
         return self._connection.serialize()

@@ -9,7 +9,10 @@ from unittest import mock
 
 import pytest
 
+from orchestrator.worker.schedule import BackgroundSchedule
+from orchestrator.worker.spool import Intake
 from tests.support import sessions
+from tests.support.moments import once_after
 
 VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "gemini": "GEMINI_CLI_HOME"}
 WORK, PERSONAL = "Always bill Initech by the hour.", "Always water the ferns on Sunday."
@@ -35,6 +38,11 @@ class Work:
 
     def session(self):
         return sessions.WRITERS[self.host](self.folder, self.world.project, time.time() - 600).add(WORK)
+
+    def link_sessions_to_the_usual_home(self):
+        (self.world.home / ".claude/projects").mkdir()
+        self.home.mkdir(parents=True)
+        (self.home / "projects").symlink_to(self.world.home / ".claude/projects")
 
     @contextmanager
     def shell(self):
@@ -136,13 +144,38 @@ def test_the_worker_alone_leaves_another_accounts_job_that_falls_due(world, work
 
 
 def test_homes_that_share_their_sessions_by_a_link_are_told_apart_by_the_hook(world, work):
-    (world.home / ".claude/projects").mkdir()
-    work.home.mkdir(parents=True)
-    (work.home / "projects").symlink_to(world.home / ".claude/projects")
+    work.link_sessions_to_the_usual_home()
     work.end_unserved(work.session())
     world.afterword("drain")
     world.afterword("run")
     assert sent(world) == []
+
+
+@pytest.mark.parametrize(
+    ("owner", "step", "is_linked"),
+    [
+        (Intake, "take_spool", False),
+        (Intake, "take_spool", True),
+        (Intake, "catch_up", True),
+        (BackgroundSchedule, "due_sessions", True),
+    ],
+)
+def test_what_another_worker_hears_from_a_hook_counts_at_once(world, work, owner, step, is_linked):
+    if is_linked:
+        work.link_sessions_to_the_usual_home()
+    world.configure(capture={"min_idle_minutes": 0})
+    session = work.session()
+
+    def another_worker_takes_the_hook():
+        work.end_unserved(session)
+        world.afterword("drain")
+
+    with once_after(owner, step, another_worker_takes_the_hook):
+        world.afterword("watch", "--once")
+    assert sent(world) == []
+    with work.shell():
+        world.afterword("drain")
+    assert sent(world) == [f"{WORK} work"]
 
 
 def test_a_hooked_session_in_no_home_waits_for_the_hooks_environment(world, work):

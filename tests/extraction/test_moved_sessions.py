@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
+from orchestrator.worker.spool import Intake
 from tests.support.memories import cite
+from tests.support.moments import once_after
 from tests.support.sessions import said
 from tests.support.world import make_repository, wait_for
 
@@ -66,6 +68,21 @@ def test_turns_said_where_capture_is_off_are_never_sent(world, blog, off, read, 
         world.json("run", session.path)
     [prompt] = world.prompts("extract")
     assert [rule for rule in (HERE, THERE) if rule in prompt] == [read]
+
+
+def test_a_job_that_another_process_has_just_queued_gets_only_its_own_turns(world, blog):
+    world.agent(f"sys.exit(1) if {THERE!r} in prompt and not (shared / 'works').exists() else reply()")
+
+    def another_process_leaves_the_later_job():
+        session = move(moved_session(world, blog), world.project).add(BACK, said("Yes."))
+        world.spawn("run", session.path).communicate()
+        world.sql("UPDATE jobs SET state = 'queued' WHERE reason IS NOT NULL")
+        (world.agent_dir / "works").touch()
+
+    with once_after(Intake, "catch_up", another_process_leaves_the_later_job):
+        world.afterword("watch", "--once")
+    assert rules_of(world, world.project) == [HERE, BACK]
+    assert rules_of(world, blog) == [THERE]
 
 
 def test_forcing_a_project_does_not_read_where_capture_is_off(world, blog):
