@@ -133,7 +133,9 @@ class Catalog:
             with self._db.transaction():
                 stored = transcripts.get(self._db, address)
                 if stored and stored.origin and stored.origin != file.origin and not is_from_hook:
-                    origin = stored.origin  # It is newer than our guess, and may come from a hook.
+                    # It may come from a hook, and ours is a guess.
+                    provider = origin.provider_variable or stored.origin.provider_variable
+                    origin = stored.origin._replace(provider_variable=provider)
                 transcripts.save_origin(self._db, address, origin)
             file = self.files[address] = file._replace(host=origin.host, origin=origin)
         return file

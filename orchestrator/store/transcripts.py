@@ -99,6 +99,12 @@ def save_origin(db: Database, path: str, origin: Origin) -> None:
     )
 
 
+def save_first_origin(db: Database, path: str, origin: Origin) -> None:
+    with db.transaction():
+        if not db.row("SELECT 1 FROM transcript_origins WHERE path = ?", os.fsencode(path)):
+            save_origin(db, path, origin)
+
+
 def mark_offered(db: Database, file: TranscriptFile) -> None:
     db.execute(
         "UPDATE transcripts SET offered = 1 WHERE path = ? AND stamp = ?", os.fsencode(file.path), file.stamp

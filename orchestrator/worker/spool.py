@@ -15,7 +15,7 @@ from orchestrator.extraction.selection import Selector
 from orchestrator.extraction.unread import Unread
 from orchestrator.hook import json_files
 from orchestrator.project import Project
-from orchestrator.store import cancellations, capture, deliveries, events, facts, jobs, projects
+from orchestrator.store import cancellations, capture, deliveries, events, facts, jobs, projects, transcripts
 from orchestrator.store.database import Database
 from orchestrator.store.installation import Installation
 from orchestrator.store.ledger import DAY_SECONDS
@@ -104,6 +104,7 @@ class Intake:
             events.add(self._db, project.id, record.kind, {**about, "facts": record.by}, record.at)
         elif record.kind == "start":
             self._starts[project] = record.session_id
+            self._note_account(record, environment)
         else:
             verdict = self._take_event(record, project, environment)
             if record.has_ended and verdict in ("captured", "coalesced"):
@@ -112,6 +113,13 @@ class Intake:
                 events.add(self._db, project.id, "skipped", about | {"reason": verdict}, record.at)
             return verdict
         return None
+
+    def _note_account(self, start: SessionEvent, environment: str) -> None:
+        """Record whose a new session is, before a worker of an account that shares its folder finds it."""
+        path = os.path.join(start.cwd, start.path)
+        origin = self.selector.catalog.homes.of_hook(start.host, path, environment)
+        if start.path and origin.home:
+            transcripts.save_first_origin(self._db, os.path.realpath(path), origin)
 
     def _take_event(self, event: SessionEvent, project: Project, environment: str) -> Verdict:
         """Offer the session that a hook named to each of its projects."""

@@ -151,6 +151,23 @@ def test_homes_that_share_their_sessions_by_a_link_are_told_apart_by_the_hook(wo
     assert sent(world) == []
 
 
+@pytest.mark.parametrize("command", [["run"], ["drain"]], ids=" ".join)
+def test_a_start_hook_tells_whose_a_session_in_a_shared_folder_is(world, work, command):
+    work.link_sessions_to_the_usual_home()
+    session = work.session()
+    written = session.path.read_bytes()
+    session.path.unlink()  # A host makes the file only with the first prompt.
+    with work.shell():
+        world.fire("SessionStart", session)
+    world.settle()
+    session.path.write_bytes(written)
+    world.afterword(*command)
+    assert sent(world) == []
+    with work.shell():
+        world.afterword(*command)
+    assert sent(world) == [f"{WORK} work"]
+
+
 @pytest.mark.parametrize(
     ("owner", "step", "is_linked"),
     [
