@@ -71,7 +71,7 @@ class Eligibility:
             return "own_session"
         if is_private(self._runtime.data_dir, file):
             return "private"
-        if not self.captures(selected.project, None if selected.share == "later" else file.cwd):
+        if not self.captures(selected.project, selected.folder):
             return "capture_disabled"
         is_wanted = is_asked_for or self._runtime.config.for_project(selected.project).capture.headless
         return "headless" if file.kind == "headless" and not is_wanted else None

@@ -34,6 +34,11 @@ class Selected:
     def job_key(self) -> JobKey:
         return JobKey(self.project.id, "extract", self.file.thread_id)
 
+    @property
+    def folder(self) -> str | None:
+        """The folder in which it began, if its share of the turns began there."""
+        return None if self.share == "later" else self.file.cwd
+
     @cached_property
     def began_at(self) -> float:
         """The time of its first turn. The file's own time changes when it is copied."""

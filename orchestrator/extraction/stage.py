@@ -10,6 +10,7 @@ from orchestrator.agents.runtime import Runtime
 from orchestrator.errors import Cancelled, JobError
 from orchestrator.extraction import agent_notes, evidence, levels, mentions, prompt, rewinds
 from orchestrator.extraction.builtin import agent as builtin
+from orchestrator.extraction.recheck import allowed_agents
 from orchestrator.extraction.reply import SCHEMA, Extraction, parse_reply, stored_summary
 from orchestrator.extraction.selected import Selected, reader_of
 from orchestrator.extraction.unread import Unread
@@ -38,10 +39,8 @@ def extract(runtime: Runtime, db: Database, selected: Selected, *, redo: bool = 
     def work(lease: Lease) -> bool:
         nonlocal redo
         again, redo = redo, False
-        # Since the session was chosen, a hook may have told another worker whose it is.
-        stored = transcripts.get(db, selected.file.path) or selected.file
         return runtime.first_that_works(
-            replace(selected, file=stored).route(runtime).agents(),
+            allowed_agents(runtime, db, selected),
             lambda agent: _Reading(runtime, db, selected, agent, again).run(lease),
         )
 
@@ -97,6 +96,8 @@ class _Reading:
         merged = self._merge(lease)
         parts = 0
         for chunk in unread.chunks():
+            if self.agent not in allowed_agents(self.runtime, self.db, self.selected):
+                raise Cancelled
             if _is_trivial(chunk):
                 transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), "model")
                 events.add(self.db, self.project_id, "skipped", self.about | {"reason": "trivial"})

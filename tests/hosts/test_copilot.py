@@ -16,10 +16,12 @@ from orchestrator.hook.data_dir import DataDir
 from orchestrator.hook.state import State
 from orchestrator.hosts.reader import open_transcript
 from orchestrator.transcripts.questions import ASSENT
+from orchestrator.worker.by_hand import ScheduleByHand
 from tests.hosts.test_real_clis import REPLY, short_session
 from tests.support.hooked import Pane
 from tests.support.memories import add, publish
 from tests.support.model_server import Response
+from tests.support.moments import once_after
 from tests.support.real_cli import PINNED_BIN
 from tests.support.sessions import said
 from tests.support.world import files_holding, git, make_repository, wait_for
@@ -324,6 +326,19 @@ def test_a_named_copy_of_a_session_with_the_users_own_provider_waits_for_that_to
 
     os.environ["COPILOT_PROVIDER_BASE_URL"] = "http://localhost:1"
     assert world.json("extract", copy)["status"] == "completed"
+
+
+def test_a_session_that_goes_on_at_the_users_own_provider_after_it_was_chosen_waits(world):
+    homes = stand_in(world, f"echo '{json.dumps(REPLY)}'")
+    session = world.session("Rule one.", tool="copilot")
+
+    def resume_with_own_provider():
+        session.add("Rule two.").write(session.record("session.usage_record", usage={"isByok": True}))
+
+    with once_after(ScheduleByHand, "due_sessions", resume_with_own_provider):
+        world.afterword("extract")
+    assert "where COPILOT_PROVIDER_BASE_URL is set" in world.json("extract")["last_error"]
+    assert not homes.exists()
 
 
 @pytest.mark.parametrize("is_a_copy", [False, True])

@@ -1,0 +1,40 @@
+"""Whether a session may still be sent, and to whom. It can be chosen hours before its last part is read."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from orchestrator.agents.runtime import Runtime
+from orchestrator.errors import Cancelled, UsageError
+from orchestrator.extraction.eligibility import is_private
+from orchestrator.extraction.selected import Selected
+from orchestrator.files import settings_mark
+from orchestrator.hosts import registry
+from orchestrator.settings.loading import Config
+from orchestrator.store import transcripts
+from orchestrator.store.database import Database
+from orchestrator.store.transcripts import TranscriptFile
+
+
+def allowed_agents(runtime: Runtime, db: Database, selected: Selected) -> list[str]:
+    """The agents that may be sent the session now, in order. Raises if none may."""
+    if is_private(runtime.data_dir, selected.file) or _was_switched_off(runtime, selected):
+        raise Cancelled
+    return replace(selected, file=_with_latest_origin(db, selected.file)).route(runtime).agents()
+
+
+def _was_switched_off(runtime: Runtime, selected: Selected) -> bool:
+    settings_file = runtime.data_dir.config_file
+    if settings_mark(settings_file) != runtime.config.mark:
+        with suppress(UsageError):  # Then the settings that we have stay in force.
+            return not Config(settings_file).captures(selected.project, selected.folder)
+    return False
+
+
+def _with_latest_origin(db: Database, file: TranscriptFile) -> TranscriptFile:
+    """A hook may have told another worker whose a session is, or it may have gone on at another provider."""
+    file = transcripts.get(db, file.path) or file
+    variable, origin = registry.host(file.host).provider_variable, file.origin
+    if variable and origin and not origin.provider_variable and variable.was_set(file.path):
+        origin = origin._replace(provider_variable=variable.name)
+        transcripts.save_origin(db, file.path, origin)
+    return file._replace(origin=origin)

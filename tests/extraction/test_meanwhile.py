@@ -1,0 +1,62 @@
+"""What happens between the choice of a session and the reading of its last part counts."""
+
+import os
+from unittest import mock
+
+import pytest
+
+from orchestrator.agents.launcher import Launcher
+from orchestrator.worker.by_hand import ScheduleByHand
+from tests.support.moments import once_after
+from tests.support.sessions import said
+from tests.support.world import make_repository
+
+COMMANDS = [["run"], ["run", "--since", "9d"], ["watch", "--once"]]
+
+
+@pytest.fixture(autouse=True)
+def hooked(world):
+    world.agent()
+    world.configure(extract={"chunk_tokens": 2000}, capture={"min_idle_minutes": 0})
+    (make_repository(world.project) / "payroll").mkdir()
+    world.afterword("install", "claude")
+
+
+@pytest.fixture
+def long_session(world):
+    turns = [turn for number in range(6) for turn in (f"Step {number}. " + "Go on. " * 300, said("Done."))]
+    return world.session(*turns, cwd=world.project / "payroll")
+
+
+def resume_in_private(world, session):
+    with mock.patch.dict(os.environ, AFTERWORD_PRIVATE="1"):
+        world.fire("UserPromptSubmit", session)
+
+
+CHANGES = {
+    "private": resume_in_private,
+    "capture off": lambda world, session: world.configure(capture={"enabled": False}),
+    "folder excluded": lambda world, session: world.configure(capture={"exclude": [session.cwd]}),
+}
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
+@pytest.mark.parametrize("change", CHANGES)
+def test_no_further_part_is_sent_once_the_user_keeps_a_session_out(world, long_session, command, change):
+    with once_after(Launcher, "call", lambda: CHANGES[change](world, long_session)):
+        world.afterword(*command)
+    assert len(world.prompts("extract")) == 1
+
+
+@pytest.mark.parametrize("settings", ["budget: {runs_per_day: 99}", "capture: ["])
+def test_other_changes_of_the_settings_do_not_stop_a_run(world, long_session, settings):
+    with once_after(Launcher, "call", lambda: (world.data / "config.yaml").write_text(settings)):
+        assert world.json("extract")["status"] == "completed"
+    assert "Step 5." in "".join(world.prompts("extract")[1:])
+
+
+def test_a_session_that_turns_private_before_its_turn_is_not_sent(world, long_session):
+    with once_after(ScheduleByHand, "due_sessions", lambda: resume_in_private(world, long_session)):
+        assert world.afterword("run").code == 130
+    assert world.prompts("extract") == []
+    assert world.json("run")["status"] == "idle"
