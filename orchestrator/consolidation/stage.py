@@ -58,9 +58,10 @@ def consolidate(runtime: Runtime, memory: ProjectMemory) -> Outcome:
     settings = runtime.config.for_project(memory.project)
     daily_log.update(memory, takes_new=settings.consolidate.schedule == "daily_log")
     key = jobs.JobKey(memory.project.id, "consolidate")
-    if not next_facts(memory):
-        jobs.settle(memory.db, key)
-        return Outcome("idle")
+    with memory.db.transaction():
+        if not next_facts(memory):
+            jobs.settle(memory.db, key)
+            return Outcome("idle")
 
     def work(lease: Lease) -> bool:
         def attempt(agent: str) -> bool:

@@ -184,7 +184,9 @@ class Selector:
         elif not found:
             self._close(job)
         elif not unread:
-            jobs.settle(self._db, job.key)
+            with self._db.transaction():
+                if jobs.get(self._db, job.key) == job:  # Or input has arrived since we looked.
+                    jobs.settle(self._db, job.key)
         elif all(waits):
             accounts.leave_to_its_account(self._db, job, str(waits[0]))
         return [each for each, wait in zip(unread, waits, strict=True) if not wait]
@@ -262,7 +264,10 @@ class Selector:
         return sessions
 
     def _close(self, job: jobs.Job) -> None:
-        if jobs.get(self._db, job.key) and not self._dry_run:
-            jobs.discard(self._db, job.key)
-            details = {"stage": "extract", "thread_id": job.thread_id, "reason": "transcript_missing"}
-            events.add(self._db, job.project_id, "skipped", details)
+        if self._dry_run:
+            return
+        with self._db.transaction():
+            if jobs.get(self._db, job.key) == job:
+                jobs.discard(self._db, job.key)
+                details = {"stage": "extract", "thread_id": job.thread_id, "reason": "transcript_missing"}
+                events.add(self._db, job.project_id, "skipped", details)

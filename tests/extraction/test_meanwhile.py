@@ -6,6 +6,7 @@ from unittest import mock
 import pytest
 
 from orchestrator.agents.launcher import Launcher
+from orchestrator.extraction.eligibility import Eligibility
 from orchestrator.worker.by_hand import ScheduleByHand
 from tests.support.moments import once_after
 from tests.support.sessions import said
@@ -60,3 +61,24 @@ def test_a_session_that_turns_private_before_its_turn_is_not_sent(world, long_se
         assert world.afterword("run").code == 130
     assert world.prompts("extract") == []
     assert world.json("run")["status"] == "idle"
+
+
+def test_input_that_arrives_while_a_job_is_found_to_be_done_is_read(world):
+    session = world.session("Rule one is this.")
+    world.afterword("run")
+    world.sql("UPDATE jobs SET state = 'queued' WHERE stage = 'extract'")
+
+    def another_worker_takes_the_end():
+        session.add("Rule two is that.")
+        world.configure(budget={"runs_per_day": 0})
+        world.fire("SessionEnd", session)
+        world.settle()
+        world.sql("UPDATE jobs SET state = 'queued' WHERE stage = 'extract'")
+        world.configure(budget={"runs_per_day": 99})
+
+    with (
+        mock.patch("orchestrator.worker.spool.Intake.catch_up"),
+        once_after(Eligibility, "is_unchanged_since_read", another_worker_takes_the_end),
+    ):
+        world.afterword("watch", "--once")
+    assert "Rule two is that." in world.facts()
