@@ -9,14 +9,14 @@ import json
 import os
 import select
 import signal
+import subprocess
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import psutil
-import sh
 
 from orchestrator.jobs import leftovers, processes
 from orchestrator.jobs.processes import End
@@ -55,10 +55,17 @@ def _in_session(session: int) -> list[psutil.Process]:
     return found
 
 
-def _watch(agent: psutil.Process, timeout: float, outputs: list[int], signals: list[int]) -> End:
+def _descendants(session: int, adopts_orphans: bool) -> list[psutil.Process]:
+    found = psutil.Process().children(recursive=True)
+    if adopts_orphans:
+        return found
+    return found + processes.marked(os.environ[processes.MARKER]) + _in_session(session)
+
+
+def _watch(agent: subprocess.Popen[bytes], timeout: float, outputs: list[int], signals: list[int]) -> End:
     """Wait until the agent exits or has to be ended."""
     deadline = time.monotonic() + timeout
-    while processes.is_alive(agent):
+    while agent.poll() is None:
         if select.select([sys.stdin], [], [], 0.03)[0] or signals:
             return "stopped"
         if time.monotonic() > deadline:
@@ -72,45 +79,29 @@ def _run(orders: Orders, signals: list[int]) -> Report:
     """Run the agent, and end all of its processes."""
     scratch = Path(orders["scratch"])
     adopts_orphans = _adopt_orphans()
-    session = 0
-
-    def descendants() -> list[psutil.Process]:
-        found = psutil.Process().children(recursive=True)
-        if adopts_orphans or not session:
-            return found
-        return found + processes.marked(os.environ[processes.MARKER]) + _in_session(session)
-
     with (
         (scratch / "stdin").open("rb") as in_,
         (scratch / "stdout").open("wb") as out,
         (scratch / "stderr").open("wb") as err,
     ):
         try:
-            agent: Any = sh.Command(orders["argv"][0])(
-                *orders["argv"][1:],
-                _in=in_,
-                _out=out,
-                _err=err,
-                _cwd=orders["cwd"],
-                _env=orders["env"],
-                _tty_out=False,
-                _bg=True,
-                _bg_exc=False,
-                _new_session=True,
+            agent = subprocess.Popen(
+                orders["argv"],
+                stdin=in_,
+                stdout=out,
+                stderr=err,
+                cwd=orders["cwd"],
+                env=orders["env"],
+                start_new_session=True,
             )
-            session = agent.pid
-            try:
-                end = _watch(
-                    psutil.Process(agent.pid), orders["timeout"], [out.fileno(), err.fileno()], signals
-                )
-            except psutil.NoSuchProcess:
-                end = "exited"
-        except (sh.ForkException, sh.CommandNotFound, OSError) as error:
-            err.write(f"could not be started: {str(error).strip().splitlines()[-1].strip()}".encode())
+        except (OSError, ValueError) as error:
+            err.write(f"could not be started: {error}".encode())
             return {"end": "exited", "code": 127}
+        try:
+            end = _watch(agent, orders["timeout"], [out.fileno(), err.fileno()], signals)
         finally:
-            processes.end_all(descendants)
-    return {"end": end, "code": agent.process.wait()}
+            processes.end_all(lambda: _descendants(agent.pid, adopts_orphans))
+    return {"end": end, "code": agent.wait()}
 
 
 def main() -> None:

@@ -6,16 +6,13 @@ import select
 import subprocess
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from orchestrator.agents.guard import Orders, Report
 from orchestrator.errors import JobError
 from orchestrator.hook.wake import PYTHON
 from orchestrator.hosts.driver import Finished
 from orchestrator.jobs import processes
 from orchestrator.jobs.lease import Lease
-
-if TYPE_CHECKING:  # The guard imports `sh`, which is slow and which only it needs.
-    from orchestrator.agents.guard import Orders, Report
 
 GUARD = (*PYTHON, "-m", "orchestrator.agents.guard")
 MAX_REPLY_BYTES = 2_000_000
