@@ -8,7 +8,7 @@ from typing import Any
 
 Path = Sequence[str | int]
 
-_STRING = r'"(?>[^"\\\n]|\\.)*+"'
+_STRING = r'"(?>[^"\\\n]+|\\.)*+"'
 _COMMENTS = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/|\A\ufeff)", re.S)
 _TRAILING_COMMAS = re.compile(rf"{_STRING}|(,(?=\s*[\]}}]))")
 _GAP = re.compile(r"[\s,:]*")
