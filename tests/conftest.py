@@ -1,5 +1,6 @@
 """Every test gets a scratch home and a built environment, so none can reach the machine's own agents."""
 
+import gc
 import os
 import shutil
 import sys
@@ -47,6 +48,10 @@ def pytest_collection_modifyitems(config, items):
         slow = {item for item in items if item.get_closest_marker("slow") or "real_cli" in item.fixturenames}
         config.hook.pytest_deselected(items=list(slow))
         items[:] = [item for item in items if item not in slow]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection goes through all the tests and modules.
 
 
 @pytest.fixture(scope="session")

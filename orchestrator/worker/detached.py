@@ -4,6 +4,7 @@ Only a new session cuts a process off from the terminal, and a group's leader ca
 So this forks, which is safe here: it has no threads yet, whatever program started it.
 """
 
+import gc
 import importlib
 import os
 import sys
@@ -12,4 +13,8 @@ if __name__ == "__main__" and os.fork() == 0:
     os.setsid()
     os.chdir("/")  # Or we would hold on to a project's folder.
     os.umask(0o077)
-    importlib.import_module(sys.argv[1]).main(*sys.argv[2:])
+    gc.disable()  # What imports make lives to the end, and searching it for garbage slows the start.
+    module = importlib.import_module(sys.argv[1])
+    gc.freeze()
+    gc.enable()
+    module.main(*sys.argv[2:])
