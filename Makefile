@@ -54,7 +54,7 @@ clis:
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv  # One that another Python made would be left half and half.
 	$(BIN)/pip install --quiet --disable-pip-version-check 'pip>=25.2'  # An older one makes hooks import `re`.
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
