@@ -131,14 +131,19 @@ class Catalog:
             origin = origin._replace(provider_variable=variable.name if was_set else None)
         if origin and origin != file.origin:
             with self._db.transaction():
-                stored = transcripts.get(self._db, address)
-                if stored and stored.origin and stored.origin != file.origin and not is_from_hook:
-                    # It may come from a hook, and ours is a guess.
-                    provider = origin.provider_variable or stored.origin.provider_variable
-                    origin = stored.origin._replace(provider_variable=provider)
+                origin = origin if is_from_hook else self._unless_told_meanwhile(file, origin)
                 transcripts.save_origin(self._db, address, origin)
             file = self.files[address] = file._replace(host=origin.host, origin=origin)
         return file
+
+    def _unless_told_meanwhile(self, file: TranscriptFile, guess: Origin) -> Origin:
+        """Our guess of a session's origin, or what has been recorded since we looked, perhaps from a hook."""
+        stored = transcripts.get(self._db, file.path)
+        if not (stored and stored.origin) or stored.origin == file.origin:
+            return guess
+        self.files[file.path] = stored
+        origin = self.origin_of(file.path, guess) or guess
+        return origin._replace(provider_variable=guess.provider_variable or origin.provider_variable)
 
     def _read_header(self, address: str, origin: Origin | None, status: Status) -> TranscriptFile | None:
         """Open a session that is new or has changed, and record what it says of itself."""

@@ -118,7 +118,7 @@ class Intake:
         """Record whose a new session is, before a worker of an account that shares its folder finds it."""
         path = os.path.join(start.cwd, start.path)
         origin = self.selector.catalog.homes.of_hook(start.host, path, environment)
-        if start.path and origin.home:
+        if start.path and not origin.environment:  # Outside a home, another tool may have run the hook.
             transcripts.save_first_origin(self._db, os.path.realpath(path), origin)
 
     def _take_event(self, event: SessionEvent, project: Project, environment: str) -> Verdict:

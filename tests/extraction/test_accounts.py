@@ -154,6 +154,7 @@ def test_homes_that_share_their_sessions_by_a_link_are_told_apart_by_the_hook(wo
 @pytest.mark.parametrize("command", [["run"], ["drain"]], ids=" ".join)
 def test_a_start_hook_tells_whose_a_session_in_a_shared_folder_is(world, work, command):
     work.link_sessions_to_the_usual_home()
+    (work.home / "settings.json").write_text("{}")
     session = work.session()
     written = session.path.read_bytes()
     session.path.unlink()  # A host makes the file only with the first prompt.
@@ -166,6 +167,27 @@ def test_a_start_hook_tells_whose_a_session_in_a_shared_folder_is(world, work, c
     with work.shell():
         world.afterword(*command)
     assert sent(world) == [f"{WORK} work"]
+
+
+def test_a_start_hook_that_another_tool_has_run_does_not_make_its_session_ours(world, work):
+    session = world.session(PERSONAL, tool="codex")
+    path = world.folder / "other/projects/shop/one.jsonl"
+    path.parent.mkdir(parents=True)
+    world.fire("SessionStart", transcript_path=str(session.path.rename(path)))
+    world.settle()
+    assert "codex" in world.json("run", path)["last_error"]
+    assert sent(world) == []
+
+
+def test_a_start_hook_that_a_fork_has_run_gives_way_once_the_fork_is_a_host(world, work):
+    session = work.session()
+    (work.home / "settings.json").write_text("{}")
+    world.fire("SessionStart", session)
+    world.settle()
+    world.agent(extract=TAKE_THE_RULE, name="fork")
+    world.configure(agents={"fork": {"transcripts": {"home": str(work.home), "globs": ["**/*.jsonl"]}}})
+    world.afterword("run")
+    assert (sent(world), len(world.prompts("extract", "fork"))) == ([], 1)
 
 
 @pytest.mark.parametrize(
