@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from orchestrator.agents import accounts
 from orchestrator.agents.budget import BackfillAllowance, Cost
 from orchestrator.agents.runtime import Runtime
 from orchestrator.consolidation import routing
@@ -133,7 +134,7 @@ class BackfillSchedule(AttendedSchedule):
             self._outages.clear()
             return
         self.unread.append(selected)
-        if unfinished.state == "waiting":
+        if unfinished.state == "waiting" and not accounts.waits_for_its_account(unfinished):
             self._leave_what_waits_too(selected, unfinished.reason)
 
     def _leave_what_waits_too(self, waiting: Selected, reason: str | None) -> None:

@@ -9,6 +9,7 @@ from unittest import mock
 
 import pytest
 
+from orchestrator.agents.launcher import Launcher
 from orchestrator.worker.schedule import BackgroundSchedule
 from orchestrator.worker.spool import Intake
 from tests.support import sessions
@@ -215,6 +216,23 @@ def test_what_another_worker_hears_from_a_hook_counts_at_once(world, work, owner
     with work.shell():
         world.afterword("drain")
     assert sent(world) == [f"{WORK} work"]
+
+
+def test_old_history_is_read_on_past_a_session_that_turns_out_to_be_anothers(world, work):
+    work.link_sessions_to_the_usual_home()
+    world.session(PERSONAL)
+    theirs = work.session()
+    world.session("Always feed the cat.", start=time.time() - 60)
+
+    def a_hook_tells_its_account():
+        world.sql(
+            "UPDATE transcript_origins SET home = ? WHERE path = ?",
+            *map(bytes, (work.home, theirs.path.resolve())),
+        )
+
+    with once_after(Launcher, "call", a_hook_tells_its_account):
+        world.afterword("run", "--since", "9d")
+    assert sent(world) == ["Always feed the cat. personal", f"{PERSONAL} personal"]
 
 
 def test_a_hooked_session_in_no_home_waits_for_the_hooks_environment(world, work):
