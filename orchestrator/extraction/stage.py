@@ -96,7 +96,7 @@ class _Reading:
         merged = self._merge(lease)
         parts = 0
         for chunk in unread.chunks():
-            if self.agent not in allowed_agents(self.runtime, self.db, self.selected):
+            if self.agent not in allowed_agents(self.runtime, self.db, self.selected, chunk.turns):
                 raise Cancelled
             if _is_trivial(chunk):
                 transcripts.mark_read(self.db, self.project_id, (turn.key for turn in chunk.turns), "model")

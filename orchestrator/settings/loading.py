@@ -34,6 +34,7 @@ class Config:
         self.file = file
         self.mark = settings_mark(file)
         user = dict(content) if content is not None else load_mapping(file) if file.exists() else {}
+        self.content = dict(user)
         projects = self._mapping(user.pop("projects", None), "projects")
         self._layers = _layer(shipped(), user)
         self._agent = agent

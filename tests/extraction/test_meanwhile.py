@@ -8,11 +8,14 @@ import pytest
 from orchestrator.agents.launcher import Launcher
 from orchestrator.extraction.eligibility import Eligibility
 from orchestrator.worker.by_hand import ScheduleByHand
+from orchestrator.worker.schedule import BackgroundSchedule
+from orchestrator.worker.spool import Intake
 from tests.support.moments import once_after
 from tests.support.sessions import said
 from tests.support.world import make_repository
 
 COMMANDS = [["run"], ["run", "--since", "9d"], ["watch", "--once"]]
+STEPS = [turn for number in range(6) for turn in (f"Step {number}. " + "Go on. " * 300, said("Done."))]
 
 
 @pytest.fixture(autouse=True)
@@ -25,8 +28,7 @@ def hooked(world):
 
 @pytest.fixture
 def long_session(world):
-    turns = [turn for number in range(6) for turn in (f"Step {number}. " + "Go on. " * 300, said("Done."))]
-    return world.session(*turns, cwd=world.project / "payroll")
+    return world.session(*STEPS, cwd=world.project / "payroll")
 
 
 def resume_in_private(world, session):
@@ -47,6 +49,29 @@ def test_no_further_part_is_sent_once_the_user_keeps_a_session_out(world, long_s
     with once_after(Launcher, "call", lambda: CHANGES[change](world, long_session)):
         world.afterword(*command)
     assert len(world.prompts("extract")) == 1
+
+
+def test_excluding_a_folder_that_the_session_moved_into_counts_too(world):
+    session = world.session(*STEPS[:2])
+    session.cwd = str(world.project / "payroll")
+    session.add(*STEPS[2:])
+    with once_after(Launcher, "call", lambda: world.configure(capture={"exclude": [session.cwd]})):
+        world.afterword("watch", "--once")
+    assert len(world.prompts("extract")) == 1
+    assert world.json("status")["jobs"] == []
+
+
+def test_an_upgrade_under_a_worker_does_not_make_it_start_over_and_over(world):
+    link = world.folder / "current"
+    world.configure(projects={str(link): {"capture": {"enabled": False}}})
+    world.session("Rule one is this.")
+    with (
+        mock.patch("orchestrator.extraction.recheck.settings_mark", return_value="with new defaults"),
+        mock.patch.object(BackgroundSchedule, "goes_on_after_cancellation", return_value=False),
+        once_after(Intake, "take_spool", lambda: link.symlink_to(world.project)),
+    ):
+        world.afterword("watch", "--once")
+    assert world.events("cancelled") == []
 
 
 @pytest.mark.parametrize("settings", ["budget: {runs_per_day: 99}", "capture: ["])
@@ -77,7 +102,7 @@ def test_input_that_arrives_while_a_job_is_found_to_be_done_is_read(world):
         world.configure(budget={"runs_per_day": 99})
 
     with (
-        mock.patch("orchestrator.worker.spool.Intake.catch_up"),
+        mock.patch.object(Intake, "catch_up"),
         once_after(Eligibility, "is_unchanged_since_read", another_worker_takes_the_end),
     ):
         world.afterword("watch", "--once")
