@@ -6,13 +6,16 @@ import select
 import subprocess
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from orchestrator.agents.guard import Orders, Report
 from orchestrator.errors import JobError
 from orchestrator.hook.wake import PYTHON
 from orchestrator.hosts.driver import Finished
 from orchestrator.jobs import processes
 from orchestrator.jobs.lease import Lease
+
+if TYPE_CHECKING:  # The guard imports `ctypes`, which only it needs.
+    from orchestrator.agents.guard import Orders, Report
 
 GUARD = (*PYTHON, "-m", "orchestrator.agents.guard")
 MAX_REPLY_BYTES = 2_000_000

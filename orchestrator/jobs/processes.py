@@ -16,7 +16,7 @@ GRACE_SECONDS = 0.5
 _GIVE_UP_SECONDS = 10
 
 
-def is_alive(process: psutil.Process) -> bool:
+def _is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
@@ -42,7 +42,7 @@ def end_all(collect: Callable[[], list[psutil.Process]]) -> None:
     """Ask, then kill, and look again until none is left: a dying process may start another."""
     started = time.monotonic()
     asked: set[psutil.Process] = set()
-    while alive := {process for process in (*collect(), *asked) if is_alive(process)}:
+    while alive := {process for process in (*collect(), *asked) if _is_alive(process)}:
         waited = time.monotonic() - started
         if waited > _GIVE_UP_SECONDS:
             return
