@@ -59,7 +59,7 @@ def consolidate(runtime: Runtime, memory: ProjectMemory) -> Outcome:
     daily_log.update(memory, takes_new=settings.consolidate.schedule == "daily_log")
     key = jobs.JobKey(memory.project.id, "consolidate")
     with memory.db.transaction():
-        if not next_facts(memory):
+        if not facts.pending(memory.db, memory.project.id, limit=1):
             jobs.settle(memory.db, key)
             return Outcome("idle")
 
