@@ -114,18 +114,21 @@ class Intake:
             return verdict
         return None
 
+    def _locate(self, event: SessionEvent, environment: str) -> tuple[str, transcripts.Origin]:
+        """The address and origin of the session that a hook named."""
+        path = os.path.join(event.cwd, event.path)
+        return os.path.realpath(path), self.selector.catalog.homes.of_hook(event.host, path, environment)
+
     def _note_account(self, start: SessionEvent, environment: str) -> None:
         """Record whose a new session is, before a worker of an account that shares its folder finds it."""
-        path = os.path.join(start.cwd, start.path)
-        origin = self.selector.catalog.homes.of_hook(start.host, path, environment)
+        address, origin = self._locate(start, environment)
         if start.path and not origin.environment:  # Outside a home, another tool may have run the hook.
-            transcripts.save_first_origin(self._db, os.path.realpath(path), origin)
+            transcripts.save_first_origin(self._db, address, origin)
 
     def _take_event(self, event: SessionEvent, project: Project, environment: str) -> Verdict:
         """Offer the session that a hook named to each of its projects."""
-        path = os.path.join(event.cwd, event.path)
-        origin = self.selector.catalog.homes.of_hook(event.host, path, environment)
-        address, is_named = os.path.realpath(path), event.kind == "named"
+        address, origin = self._locate(event, environment)
+        is_named = event.kind == "named"
         if not is_named and self.selector.catalog.is_borrowed(address, origin):
             return "borrowed"
         found = self.selector.hooked(address, origin, event.cwd, project, is_named=is_named)
